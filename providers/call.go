@@ -1,0 +1,105 @@
+// Package providers defines what phax asks of an agent CLI and what it gets back.
+// An adapter describes a process and reads its output; it never starts one.
+package providers
+
+import (
+	"time"
+
+	"phax.dev/phax/eval/dag"
+)
+
+// Request is one call to an agent.
+type Request struct {
+	Prompt string
+	// Dir is the worktree.
+	Dir string
+	// Session is the agent session to go on in; the zero value starts a new one.
+	Session Session
+	// Commands are the gates, which the agent may run besides security.agentCommands.
+	Commands []dag.Command
+	Access   Access
+	// Schema, if set, is a JSON Schema that the final message must meet.
+	Schema []byte
+	// BudgetUSD is what this call may spend; zero for no limit.
+	BudgetUSD float64
+}
+
+// Access says what a call may do to its folder.
+type Access int
+
+// The levels of access.
+const (
+	ReadWrite Access = iota
+	ReadOnly
+	NoTools
+)
+
+// Session identifies a conversation with one provider.
+type Session struct {
+	ID string `json:"id"`
+	// Counted is what was reported so far, for CLIs whose usage adds up over resumes.
+	Counted Usage `json:"counted,omitzero"`
+}
+
+// Usage counts tokens and money. Input excludes cached tokens; Output includes reasoning.
+type Usage struct {
+	Input      int64   `json:"input"`
+	Output     int64   `json:"output"`
+	CacheRead  int64   `json:"cacheRead"`
+	CacheWrite int64   `json:"cacheWrite"`
+	CostUSD    float64 `json:"costUSD"`
+}
+
+// Plus returns the sum of u and v.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.CostUSD + v.CostUSD}
+}
+
+// Update is news from a call that is still running. Unset fields are unchanged.
+type Update struct {
+	// Session is set as soon as the id is known, so that a crash can resume it.
+	Session string
+	// Activity is one short line on what the agent is doing.
+	Activity string
+	// CostUSD estimates the call's cost so far. It comes only with a tool call,
+	// so that a budget never cuts off an agent that has finished.
+	CostUSD float64
+}
+
+// Outcome is how a call ended.
+type Outcome struct {
+	// Message is the agent's last message.
+	Message string
+	Session Session
+	// Usage is this call's own share, also when it failed or was stopped.
+	Usage Usage
+	// Failure is nil when the agent finished.
+	Failure *Failure
+}
+
+// Failure is a call that did not finish, classified on structured fields only.
+type Failure struct {
+	Kind    FailureKind `json:"kind"`
+	Message string      `json:"message"`
+	// ResetsAt is when a usage limit ends; zero if the CLI did not say.
+	ResetsAt time.Time `json:"resetsAt,omitzero"`
+	ExitCode int       `json:"exitCode"`
+	// Excerpt is a bounded, masked piece of the CLI's output.
+	Excerpt string `json:"excerpt,omitempty"`
+}
+
+// FailureKind tells the runner what to do about a failure.
+type FailureKind string
+
+// The kinds of failure.
+const (
+	// Passing is an overload, a server error or a plain rate limit: worth a retry.
+	Passing    FailureKind = "passing"
+	UsageLimit FailureKind = "usage_limit"
+	OverBudget FailureKind = "budget"
+	// NoSession means that the session to resume is gone or full: start a new one.
+	NoSession FailureKind = "no_session"
+	Login     FailureKind = "login"
+	TimedOut  FailureKind = "timeout"
+	Fatal     FailureKind = "fatal"
+)
