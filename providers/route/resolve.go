@@ -1,0 +1,116 @@
+// Package route chooses the provider, model and effort for a request.
+package route
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/providers"
+)
+
+// hubOnly is an effort that no other provider has anything like.
+const hubOnly = "ultracode"
+
+// Resolve walks the priority, the configured one if nil, and ends at Claude Code.
+// The first route is the choice; the others are where a phase goes at a usage limit.
+func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]providers.Route, error) {
+	c = dag.Choice{Model: cmp.Or(c.Model, r.Default.Model), Effort: cmp.Or(c.Effort, r.Default.Effort)}
+	if !slices.Contains(r.Efforts, c.Effort) {
+		return nil, fmt.Errorf("unknown effort %q%s", c.Effort, suggest(c.Effort, r.Efforts, "the levels are "+strings.Join(r.Efforts, ", ")))
+	}
+	w := walk{r, Catalog(r)}
+	req, err := w.catalog.request(r, c)
+	if err != nil {
+		return nil, err
+	}
+	forced := len(priority) > 0
+	if !forced {
+		priority = r.ProviderPriority
+	}
+	var routes []providers.Route
+	var skipped, seen []string
+	for _, id := range append(slices.Clone(priority), dag.Hub) {
+		provider, known := r.Providers[id]
+		if !known {
+			ids := slices.Sorted(maps.Keys(r.Providers))
+			return nil, fmt.Errorf("unknown provider %q%s", id, suggest(id, ids, "the providers are "+strings.Join(ids, ", ")))
+		}
+		// One that merely stands in the default priority was never a candidate.
+		if slices.Contains(seen, id) || !provider.Enabled && !forced && id != dag.Hub {
+			continue
+		}
+		seen = append(seen, id)
+		route, err := w.route(id, req, mode)
+		if err != nil {
+			skipped = append(skipped, fmt.Sprintf("%s: %v", id, err))
+			continue
+		}
+		route.Skipped = slices.Clone(skipped)
+		routes = append(routes, route)
+	}
+	if len(routes) == 0 {
+		return nil, fmt.Errorf("no provider can run %s at effort %s (%s)", c.Model, c.Effort, strings.Join(skipped, "; "))
+	}
+	return routes, nil
+}
+
+type walk struct {
+	dag.Routing
+	catalog catalog
+}
+
+// route returns the way to serve req on one provider, or the reason to pass it over.
+func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, error) {
+	provider := w.Providers[id]
+	switch {
+	case !provider.Enabled:
+		return providers.Route{}, errors.New("it is disabled; `phax agent setup providers --write` enables the installed providers")
+	case mode == dag.Secure && !provider.OwnSandbox:
+		return providers.Route{}, errors.New("it cannot jail the filesystem, as secure mode needs; isolated mode can run it")
+	case req.effort == hubOnly && id != dag.Hub:
+		return providers.Route{}, errors.New("effort " + hubOnly + " exists only on " + dag.Hub)
+	}
+	m, ok := w.match(id, req)
+	switch {
+	case !ok || m.relation == dag.NoEquivalent:
+		return providers.Route{}, fmt.Errorf("it has no equivalent of %s", req.id)
+	case m.relation == dag.Downgrade && !w.AllowDowngrade && id != dag.Hub:
+		return providers.Route{}, fmt.Errorf("%s would be a downgrade from %s, and allowDowngrade is off", m.ID, req.id)
+	}
+	effort := w.clamp(m.effort, m.Efforts)
+	if m.relation == dag.Exact && effort != m.effort {
+		m.relation = dag.SameClass
+	}
+	warning := req.warning
+	if m.relation == dag.Downgrade {
+		warning = fmt.Sprintf("%s on %s is a downgrade from %s", m.ID, id, req.id)
+	} else if m.Deprecated() {
+		warning = cmp.Or(warning, "model "+m.ID+" is deprecated")
+	}
+	return providers.Route{
+		Provider: id, Family: m.Family, Model: m.ID, Effort: effort, Relationship: m.relation,
+		Priced: provider.ReportsCost || m.Price != dag.Price{}, Price: m.Price,
+		MaxJobs: provider.MaxJobs, Warning: warning, CLI: provider.CLI,
+	}, nil
+}
+
+// clamp returns the offered effort nearest to the wanted one, the lower of two as near.
+func (w walk) clamp(want string, offered []string) string {
+	if len(offered) == 0 {
+		return ""
+	}
+	return slices.MinFunc(offered, func(a, b string) int { return w.distance(want, a) - w.distance(want, b) })
+}
+
+func (w walk) distance(want, effort string) int {
+	d := slices.Index(w.Efforts, effort) - slices.Index(w.Efforts, want)
+	if d > 0 {
+		return 2*d + 1
+	}
+	return -2 * d
+}
