@@ -16,8 +16,10 @@ func isClaude(v *value) bool {
 		return v.Exists("subtype") && first(v, "session_id", "sessionId") != nil
 	case "summary":
 		return v.Exists("leafUuid")
-	case "queue-operation", "file-history-snapshot", "api-request-route", "permission-mode":
+	case "file-history-snapshot":
 		return true
+	case "queue-operation", "api-request-route", "permission-mode", "attachment", "progress":
+		return v.Exists("sessionId")
 	}
 	return false
 }

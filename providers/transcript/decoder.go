@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"bytes"
-	"time"
 
 	"github.com/valyala/fastjson"
 )
@@ -49,128 +48,11 @@ func (d *Decoder) Session() string { return d.out.session }
 
 // Usage is what was used so far, by model. Codex's is the total of the thread, across resumes.
 func (d *Decoder) Usage() []Usage {
-	var all []Usage
+	var tally Tally
 	for i := range d.out.ledger.charges.len {
-		all = addUsage(all, d.out.ledger.charges.at(i).Usage)
+		tally.Add(d.out.ledger.charges.at(i).Usage)
 	}
-	return all
+	return tally.usage
 }
 
 var utf8BOM = []byte("\uFEFF")
-
-// A parser turns the records of one file into steps. Which steps a record gives
-// must depend on that record alone, since a step's text is read again from its line.
-type parser interface {
-	record(v *value, out *output)
-}
-
-// draft is a step whose text is still JSON. Most steps are counted and never shown.
-type draft struct {
-	Step
-	body *value
-	// key, if set, makes the step replace an earlier one with the same key.
-	key string
-	// repeat marks a step that an earlier record already gave.
-	repeat bool
-}
-
-func (d draft) whole() Step {
-	switch {
-	case d.body == nil:
-	case d.Kind == ToolCall:
-		d.Text = literal(d.body)
-	default:
-		d.Text = text(d.body)
-	}
-	return d.Step
-}
-
-// output is what a parser writes to.
-type output struct {
-	session string
-	// model is the model in use, for the steps and charges that follow.
-	model string
-	// cumulative is set when the usage also counts earlier streams of the session.
-	cumulative bool
-	ledger     ledger
-
-	// The rest is about the current record.
-	time    time.Time
-	agent   string
-	drafts  []draft
-	pending []charge
-	closing bool
-	// unknown names a type of record or block that the parser does not know.
-	unknown string
-}
-
-func (o *output) begin() {
-	o.time, o.agent, o.unknown, o.closing = time.Time{}, "", "", false
-	o.drafts, o.pending = o.drafts[:0], o.pending[:0]
-}
-
-// add appends a step. The pointer is good until the next one.
-func (o *output) add(kind Kind, body *value) *draft {
-	o.drafts = append(o.drafts, draft{Step: Step{Kind: kind, Time: o.time, Agent: o.agent}, body: body})
-	d := &o.drafts[len(o.drafts)-1]
-	if kind == Assistant || kind == Thinking || kind == ToolCall {
-		d.Model = o.model
-	}
-	return d
-}
-
-// say adds a message, unless it is empty.
-func (o *output) say(kind Kind, body *value) {
-	if !blank(body) {
-		o.add(kind, body)
-	}
-}
-
-func (o *output) note(kind Kind, text string, failed bool) {
-	d := o.add(kind, nil)
-	d.Text, d.Error = text, failed
-}
-
-func (o *output) call(id, tool string, input *value) *draft {
-	d := o.add(ToolCall, input)
-	d.CallID, d.Tool = id, tool
-	return d
-}
-
-func (o *output) result(id string, body *value, failed bool) *draft {
-	d := o.add(ToolResult, body)
-	d.CallID, d.Error = id, failed
-	return d
-}
-
-// spend charges the current model for the steps so far. Of charges with one id, one counts.
-func (o *output) spend(id []byte, tokens Tokens) {
-	o.pending = append(o.pending, charge{Usage: Usage{Model: o.model, Tokens: tokens}, id: hash(id), step: int32(len(o.drafts))})
-}
-
-// settle reports usage that replaces the estimates since the last such report.
-func (o *output) settle(u Usage) {
-	o.closing = true
-	o.pending = append(o.pending, charge{Usage: u, step: int32(len(o.drafts))})
-}
-
-// book moves the record's charges to the ledger, given the number of steps after the record.
-func (o *output) book(steps int) {
-	if o.closing {
-		o.ledger.reopen(o.ledger.settled)
-	}
-	for _, c := range o.pending {
-		c.step = max(int32(steps-len(o.drafts))+c.step-1, 0)
-		o.ledger.add(c)
-	}
-	if o.closing {
-		o.ledger.settled = o.ledger.charges.len
-	}
-}
-
-// set stores a string field if it is there. Most lines repeat it, which costs no copy.
-func set(field *string, v *value, path ...string) {
-	if s := v.GetStringBytes(path...); len(s) > 0 && string(s) != *field {
-		*field = str(v, path...)
-	}
-}

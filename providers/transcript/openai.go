@@ -3,7 +3,7 @@ package transcript
 import "cmp"
 
 // openAI is a list of chat messages: in an object, as a bare array, or one a line.
-var openAI = &Format{Name: "openai", detect: isOpenAI, parser: func() parser { return chat{} }}
+var openAI = &Format{Name: "openai", detect: isOpenAI, parser: func() parser { return chat{} }, noErrorFlag: true}
 
 func isOpenAI(v *value) bool {
 	isMessage := func(m *value) bool {
@@ -58,11 +58,15 @@ func chatMessage(m *value, out *output) {
 	}
 	out.say(Thinking, first(m, "reasoning_content", "reasoning"))
 	contentBlocks(speaker, first(m, "content", "refusal"), out)
-	for _, call := range list(first(m, "tool_calls", "function_call")) {
-		function := cmp.Or(first(call, "function", "custom"), call)
-		out.call(str(call, "id"), str(function, "name"), first(function, "arguments", "input"))
-	}
+	chatCalls(first(m, "tool_calls", "function_call"), out)
 	chatUsage(m, out)
+}
+
+func chatCalls(calls *value, out *output) {
+	for _, call := range list(calls) {
+		function := cmp.Or(first(call, "function", "custom"), call)
+		out.call(str(call, "id"), str(function, "name"), first(function, "arguments", "args", "input"))
+	}
 }
 
 func chatUsage(v *value, out *output) {

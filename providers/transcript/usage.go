@@ -1,9 +1,6 @@
 package transcript
 
-import (
-	"hash/maphash"
-	"slices"
-)
+import "hash/maphash"
 
 // Tokens counts tokens. Input excludes cached tokens; Output includes reasoning.
 type Tokens struct {
@@ -43,7 +40,7 @@ type Usage struct {
 	Reported bool
 }
 
-// charge is the usage of one model call, or of several that the file reports as one.
+// charge is a Charge as one file has it.
 type charge struct {
 	Usage
 	// step is the last step that the call produced.
@@ -92,15 +89,4 @@ func (l *ledger) add(c charge) {
 func (l *ledger) reopen(n int) {
 	l.charges.truncate(n)
 	clear(l.byID)
-}
-
-// addUsage adds u to the entry for its model.
-func addUsage(all []Usage, u Usage) []Usage {
-	i := slices.IndexFunc(all, func(a Usage) bool { return a.Model == u.Model && a.Reported == u.Reported })
-	if i < 0 {
-		return append(all, u)
-	}
-	all[i].Tokens = all[i].Tokens.Plus(u.Tokens)
-	all[i].CostUSD += u.CostUSD
-	return all
 }
