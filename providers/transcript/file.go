@@ -161,7 +161,7 @@ func (f *file) finish() {
 	f.out.begin()
 	if parser, ok := f.parser.(finisher); ok {
 		parser.finish(&f.out)
-		f.lines = nil
+		f.skips, f.lines = f.skipped(), nil
 	}
 	if f.format == Vibe && strings.HasPrefix(filepath.Base(f.source.Path), "messages") {
 		if data, err := os.ReadFile(filepath.Join(filepath.Dir(f.source.Path), "meta.json")); err == nil {
