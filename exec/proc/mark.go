@@ -1,0 +1,47 @@
+package proc
+
+import (
+	"bytes"
+	"hash/crc32"
+	"math/rand/v2"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// A mark identifies the tree of one Run: its high half is from the owner and its low half
+// is random. Processes inherit it in markVar and, on Linux, in a stamp.
+type mark uint64
+
+const markVar = "PHAX_TREE"
+
+func newMark(owner string) mark { return ownerMark(owner) | mark(rand.Uint32()) }
+
+// ownerMark starts with the bits 01, so that no mark is a limit that a person would set.
+func ownerMark(owner string) mark {
+	return 1<<62 | mark(crc32.ChecksumIEEE([]byte(filepath.Clean(owner)))>>2)<<32
+}
+
+func (m mark) owner() mark { return m >> 32 << 32 }
+
+func (m mark) String() string { return strconv.FormatUint(uint64(m), 36) }
+
+func parseMarks(list string) []mark {
+	var marks []mark
+	for word := range strings.FieldsSeq(list) {
+		if n, err := strconv.ParseUint(word, 36, 64); err == nil {
+			marks = append(marks, mark(n))
+		}
+	}
+	return marks
+}
+
+// marksIn reads the marks from a block of NUL-separated variables.
+func marksIn(environ []byte) []mark {
+	for entry := range bytes.SplitSeq(environ, []byte{0}) {
+		if list, ok := bytes.CutPrefix(entry, []byte(markVar+"=")); ok {
+			return parseMarks(string(list))
+		}
+	}
+	return nil
+}

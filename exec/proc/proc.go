@@ -1,0 +1,162 @@
+// Package proc runs a process under supervision: it is bounded in time, and nothing
+// that it started outlives the call or phax.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+)
+
+// Spec describes a process.
+type Spec struct {
+	Argv []string
+	Dir  string
+	// Env is the complete environment. Of two values for a name, the later wins.
+	Env   []string
+	Stdin io.Reader
+	// Stdout and Stderr share one pipe, which keeps their order, if they are the same writer.
+	Stdout, Stderr io.Writer
+	// Timeout bounds the whole run and Idle a silence; zero for no bound.
+	Timeout, Idle time.Duration
+	// Done is closed when the process has said all. It then gets a short grace.
+	Done <-chan struct{}
+	// Owner is a worktree's path. It marks the whole process tree, for Sweep.
+	Owner string
+	// Restrict runs just before the start, on a thread that serves for nothing else,
+	// so that the process inherits the restrictions and phax does not.
+	Restrict func() error
+	// Cleanup runs once the tree is gone, or has failed to start.
+	Cleanup func()
+}
+
+// Exit is how a process ended.
+type Exit struct {
+	// Code is the exit status, or 128 plus the signal. It is never zero after a
+	// timeout or a silence, and always zero for a process that lingered.
+	Code   int
+	Reason Reason
+}
+
+// Reason says who ended a process, and why.
+type Reason int
+
+// The reasons.
+const (
+	Exited Reason = iota
+	TimedOut
+	Idle
+	// Lingered means that the process was still there a grace after Spec.Done.
+	Lingered
+)
+
+const (
+	doneGrace = 2 * time.Second
+	// flushGrace is for a child, such as tee, that still writes when its parent has exited.
+	flushGrace = 250 * time.Millisecond
+	// termGrace is the time from SIGTERM to SIGKILL, in which agent CLIs tidy up.
+	termGrace = time.Second
+)
+
+// Run runs a process to its end, and then ends all that it started. It fails if the
+// process cannot start, if a writer fails, or with ctx.Err() if ctx is cancelled.
+func Run(ctx context.Context, spec Spec) (Exit, error) {
+	if spec.Cleanup != nil {
+		defer spec.Cleanup()
+	}
+	if err := ctx.Err(); err != nil {
+		return Exit{}, err
+	}
+	id := newMark(spec.Owner)
+	cmd, err := command(spec, id)
+	if err != nil {
+		return Exit{}, err
+	}
+	if err := guard.watch(id); err != nil {
+		return Exit{}, err
+	}
+	defer guard.forget(id)
+	streams, err := connect(cmd, spec)
+	if err != nil {
+		return Exit{}, err
+	}
+	began := time.Now()
+	exited, err := start(cmd, spec.Restrict, id)
+	streams.started()
+	if err != nil {
+		_ = streams.close() // nothing was written
+		return Exit{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], err)
+	}
+	reason, stopErr := supervise(ctx, spec, streams, exited)
+	all := tree{has: func(m mark) bool { return m == id }, leader: cmd.Process.Pid, began: began}
+	if err := all.end(termGrace); err != nil {
+		return Exit{}, errors.Join(stopErr, err, streams.close())
+	}
+	<-exited
+	writeErr := streams.close()
+	if stopErr == nil {
+		stopErr = writeErr
+	}
+	return exitOf(cmd.ProcessState, reason), stopErr
+}
+
+// supervise returns when the process has exited or must be stopped.
+func supervise(ctx context.Context, spec Spec, streams *streams, exited <-chan struct{}) (Reason, error) {
+	deadline, idle, done := after(spec.Timeout), after(spec.Idle), spec.Done
+	var grace <-chan time.Time
+	for {
+		select {
+		case <-exited:
+			select {
+			case <-streams.drained:
+			case <-time.After(flushGrace):
+			}
+			return Exited, nil
+		case <-ctx.Done():
+			return Exited, ctx.Err()
+		case <-streams.failed.Done():
+			return Exited, nil // closing the streams gives the cause
+		case <-deadline:
+			return TimedOut, nil
+		case <-idle:
+			left := spec.Idle - streams.silence()
+			if left <= 0 {
+				return Idle, nil
+			}
+			idle = after(left)
+		case <-done:
+			done, deadline, idle, grace = nil, nil, nil, after(doneGrace)
+		case <-grace:
+			return Lingered, nil
+		}
+	}
+}
+
+// after is time.After, with zero meaning never.
+func after(d time.Duration) <-chan time.Time {
+	if d <= 0 {
+		return nil
+	}
+	return time.After(d)
+}
+
+func exitOf(state *os.ProcessState, reason Reason) Exit {
+	code := state.ExitCode()
+	if state != nil {
+		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+			code = 128 + int(status.Signal())
+		}
+	}
+	switch {
+	case reason == Lingered:
+		code = 0
+	case reason != Exited && code == 0:
+		// A gate that answers SIGTERM with exit 0 has not passed.
+		code = 128 + int(syscall.SIGTERM)
+	}
+	return Exit{Code: code, Reason: reason}
+}
