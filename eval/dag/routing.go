@@ -1,16 +1,22 @@
 package dag
 
-// Hub is the provider that routing ends at, and that equivalences are stated against.
-const Hub = "claude-code"
+// The providers that phax has adapters for. Routing ends at Claude Code, the hub
+// that equivalences are stated against.
+const (
+	Hub   = "claude-code"
+	Codex = "codex-cli"
+	Vibe  = "mistral-vibe"
+)
+
+// Efforts returns the effort levels, from the lowest to the highest.
+func Efforts() []string {
+	return []string{"none", "off", "low", "medium", "high", "xhigh", "max", "ultra", "ultracode"}
+}
 
 // Routing says which agent CLIs there are, and which of their models stands for which.
 type Routing struct {
 	ProviderPriority []string `json:"providerPriority"`
 	AllowDowngrade   bool     `json:"allowDowngrade"`
-	// Default fills in what a request leaves out.
-	Default Choice `json:"default"`
-	// Efforts are all the effort levels, from the lowest to the highest.
-	Efforts []string `json:"efforts"`
 	// Equivalence is keyed by model, then by effort or AnyEffort.
 	Equivalence map[string]map[string]Equivalent `json:"equivalence"`
 	// Aliases map a requested name to a family or a model.
@@ -52,6 +58,11 @@ type Provider struct {
 	CLI
 }
 
+// Jails reports whether a provider's own sandbox confines the filesystem, as secure mode needs.
+func Jails(provider string, cli CLI) bool {
+	return cli.Declared == nil && (provider == Hub || provider == Codex)
+}
+
 // Family is a line of models, the preferred one first.
 type Family struct {
 	Models []Model `json:"models"`
@@ -81,10 +92,6 @@ type CLI struct {
 	Executable string `json:"executable"`
 	// Install is the command that installs the program.
 	Install string `json:"install,omitempty"`
-	// OwnSandbox is set for a CLI that can jail the filesystem itself, as secure mode needs.
-	OwnSandbox bool `json:"ownSandbox,omitempty"`
-	// ReportsCost is set for a CLI that prices its own calls.
-	ReportsCost bool `json:"reportsCost,omitempty"`
 	// Domains are the hosts of its service; BaseURLEnv are variables that name another.
 	Domains    []string `json:"domains,omitempty"`
 	BaseURLEnv []string `json:"baseURLEnv,omitempty"`
@@ -93,8 +100,9 @@ type CLI struct {
 	// StateDir holds its login and sessions, unless the variable StateEnv moves it.
 	StateDir string `json:"stateDir,omitempty"`
 	StateEnv string `json:"stateEnv,omitempty"`
-	// Settings are the entries of that folder which make a later, unconfined run execute something.
-	Settings []string `json:"settings,omitempty"`
+	// StateWrite and StateRead are the entries of that folder which isolated mode lets it write and read.
+	StateWrite []string `json:"stateWrite,omitempty"`
+	StateRead  []string `json:"stateRead,omitempty"`
 	// ModelEnvVar and DefaultAgent are for Mistral Vibe.
 	ModelEnvVar  string `json:"modelEnvVar,omitempty"`
 	DefaultAgent string `json:"defaultAgent,omitempty"`
@@ -109,6 +117,7 @@ type Declared struct {
 	// Each of these is added to Args when its case holds.
 	Start     []string `json:"start,omitempty"`
 	Resume    []string `json:"resume,omitempty"`
+	Effort    []string `json:"effort,omitempty"`
 	ReadWrite []string `json:"readWrite,omitempty"`
 	ReadOnly  []string `json:"readOnly,omitempty"`
 	NoTools   []string `json:"noTools,omitempty"`
@@ -118,6 +127,8 @@ type Declared struct {
 	Interactive       []string          `json:"interactive,omitempty"`
 	InteractivePrompt []string          `json:"interactivePrompt,omitempty"`
 	Env               map[string]string `json:"env,omitempty"`
+	// EffortEnv is added to Env for a model that has effort levels.
+	EffortEnv map[string]string `json:"effortEnv,omitempty"`
 	// Files are written to the folder {files} for the call.
 	Files map[string]string `json:"files,omitempty"`
 	// Events read stdout as JSON lines. With none, all of stdout is the last message.

@@ -81,8 +81,8 @@ func (c catalog) request(r dag.Routing, choice dag.Choice) (request, error) {
 	if e, ok := c.preferred(name, choice.Effort); ok {
 		return request{Entry: e, id: e.ID, effort: choice.Effort}, nil
 	}
-	if e, ok := c.find(undated(name)); ok {
-		return request{Entry: e, id: name, effort: choice.Effort}, nil
+	if same := c.where(func(e Entry) bool { return undated(e.ID) == undated(name) }); len(same) > 0 {
+		return request{Entry: same[0], id: name, effort: choice.Effort}, nil
 	}
 	if e, ok := c.predecessor(name); ok {
 		e.Price = dag.Price{}

@@ -41,7 +41,7 @@ func (w walk) toHub(req request) (match, bool) {
 		hub.ID = req.id
 		return hub, true
 	}
-	if hub, ok := w.edge(req.Entry, w.clamp(req.effort, req.Efforts)); ok {
+	if hub, ok := w.edge(req.Entry, cmp.Or(clamp(req.effort, req.Efforts), req.effort)); ok {
 		switch hub.relation {
 		case dag.Upgrade:
 			hub.relation = dag.Downgrade
@@ -83,7 +83,7 @@ func (w walk) fromHub(models catalog, hub match) (match, bool) {
 			}
 			age := compareVersions(to.ID, hub.ID)
 			relation := worse(to.relation, [...]dag.Relationship{dag.Downgrade, dag.SameClass, dag.Upgrade}[age+1])
-			rank := []int{age * age, severity(relation) / severity(dag.Downgrade), w.distance(hub.effort, to.effort), severity(relation)}
+			rank := []int{age * age, severity(relation) / severity(dag.Downgrade), distance(hub.effort, to.effort), severity(relation)}
 			candidates = append(candidates, candidate{match{e, effort, relation}, rank})
 		}
 	}

@@ -19,9 +19,8 @@ const hubOnly = "ultracode"
 // Resolve walks the priority, the configured one if nil, and ends at Claude Code.
 // The first route is the choice; the others are where a phase goes at a usage limit.
 func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]providers.Route, error) {
-	c = dag.Choice{Model: cmp.Or(c.Model, r.Default.Model), Effort: cmp.Or(c.Effort, r.Default.Effort)}
-	if !slices.Contains(r.Efforts, c.Effort) {
-		return nil, fmt.Errorf("unknown effort %q%s", c.Effort, suggest(c.Effort, r.Efforts, "the levels are "+strings.Join(r.Efforts, ", ")))
+	if efforts := dag.Efforts(); !slices.Contains(efforts, c.Effort) {
+		return nil, fmt.Errorf("unknown effort %q%s", c.Effort, suggest(c.Effort, efforts, "the levels are "+strings.Join(efforts, ", ")))
 	}
 	w := walk{r, Catalog(r)}
 	req, err := w.catalog.request(r, c)
@@ -53,6 +52,14 @@ func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]p
 		route.Skipped = slices.Clone(skipped)
 		routes = append(routes, route)
 	}
+	// A model that nothing stands for can still go to its own provider.
+	if len(routes) == 0 && !forced && !slices.Contains(seen, req.Provider) {
+		route, err := w.route(req.Provider, req, mode)
+		if err == nil {
+			return []providers.Route{route}, nil
+		}
+		skipped = append(skipped, fmt.Sprintf("%s: %v", req.Provider, err))
+	}
 	if len(routes) == 0 {
 		return nil, fmt.Errorf("no provider can run %s at effort %s (%s)", c.Model, c.Effort, strings.Join(skipped, "; "))
 	}
@@ -70,7 +77,7 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	switch {
 	case !provider.Enabled:
 		return providers.Route{}, errors.New("it is disabled; `phax agent setup providers --write` enables the installed providers")
-	case mode == dag.Secure && !provider.OwnSandbox:
+	case mode == dag.Secure && !dag.Jails(id, provider.CLI):
 		return providers.Route{}, errors.New("it cannot jail the filesystem, as secure mode needs; isolated mode can run it")
 	case req.effort == hubOnly && id != dag.Hub:
 		return providers.Route{}, errors.New("effort " + hubOnly + " exists only on " + dag.Hub)
@@ -82,8 +89,8 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	case m.relation == dag.Downgrade && !w.AllowDowngrade && id != dag.Hub:
 		return providers.Route{}, fmt.Errorf("%s would be a downgrade from %s, and allowDowngrade is off", m.ID, req.id)
 	}
-	effort := w.clamp(m.effort, m.Efforts)
-	if m.relation == dag.Exact && effort != m.effort {
+	effort := clamp(m.effort, m.Efforts)
+	if m.relation == dag.Exact && effort != m.effort && effort != "" {
 		m.relation = dag.SameClass
 	}
 	warning := req.warning
@@ -94,21 +101,28 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	}
 	return providers.Route{
 		Provider: id, Family: m.Family, Model: m.ID, Effort: effort, Relationship: m.relation,
-		Priced: provider.ReportsCost || m.Price != dag.Price{}, Price: m.Price,
+		Priced: reportsCost(id, provider.CLI) || m.Price != dag.Price{}, Price: m.Price,
 		MaxJobs: provider.MaxJobs, Warning: warning, CLI: provider.CLI,
 	}, nil
 }
 
+func reportsCost(provider string, cli dag.CLI) bool {
+	if cli.Declared == nil {
+		return provider == dag.Hub
+	}
+	return slices.ContainsFunc(cli.Declared.Events, func(rule dag.EventRule) bool { return rule.CostUSD != "" })
+}
+
 // clamp returns the offered effort nearest to the wanted one, the lower of two as near.
-func (w walk) clamp(want string, offered []string) string {
+func clamp(want string, offered []string) string {
 	if len(offered) == 0 {
 		return ""
 	}
-	return slices.MinFunc(offered, func(a, b string) int { return w.distance(want, a) - w.distance(want, b) })
+	return slices.MinFunc(offered, func(a, b string) int { return distance(want, a) - distance(want, b) })
 }
 
-func (w walk) distance(want, effort string) int {
-	d := slices.Index(w.Efforts, effort) - slices.Index(w.Efforts, want)
+func distance(want, effort string) int {
+	d := slices.Index(dag.Efforts(), effort) - slices.Index(dag.Efforts(), want)
 	if d > 0 {
 		return 2*d + 1
 	}

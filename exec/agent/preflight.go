@@ -1,0 +1,73 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/providers"
+)
+
+const probeTimeout = 30 * time.Second
+
+// Preflight checks that a route can run under a policy on this machine, and returns the
+// login that pays. It tries the sandbox, and calls no model.
+func Preflight(ctx context.Context, r providers.Route, policy sandbox.Policy) (login string, err error) {
+	l, err := describe(r, providers.Request{Dir: cmp.Or(policy.Worktree, policy.Root)}, policy)
+	if err != nil {
+		return "", err
+	}
+	if _, err := locate(l.job); err != nil {
+		return "", err
+	}
+	for _, helper := range l.Helpers {
+		if _, err := proc.LookPath(helper, policy.Root, l.job.Env); err != nil {
+			return "", fault.New(fault.Preflight, "the sandbox of %s needs %s, which is not on PATH", r.Provider, helper).
+				Then("install bubblewrap and socat (apt-get install bubblewrap socat), or accept the risk with --security unsafe")
+		}
+	}
+	if policy.Security.Mode == dag.Isolated {
+		return l.Login, sandbox.Check(ctx, policy)
+	}
+	if len(l.Probe) == 0 {
+		return l.Login, nil
+	}
+	if output, err := probe(ctx, proc.Spec{Argv: l.Probe, Dir: policy.Root, Env: l.job.Env}); err != nil {
+		return "", cmp.Or(ctx.Err(), error(fault.New(fault.Preflight, "the sandbox of %s cannot start on this machine: %v", r.Provider, err).Showing(output).
+			Then("allow unprivileged user namespaces (containers and some Linux releases forbid them), or accept the risk with --security unsafe")))
+	}
+	return l.Login, nil
+}
+
+// Version returns what a provider's CLI prints for --version.
+func Version(ctx context.Context, r providers.Route) (string, error) {
+	job := hostJob(r, providers.Request{})
+	program, err := locate(job)
+	if err != nil {
+		return "", err
+	}
+	output, err := probe(ctx, proc.Spec{Argv: []string{program, "--version"}, Dir: os.TempDir(), Env: job.Env})
+	if err != nil {
+		return "", fmt.Errorf("%s --version: %w", job.CLI.Executable, err)
+	}
+	version, _, _ := strings.Cut(strings.TrimSpace(output), "\n")
+	return version, nil
+}
+
+// probe runs a quick command, and returns its stdout or, if it fails, its stderr.
+func probe(ctx context.Context, spec proc.Spec) (string, error) {
+	var stdout, stderr proc.Excerpt
+	spec.Stdout, spec.Stderr, spec.Timeout = &stdout, &stderr, probeTimeout
+	exit, err := proc.Run(ctx, spec)
+	if err == nil && exit.Code != 0 {
+		return cmp.Or(stderr.String(), stdout.String()), fmt.Errorf("exit code %d", exit.Code)
+	}
+	return stdout.String(), err
+}

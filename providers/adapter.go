@@ -1,0 +1,164 @@
+package providers
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+)
+
+// Adapter knows one agent CLI.
+type Adapter interface {
+	// Describe returns the process for a call, or says why there can be none.
+	Describe(Job) (Process, error)
+	// Interactive returns what opens a session for a person, under the CLI's own settings.
+	Interactive(Job) (argv, env []string)
+}
+
+// Job is a call, with what an adapter must know of the machine. Its paths are absolute.
+type Job struct {
+	Route
+	Request
+	Security dag.Security
+	// Env is the environment that the CLI inherits, and Home the user's folder.
+	Env  []string
+	Home string
+	// Root is the user's checkout, and GitDir the git directory that worktrees share.
+	Root, GitDir string
+	// Writable and Hidden are what the agent's commands may write, and may not read.
+	Writable, Hidden []string
+	// Files is where the process's Files will be.
+	Files string
+	// Superuser is set when phax runs as root.
+	Superuser bool
+}
+
+// Process is an agent CLI, ready to start.
+type Process struct {
+	Argv []string
+	// Env is added to the job's. Secrets go here or in Files, never in Argv.
+	Env   []string
+	Stdin string
+	Files map[string][]byte
+	// Session is the session's id, if it is known before the start.
+	Session string
+	// Login says in a few words which account pays.
+	Login string
+	// Keys are variables that hold the login, besides the CLI's usual ones.
+	Keys []string
+	// Gateways are URLs that the CLI's settings send it to.
+	Gateways []string
+	// Probe, if set, is a quick command that fails where the CLI's sandbox cannot start.
+	Probe []string
+	// Helpers are the programs that this sandbox needs on PATH.
+	Helpers []string
+	Limits  Limits
+	Reader  Reader
+}
+
+// Limits are what a process's own arguments enforce.
+type Limits struct {
+	// Commands is the allowlist, if CommandsEnforced.
+	Commands         []string `json:"commands,omitempty"`
+	CommandsEnforced bool     `json:"commandsEnforced"`
+	// MCPServers are the only ones that can start, if MCPEnforced.
+	MCPServers  []string `json:"mcpServers,omitempty"`
+	MCPEnforced bool     `json:"mcpEnforced"`
+	HooksOff    bool     `json:"hooksOff"`
+	WebOff      bool     `json:"webOff"`
+}
+
+// Reader follows one process's stdout.
+type Reader interface {
+	// Read takes one line. done is set once the CLI has reported how the call ended.
+	Read(line []byte) (u Update, done bool)
+	// End classifies the call. A CLI that was stopped after it was done has exit code 0.
+	End(exitCode int, stderr string) Outcome
+}
+
+// Getenv returns a variable's value; the last setting wins.
+func (j Job) Getenv(name string) string {
+	for _, entry := range slices.Backward(j.Env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Path makes absolute a path that starts with "~/" or is relative to the repo root.
+func (j Job) Path(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(j.Home, path[1:])
+	}
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(j.Root, path)
+}
+
+// StateDir is the folder with the CLI's login and sessions, or "" if it has none.
+func (j Job) StateDir() string {
+	if dir := cmp.Or(j.Getenv(j.CLI.StateEnv), j.CLI.StateDir); dir != "" {
+		return j.Path(dir)
+	}
+	return ""
+}
+
+// Confined reports whether the security mode limits the agent at all.
+func (j Job) Confined() bool { return j.Security.Mode != dag.Unsafe }
+
+// KeyLogin describes the login that the environment holds, or else the stored one.
+func (j Job) KeyLogin() string {
+	for _, name := range j.CLI.KeyEnv {
+		if j.Getenv(name) != "" {
+			return "the key in " + name
+		}
+	}
+	return "the login that " + filepath.Base(j.CLI.Executable) + " has stored"
+}
+
+// Allowlist returns the command prefixes that the agent may run.
+func (j Job) Allowlist() []string {
+	allowed := slices.Clone(j.Security.AgentCommands)
+	for _, command := range j.Commands {
+		allowed = append(allowed, command.String())
+	}
+	slices.Sort(allowed)
+	return slices.Compact(allowed)
+}
+
+// Secret reports whether the security profile withholds a variable from commands.
+func (j Job) Secret(name string) bool {
+	return dag.MatchAny(j.Security.SecretEnv, strings.ToUpper(name)) && !dag.MatchAny(j.Security.PassEnv, name)
+}
+
+// SecretEnv returns the names of the variables, inherited or added, that commands must not see.
+func (j Job) SecretEnv(added []string, keys ...string) []string {
+	var names []string
+	for _, entry := range slices.Concat(j.Env, added) {
+		if name, _, _ := strings.Cut(entry, "="); j.Secret(name) || slices.Contains(j.CLI.KeyEnv, name) || slices.Contains(keys, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// PlainPrompt returns the prompt in a form that a CLI cannot take for one of its commands or flags.
+func (j Job) PlainPrompt() string {
+	if trimmed := strings.TrimSpace(j.Prompt); trimmed != "" && strings.ContainsAny(trimmed[:1], "/!-@$") {
+		return "The task:\n\n" + j.Prompt
+	}
+	return j.Prompt
+}
+
+// SchemaPrompt is PlainPrompt for a CLI that can only be asked to meet the request's schema.
+func (j Job) SchemaPrompt() string {
+	if j.Schema == nil {
+		return j.PlainPrompt()
+	}
+	return j.PlainPrompt() + "\n\nYour last message must be one JSON value, and nothing else, that meets this JSON Schema:\n" + string(j.Schema) + "\n"
+}

@@ -1,0 +1,93 @@
+// Package claude is the adapter for Claude Code.
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"phax.dev/phax/providers"
+	"phax.dev/phax/providers/transcript"
+)
+
+// Adapter implements providers.Adapter.
+type Adapter struct{}
+
+// Describe implements providers.Adapter. Every flag is repeated on resume, since few carry over.
+func (Adapter) Describe(job providers.Job) (providers.Process, error) {
+	user, err := readSettings(job)
+	if err != nil {
+		return providers.Process{}, err
+	}
+	p := providers.Process{
+		Argv:  append([]string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}, modelFlags(job)...),
+		Stdin: job.PlainPrompt(),
+		Files: map[string][]byte{},
+		Env: append(user.environ(),
+			"CLAUDE_CODE_DISABLE_FILE_MENTIONS=1",    // "@/a/path" in a prompt stays text
+			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // the first result is the last
+			"CLAUDE_CODE_NO_MODEL_FALLBACK=1",        // the recorded model is the one that ran
+		),
+		Session: job.Session.ID,
+	}
+	if p.Session == "" {
+		p.Session = uuid.NewString()
+		p.Argv = append(p.Argv, "--session-id", p.Session)
+	} else {
+		p.Argv = append(p.Argv, "--resume", p.Session)
+	}
+	if job.BudgetUSD > 0 {
+		p.Argv = append(p.Argv, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 64))
+	}
+	if job.Schema != nil {
+		schema, err := withoutDialect(job.Schema)
+		if err != nil {
+			return p, err
+		}
+		p.Argv = append(p.Argv, "--json-schema", schema)
+	}
+	p.Login = user.login(job)
+	p.Reader = &reader{Stream: providers.NewStream(transcript.Claude, job.Price), job: job, session: p.Session}
+	switch {
+	case job.Confined() || job.Access != providers.ReadWrite:
+		err = restrict(&p, job, user)
+	case job.Superuser: // Claude Code refuses bypassPermissions to root.
+		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
+	default:
+		p.Argv = append(p.Argv, "--permission-mode", "bypassPermissions")
+	}
+	return p, err
+}
+
+// Interactive implements providers.Adapter.
+func (Adapter) Interactive(job providers.Job) (argv, env []string) {
+	argv = append([]string{job.CLI.Executable}, modelFlags(job)...)
+	if job.Session.ID != "" {
+		argv = append(argv, "--resume", job.Session.ID)
+	}
+	if job.Prompt != "" {
+		argv = append(argv, "--", job.PlainPrompt())
+	}
+	return argv, nil
+}
+
+func modelFlags(job providers.Job) []string {
+	if cmp.Or(job.Effort, "none") == "none" {
+		return []string{"--model", job.Model}
+	}
+	return []string{"--model", job.Model, "--effort", job.Effort}
+}
+
+// withoutDialect drops "$schema", for which Claude Code refuses current drafts.
+func withoutDialect(schema []byte) (string, error) {
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(schema, &fields); err != nil {
+		return "", fmt.Errorf("the schema for the last message: %w", err)
+	}
+	delete(fields, "$schema")
+	text, err := json.Marshal(fields)
+	return string(text), err
+}

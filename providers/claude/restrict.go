@@ -1,0 +1,135 @@
+package claude
+
+import (
+	"encoding/json"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/providers"
+)
+
+// callSettings are the only settings that a restricted run reads.
+type callSettings struct {
+	account
+	DisableAllHooks bool        `json:"disableAllHooks"`
+	Permissions     permissions `json:"permissions"`
+	Sandbox         sandbox     `json:"sandbox"`
+}
+
+// sandbox wraps each Bash command.
+type sandbox struct {
+	Enabled           bool `json:"enabled"`
+	FailIfUnavailable bool `json:"failIfUnavailable"`
+	// These two stay false: the first is a way out, the second voids the allowlist.
+	AllowUnsandboxed bool `json:"allowUnsandboxedCommands"`
+	AutoAllowBash    bool `json:"autoAllowBashIfSandboxed"`
+	Filesystem       struct {
+		AllowWrite []string `json:"allowWrite,omitempty"`
+		DenyWrite  []string `json:"denyWrite,omitempty"`
+		AllowRead  []string `json:"allowRead,omitempty"`
+		DenyRead   []string `json:"denyRead,omitempty"`
+	} `json:"filesystem,omitzero"`
+	Network struct {
+		AllowedDomains  []string `json:"allowedDomains"`
+		StrictAllowlist bool     `json:"strictAllowlist"`
+	} `json:"network,omitzero"`
+	Credentials struct {
+		EnvVars []deniedVariable `json:"envVars"`
+	} `json:"credentials,omitzero"`
+}
+
+type deniedVariable struct {
+	Name string `json:"name"`
+	Mode string `json:"mode"`
+}
+
+var tools = [...]string{
+	providers.ReadWrite: "Bash,Read,Edit,Write,Glob,Grep",
+	providers.ReadOnly:  "Read,Glob,Grep",
+	providers.NoTools:   "",
+}
+
+// restrict leaves the agent its worktree, the allowlist, and the MCP servers that the mode admits.
+func restrict(p *providers.Process, job providers.Job, user settings) error {
+	p.Argv = append(p.Argv, "--restricted", "--strict-mcp-config", "--disable-slash-commands",
+		"--permission-mode", "dontAsk", "--tools", tools[job.Access])
+	p.Limits = providers.Limits{CommandsEnforced: true, MCPEnforced: true, HooksOff: true, WebOff: true}
+	s := callSettings{account: user.account, DisableAllHooks: true, Permissions: user.Permissions}
+	if job.Access != providers.NoTools {
+		// A restricted run drops CLAUDE.md, but still loads it, imports and all, from an added folder.
+		p.Argv = append(p.Argv, "--add-dir", job.Dir)
+		p.Env = append(p.Env, "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1")
+	}
+	if job.Access == providers.ReadWrite {
+		p.Limits.Commands = job.Allowlist()
+		s.Permissions.Allow = append(s.Permissions.Allow, "Edit(./**)")
+		for _, command := range p.Limits.Commands {
+			s.Permissions.Allow = append(s.Permissions.Allow, "Bash("+escape(command)+":*)")
+		}
+		for _, path := range job.Security.AllowWrite {
+			p.Argv = append(p.Argv, "--add-dir", job.Path(path))
+			s.Permissions.Allow = append(s.Permissions.Allow, "Edit(/"+escape(job.Path(path))+"/**)")
+		}
+		if job.Security.Mode == dag.Secure {
+			s.Sandbox = confine(p, job)
+		}
+	}
+	if err := addServers(p, job, &s); err != nil {
+		return err
+	}
+	text, err := json.Marshal(s)
+	value := string(text)
+	if s.hasCommands() {
+		value, p.Files["settings.json"] = filepath.Join(job.Files, "settings.json"), text
+	}
+	p.Argv = append(p.Argv, "--settings", value)
+	return err
+}
+
+// confine turns on Claude Code's sandbox. In isolated mode the whole CLI is inside one already.
+func confine(p *providers.Process, job providers.Job) sandbox {
+	s := sandbox{Enabled: true, FailIfUnavailable: true}
+	s.Filesystem.AllowWrite = job.Writable
+	if job.GitDir != "" {
+		s.Filesystem.DenyWrite = []string{job.GitDir}
+	}
+	s.Filesystem.DenyRead = append(slices.Clone(job.Hidden), job.Files)
+	for _, path := range job.Security.AllowRead {
+		s.Filesystem.AllowRead = append(s.Filesystem.AllowRead, job.Path(path))
+	}
+	s.Network.AllowedDomains, s.Network.StrictAllowlist = append([]string{}, job.Security.Network.AllowDomains...), true
+	if job.Security.Network.Profile == dag.Open {
+		s.Network.AllowedDomains = []string{"*"}
+	}
+	for _, name := range job.SecretEnv(p.Env) {
+		s.Credentials.EnvVars = append(s.Credentials.EnvVars, deniedVariable{name, "deny"})
+	}
+	if runtime.GOOS == "linux" {
+		p.Helpers = []string{"bwrap", "socat"}
+		p.Probe = []string{"bwrap", "--unshare-user", "--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "true"}
+	}
+	return s
+}
+
+func addServers(p *providers.Process, job providers.Job, s *callSettings) error {
+	servers, err := job.MCPServers(func() (map[string]providers.MCPServer, error) { return ownServers(job) })
+	if len(servers) == 0 {
+		return err
+	}
+	p.Limits.MCPServers = slices.Sorted(maps.Keys(servers))
+	for _, name := range p.Limits.MCPServers {
+		s.Permissions.Allow = append(s.Permissions.Allow, "mcp__"+name)
+	}
+	p.Argv = append(p.Argv, "--mcp-config", filepath.Join(job.Files, "mcp.json"))
+	p.Files["mcp.json"], err = json.Marshal(providers.MCPFile{Servers: servers})
+	return err
+}
+
+// escape quotes text for the inside of a permission rule.
+func escape(text string) string {
+	return strings.NewReplacer(`\`, `\\`, `(`, `\(`, `)`, `\)`).Replace(text)
+}

@@ -1,0 +1,96 @@
+// Package declared is the adapter for any CLI that is described in CUE.
+package declared
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/providers"
+)
+
+// Adapter implements providers.Adapter.
+type Adapter struct{}
+
+// Describe implements providers.Adapter.
+func (Adapter) Describe(job providers.Job) (providers.Process, error) {
+	d := job.CLI.Declared
+	p := providers.Process{Login: job.KeyLogin(), Session: job.Session.ID, Files: map[string][]byte{}}
+	words := slices.Clone(d.Args)
+	if job.Session.ID != "" {
+		words = append(words, d.Resume...)
+	} else if words = append(words, d.Start...); mentions(d.Start, "{session}") {
+		p.Session = uuid.NewString()
+	}
+	env := d.Env
+	if job.Effort != "" {
+		words, env = append(words, d.Effort...), merged(d.Env, d.EffortEnv)
+	}
+	access := [...][]string{providers.ReadWrite: d.ReadWrite, providers.ReadOnly: d.ReadOnly, providers.NoTools: d.NoTools}[job.Access]
+	if access == nil && job.Access != providers.ReadWrite {
+		return p, errors.New("its declaration has no " + [...]string{providers.ReadOnly: "readOnly", providers.NoTools: "noTools"}[job.Access] + " arguments, which this call needs")
+	}
+	words = append(words, access...)
+	if job.Confined() || job.Access != providers.ReadWrite {
+		// A declaration cannot list servers, so the modes that would are met by having none.
+		if job.Security.MCP.Mode != dag.MCPProviderDefault || job.Access != providers.ReadWrite {
+			words, p.Limits.MCPEnforced = append(words, d.NoMCP...), len(d.NoMCP) > 0
+		}
+		words, p.Limits.WebOff = append(words, d.NoWeb...), len(d.NoWeb) > 0
+	}
+	if !mentions(words, "{prompt}") {
+		p.Stdin = job.SchemaPrompt()
+	}
+	fill := placeholders(job, p.Session)
+	p.Argv, p.Env = command(job, fill, words, env)
+	for name, content := range d.Files {
+		p.Files[name] = []byte(fill.Replace(content))
+	}
+	p.Reader = &reader{job: job, session: p.Session}
+	return p, nil
+}
+
+// Interactive implements providers.Adapter.
+func (Adapter) Interactive(job providers.Job) (argv, env []string) {
+	d := job.CLI.Declared
+	words := slices.Clone(d.Interactive)
+	if job.Session.ID != "" {
+		words = append(words, d.Resume...)
+	}
+	if job.Prompt != "" {
+		words = append(words, d.InteractivePrompt...)
+	}
+	return command(job, placeholders(job, job.Session.ID), words, d.Env)
+}
+
+// placeholders replaces in one pass, so that a value which looks like a placeholder stays text.
+func placeholders(job providers.Job, session string) *strings.Replacer {
+	return strings.NewReplacer("{model}", job.Model, "{effort}", job.Effort, "{EFFORT}", strings.ToUpper(job.Effort),
+		"{session}", session, "{dir}", job.Dir, "{files}", job.Files, "{prompt}", job.SchemaPrompt())
+}
+
+func command(job providers.Job, fill *strings.Replacer, words []string, variables map[string]string) (argv, env []string) {
+	argv = []string{job.CLI.Executable}
+	for _, word := range words {
+		argv = append(argv, fill.Replace(word))
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, name+"="+fill.Replace(variables[name]))
+	}
+	return argv, env
+}
+
+func mentions(words []string, placeholder string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, placeholder) })
+}
+
+func merged(a, b map[string]string) map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, a)
+	maps.Copy(all, b)
+	return all
+}
