@@ -4,44 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
-	"sync"
-	"unsafe"
-
-	"golang.org/x/sys/unix"
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/proc"
 )
 
-// The versions of Landlock that brought what is used here.
-const (
-	abiRefer    = 2
-	abiTruncate = 3
-	abiScopes   = 6
-	abiSockets  = 9
-)
-
-const (
-	accessRead    = unix.LANDLOCK_ACCESS_FS_READ_FILE
-	accessConnect = unix.LANDLOCK_ACCESS_FS_RESOLVE_UNIX
-	accessWrite   = unix.LANDLOCK_ACCESS_FS_WRITE_FILE | unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	accessArrange = unix.LANDLOCK_ACCESS_FS_REMOVE_DIR | unix.LANDLOCK_ACCESS_FS_REMOVE_FILE |
-		unix.LANDLOCK_ACCESS_FS_MAKE_DIR | unix.LANDLOCK_ACCESS_FS_MAKE_REG | unix.LANDLOCK_ACCESS_FS_MAKE_SOCK |
-		unix.LANDLOCK_ACCESS_FS_MAKE_FIFO | unix.LANDLOCK_ACCESS_FS_MAKE_SYM | unix.LANDLOCK_ACCESS_FS_REFER
-	// accessDevices is granted nowhere: a device node would lead to the whole disk.
-	accessDevices = unix.LANDLOCK_ACCESS_FS_MAKE_CHAR | unix.LANDLOCK_ACCESS_FS_MAKE_BLOCK
-)
-
 var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
-
-var landlockABI = sync.OnceValues(func() (int, error) {
-	abi, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
-	if errno != 0 {
-		return 0, errno
-	}
-	return int(abi), nil
-})
 
 func (p Policy) confine(spec proc.Spec) (proc.Spec, error) {
 	spec.Restrict = p.restrictThread
@@ -50,14 +20,14 @@ func (p Policy) confine(spec proc.Spec) (proc.Spec, error) {
 
 func (p Policy) tryConfine(context.Context) error {
 	err := proc.OnSpareThread(func() error {
-		if err := p.restrictThread(); err != nil {
+		if err := restrict(grant{accessRead, []string{os.DevNull}}); err != nil {
 			return err
 		}
-		// Any process may write this file, so only the sandbox can refuse.
-		if fd, err := unix.Open("/proc/thread-self/comm", unix.O_WRONLY|unix.O_CLOEXEC, 0); err == nil {
-			return errors.Join(errors.New("a write outside the sandbox was allowed"), unix.Close(fd))
+		if f, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0); err == nil {
+			return errors.Join(errors.New("a write outside the sandbox was allowed"), f.Close())
 		}
-		return nil
+		_, err := os.ReadFile(os.DevNull)
+		return err
 	})
 	if err != nil {
 		return fault.New(fault.Preflight, "secure mode confines commands with Landlock, which does not work here: %v", err).
@@ -84,105 +54,13 @@ func confinement() (mechanism string, gaps []string) {
 // restrictThread confines the calling thread and all that it starts. Rules hold on to
 // files, not names, so they are made afresh: a worktree may have been made anew.
 func (p Policy) restrictThread() error {
-	rules, err := newRuleset()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = unix.Close(rules.fd) }()
 	l := p.layout()
 	const all = accessRead | accessWrite | accessArrange
-	return errors.Join(
-		rules.allow(accessRead, slices.Concat(around([]string{"/"}, l.hidden), l.readableInHidden(), resolveAll([]string{p.GitDir, p.Worktree}))),
-		rules.allow(accessWrite, devices),
-		rules.allow(all|accessConnect, append(p.private(), l.writable()...)),
+	return restrict(
+		grant{accessRead, slices.Concat(around([]string{"/"}, l.hidden), l.readableInHidden(), resolveAll([]string{p.GitDir, p.Worktree}))},
+		grant{accessWrite, devices},
+		grant{all | accessConnect, append(p.private(), l.writable()...)},
 		// Other programs' sockets live here: ssh-agent's and tmux's.
-		rules.allow(all, l.shared),
-		dropPrivileges(),
-		rules.enforce(),
-	)
-}
-
-type ruleset struct {
-	fd      int
-	handled uint64
-}
-
-func newRuleset() (ruleset, error) {
-	abi, err := landlockABI()
-	if err != nil {
-		return ruleset{}, err
-	}
-	attr := unix.LandlockRulesetAttr{Handled_access_fs: accessRead | accessWrite | accessArrange | accessDevices}
-	if abi < abiRefer {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_REFER
-	}
-	if abi < abiTruncate {
-		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
-	}
-	if abi >= abiScopes {
-		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
-	}
-	if abi >= abiSockets {
-		attr.Handled_access_fs |= accessConnect
-	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
-	if errno != 0 {
-		return ruleset{}, errno
-	}
-	return ruleset{int(fd), attr.Handled_access_fs}, nil
-}
-
-// allow grants access below each path. One that cannot be opened gets none.
-func (r ruleset) allow(access uint64, paths []string) error {
-	for _, path := range paths {
-		// The paths are resolved, so a link on the way has been put there since.
-		fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
-		if err != nil {
-			continue
-		}
-		err = r.add(fd, access)
-		if errors.Is(err, unix.EINVAL) { // not a folder
-			err = r.add(fd, access&^accessArrange)
-		}
-		_ = unix.Close(fd)
-		if err != nil && !errors.Is(err, unix.EBADFD) { // a kind of file that Landlock leaves alone
-			return fmt.Errorf("cannot allow %s: %w", path, err)
-		}
-	}
-	return nil
-}
-
-func (r ruleset) add(fd int, access uint64) error {
-	attr := unix.LandlockPathBeneathAttr{Allowed_access: access & r.handled, Parent_fd: int32(fd)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
-	if errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-func (r ruleset) enforce() error {
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(r.fd), 0, 0); errno != 0 {
-		return errno
-	}
-	return nil
-}
-
-// dropPrivileges leaves root only the capabilities that builds use. With the others, a
-// command could read phax's environment from /proc, or go around the file system.
-func dropPrivileges() error {
-	const keep = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID |
-		1<<unix.CAP_KILL | 1<<unix.CAP_SETGID | 1<<unix.CAP_SETUID | 1<<unix.CAP_NET_BIND_SERVICE
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var caps [2]unix.CapUserData
-	if err := unix.Capget(&header, &caps[0]); err != nil {
-		return err
-	}
-	caps = [2]unix.CapUserData{{Effective: caps[0].Effective & keep, Permitted: caps[0].Permitted & keep}}
-	return errors.Join(
-		unix.Capset(&header, &caps[0]),
-		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
-		// For a moment this thread is in the command's sandbox, which may inspect its members.
-		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
+		grant{all, l.shared},
 	)
 }

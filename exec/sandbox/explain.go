@@ -15,7 +15,7 @@ import (
 // How a refusal by the sandbox reads in the output of shells, Go, Node, Python and Rust.
 var (
 	fileRefusals    = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs"}
-	networkRefusals = []string{"blocked by network allowlist", "blocked-by-allowlist", "403 forbidden", ": forbidden", "response 403", "e403"}
+	networkRefusals = []string{"blocked by network allowlist", "blocked-by-allowlist", "403 forbidden", ": forbidden", "response 403", "error: 403", "e403"}
 )
 
 var (
@@ -46,7 +46,7 @@ func (p Policy) Explain(output string) string {
 			paths := pathPattern().FindAllStringSubmatch(line, -1)
 			// A shell names itself or its script first, and what it was refused last.
 			if len(paths) > 0 {
-				if sentence := p.explainPath(strings.Join(paths[len(paths)-1][1:], "")); sentence != "" {
+				if sentence := p.explainPath(strings.Join(paths[len(paths)-1][1:], ""), line); sentence != "" {
 					return sentence
 				}
 				break
@@ -72,7 +72,7 @@ func (p Policy) explainHost(line string) string {
 	return fmt.Sprintf(`The sandbox may have blocked a host: to allow it, set security.network to {profile: "dev-allowlist", allowDomains: [%q]} in phax.cue.`, host)
 }
 
-func (p Policy) explainPath(path string) string {
+func (p Policy) explainPath(path, line string) string {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Worktree, path)
 	}
@@ -89,12 +89,18 @@ func (p Policy) explainPath(path string) string {
 	if withinAny(path, l.sealed) {
 		return fmt.Sprintf("The sandbox denied a write to %s: your checkout, its .git and phax's state are never writable, not even by security.filesystem.allowWrite, so have the command write in its own folder or in $TMPDIR.", path)
 	}
-	// A new file takes a writable folder, but the home folder is too much to suggest.
-	allow := path
-	if dir := filepath.Dir(path); err != nil && filepath.Ext(path) != "" && !holdsAny(dir, l.sealed) {
-		allow = dir
+	allow, first := path, ""
+	if dir := filepath.Dir(path); err != nil && !mentions(line, []string{"mkdir", "director"}) {
+		switch top, _, _ := strings.Cut(path[1:], "/"); {
+		case len(existing([]string{"/" + top})) == 0:
+			return "" // more likely a route than a file
+		case holdsAny(dir, l.sealed):
+			first = "create the file and "
+		default:
+			allow = dir // a new file takes a writable folder
+		}
 	}
-	return fmt.Sprintf("The sandbox denied a write to %s: to allow it, add %q to security.filesystem.allowWrite in phax.cue.", path, l.short(allow))
+	return fmt.Sprintf("The sandbox denied a write to %s: to allow it, %sadd %q to security.filesystem.allowWrite in phax.cue.", path, first, l.short(allow))
 }
 
 // short writes a path as a profile would.

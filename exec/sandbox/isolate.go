@@ -17,12 +17,15 @@ import (
 
 // srt puts placeholder files in the folder that it starts in, and runs unconfined with the
 // environment that it is given. So it starts in a folder of its own, and this script
-// brings the command's folder and variables into effect inside the sandbox.
+// brings the command's folder and variables into effect inside the sandbox. It stays
+// around because srt reports a command that SIGTERM has ended as a success.
 const (
 	innerVar    = "PHAX_INNER_"
 	innerScript = `i=0
 while eval "entry=\${` + innerVar + `$i-}"; test -n "$entry"; do export "$entry"; unset ` + innerVar + `$i; i=$((i+1)); done
-cd "$0" && exec "$@"`
+trap 'exit 143' INT TERM
+cd "$0" && "$@"
+exit`
 )
 
 // srtSettings is the settings file of Anthropic's sandbox runtime.
@@ -131,9 +134,7 @@ func (p Policy) srtSettings(spec proc.Spec, needs Needs, programs ...string) srt
 		[]string{p.GitDir, p.Worktree}, read, write,
 	)))
 	s.Filesystem.AllowWrite = literal(write)
-	s.Filesystem.DenyWrite = literal(slices.DeleteFunc(read, func(path string) bool {
-		return !withinAny(path, write) || slices.Contains(write, path)
-	}))
+	s.Filesystem.DenyWrite = literal(needs.ReadOnly)
 	s.Network.AllowedDomains = append(append([]string{}, p.Security.Network.AllowDomains...), needs.Domains...)
 	s.Network.DeniedDomains = []string{}
 	s.Network.AllowLocalBinding = true // for tests that start a server

@@ -73,8 +73,8 @@ func (p Policy) newLayout() *layout {
 		}
 	}
 	for _, path := range allowWrite {
-		if !withinAny(path, l.sealed) {
-			_ = os.MkdirAll(path, 0o755) // fails harmlessly on a file
+		if namesFile := strings.Contains(filepath.Base(path)[1:], "."); !namesFile && !withinAny(path, l.sealed) {
+			_ = os.MkdirAll(path, 0o755)
 		}
 	}
 	l.open = existing(append(l.open, allowWrite...))

@@ -27,8 +27,10 @@ type Policy struct {
 
 // Needs is what an agent CLI needs besides what commands get.
 type Needs struct {
-	// A path in Read stays read-only even if it lies in a folder in Write.
 	Write, Read []string
+	// ReadOnly are paths in the Write folders, such as settings and hooks, that can be
+	// neither changed nor made.
+	ReadOnly []string
 	// Domains are host names or addresses, with or without a port.
 	Domains []string
 }
