@@ -36,3 +36,12 @@ func Quote(word string) string {
 func needsQuotes(r rune) bool {
 	return r <= ' ' || strings.ContainsRune("!\"#$&'()*;<>?[\\]`{|}~", r)
 }
+
+// EnvNames returns the names of the variables that the command sets.
+func (c Command) EnvNames() []string {
+	names := make([]string, len(c.Env))
+	for i, assignment := range c.Env {
+		names[i], _, _ = strings.Cut(assignment, "=")
+	}
+	return names
+}

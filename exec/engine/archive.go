@@ -1,0 +1,80 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/pool"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/state"
+)
+
+// Archive removes a run's worktrees and frees its name; its branch and records stay.
+// Unsaved work is refused, or with force saved under refs. It returns the run's new folder.
+func (e *Engine) Archive(ctx context.Context, name string, force bool) (string, error) {
+	if err := e.Store.Check(name); err != nil {
+		return "", err
+	}
+	journal, err := e.Store.Lock(name)
+	if err != nil {
+		return "", err
+	}
+	defer journal.Close()
+	if err := journal.Load(); err != nil && !force {
+		return "", err
+	}
+	// The last run takes the free worktrees with it: nobody is left to keep them warm for.
+	last := !slices.ContainsFunc(e.Store.Names(), func(other string) bool { return other != name && e.Store.Has(other) })
+	slots, err := e.Runner.Pool().Kept(ctx, func(o pool.Owner) bool { return o.Run == name || last && o == pool.Owner{} })
+	if err != nil {
+		return "", err
+	}
+	for _, s := range slots {
+		if err := s.EndProcesses(); err != nil {
+			return "", err
+		}
+		if force || s.Owner().Run != name {
+			continue
+		}
+		if err := e.checkSaved(ctx, name, s); err != nil {
+			return "", err
+		}
+	}
+	for _, s := range slots {
+		if err := e.remove(ctx, journal.Run.Spec, s); err != nil {
+			return "", err
+		}
+	}
+	if _, err := journal.Dispatch(state.Signal{Event: state.RunArchived{}}); err != nil {
+		return "", err
+	}
+	return journal.Archive()
+}
+
+func (e *Engine) checkSaved(ctx context.Context, name string, s *pool.Slot) error {
+	unsaved, err := s.Unsaved(ctx)
+	if err != nil || len(unsaved) == 0 {
+		return err
+	}
+	return fault.New(fault.Unsaved, "the worktree %s has uncommitted work; --force saves it under a ref", s.Path).
+		Showing(listPaths(unsaved)).Then("phax archive %s --force", name)
+}
+
+// remove deletes a worktree, after saving its work and running the cleanup commands. A damaged run has no spec.
+func (e *Engine) remove(ctx context.Context, spec *state.Spec, s *pool.Slot) error {
+	saved, err := s.Rescue(ctx)
+	for _, ref := range saved {
+		e.Notify("the work in " + s.Path + " is saved as " + ref)
+	}
+	if err != nil {
+		return err
+	}
+	if spec != nil && s.Worktree() != nil {
+		job := &runner.Job{Run: spec.Name, Node: state.Vertex{ID: "@cleanup", For: "cleanup"}, Config: spec.Config}
+		if err := e.Runner.Tidy(ctx, job, s); err != nil {
+			e.Notify("warning: " + err.Error())
+		}
+	}
+	return s.Remove()
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/sourcegraph/conc/panics"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/sched"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
+)
+
+// task returns the scheduler's task for a queued node. The run's lock is held.
+func (r *Run) task(id string) sched.Task {
+	run := r.journal.Run
+	n := *run.Node(id)
+	job := r.maker.job(n.Vertex, func(id string) state.Result { return *run.Node(id).Result })
+	task := sched.Task{Rank: n.Rank, Order: run.Index(id)}
+	// A run that is all cached has no need to load the routing.
+	if n.Kind == state.AgentPhase && r.uncached {
+		if r.route(job, n.Provider); job.Route != nil {
+			task.Class, task.Limit = job.Route.Provider, job.Route.MaxJobs
+		}
+	}
+	ctx, cancel := context.WithCancelCause(r.work)
+	r.active[id] = &activity{cancel: cancel}
+	task.Run = func() {
+		defer r.tasks.Done()
+		defer cancel(nil)
+		send := func(e state.Event) bool { return r.dispatch(state.Signal{Node: id, Try: n.Try, Event: e}) }
+		if !send(state.NodeStarted{}) {
+			return
+		}
+		var last state.Event
+		if p := panics.Try(func() { last = r.do(ctx, job, func(e state.Event) { send(e) }) }); p != nil {
+			last = state.NodeFailed{Error: fault.New(fault.Other, "phax has a bug: %v", p.Value).Showing(string(p.Stack))}
+		}
+		send(last)
+	}
+	return task
+}
+
+// do takes a job from the cache, or gives it to an executor.
+func (r *Run) do(ctx context.Context, job *runner.Job, emit func(state.Event)) state.Event {
+	result, err := r.engine.Runner.Cached(ctx, job)
+	if err != nil {
+		return runner.Ending(ctx, err)
+	}
+	if result != nil {
+		return state.NodeSucceeded{Result: *result}
+	}
+	if job.Route != nil {
+		// The job has its place among its provider's; a limit hit since sends it back to the queue.
+		_, job.LimitedUntil = r.engine.limits.pick([]providers.Route{*job.Route}, "")
+	} else if job.Node.Kind != state.CommandPhase {
+		r.route(job, "")
+	}
+	if budget := r.Spec().BudgetUSD; budget > 0 {
+		r.mu.Lock()
+		job.AllowanceUSD = new(budget - r.spent())
+		r.mu.Unlock()
+	}
+	if r.Remote != nil && job.Node.Kind != state.Final {
+		return r.Remote.Run(ctx, job, emit)
+	}
+	return r.engine.Runner.Run(ctx, job, emit)
+}
+
+// route tells a job who makes its calls, or why nobody can.
+func (r *Run) route(job *runner.Job, current string) {
+	route, until, err := r.choose(job.Phase, job.Phase.Choice, current)
+	if err != nil {
+		job.NoAgent = fault.From(err)
+		return
+	}
+	job.Route, job.LimitedUntil = &route, until
+	if job.Phase.Escalate == (dag.Choice{}) {
+		return
+	}
+	if stronger, until, err := r.choose(job.Phase, job.Phase.Escalate, route.Provider); err == nil && until.IsZero() {
+		job.Escalation = &stronger
+	}
+}
+
+// choose picks the route for a call, as limits.pick does, among the providers that can run here.
+func (r *Run) choose(phase dag.Phase, choice dag.Choice, current string) (providers.Route, time.Time, error) {
+	routes, err := r.engine.routes(r.Spec(), phase, choice)
+	if err != nil {
+		return providers.Route{}, time.Time{}, err
+	}
+	for {
+		route, until := r.engine.limits.pick(routes, current)
+		// The first route had its preflight before the run, and a worker does its own.
+		if route.Provider == routes[0].Provider || r.Remote != nil {
+			return route, until, nil
+		}
+		if _, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config.Security); err == nil {
+			return route, until, nil
+		}
+		routes = slices.DeleteFunc(routes, func(other providers.Route) bool { return other.Provider == route.Provider })
+	}
+}

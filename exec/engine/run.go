@@ -1,0 +1,170 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/sched"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/telemetry"
+)
+
+// Observer is shown each signal once it has been applied to run. It is called under
+// the run's lock: it must be quick, and must keep no reference to run.
+type Observer func(run *state.Run, sig state.Signal, t state.Transition)
+
+// Run is a run that this process has locked.
+type Run struct {
+	// Observe, Telemetry and Remote may be set before Drive.
+	Observe   Observer
+	Telemetry []telemetry.SystemTelemetry
+	// Remote does every job but the result's. Nil means this machine.
+	Remote Executor
+
+	engine   *Engine
+	maker    *jobMaker
+	first    state.Event
+	uncached bool
+
+	// mu orders signals, and guards all below.
+	mu      sync.Mutex
+	journal *store.Journal
+	// work outlives a Ctrl-C, which reaches the nodes as Cancel commands.
+	work   context.Context
+	active map[string]*activity
+	// limitedSince holds when each node first hit the usage limit that it still waits for.
+	limitedSince map[string]time.Time
+	tasks        sync.WaitGroup
+	// verbs passes MoveBranch and Finish to Drive.
+	verbs chan state.Verb
+	// broken is the failure to store a signal, after which none is accepted.
+	broken error
+	over   bool
+}
+
+// activity is a node that is running.
+type activity struct {
+	cancel context.CancelCauseFunc
+	// pendingUSD estimates the cost of its agent call, which is not in the state yet.
+	pendingUSD float64
+}
+
+// Spec returns what the run will be driven with.
+func (r *Run) Spec() *state.Spec { return r.maker.spec }
+
+// NeedsExecutor reports whether any node but the result is not cached.
+func (r *Run) NeedsExecutor() bool { return r.uncached }
+
+// State returns the run's state. It may be read once Drive has returned.
+func (r *Run) State() *state.Run { return r.journal.Run }
+
+// Close releases the run's lock.
+func (r *Run) Close() {
+	if r.journal != nil {
+		r.journal.Close()
+	}
+}
+
+// inboxInterval is how soon an approval or an answer from another terminal is noticed.
+const inboxInterval = 200 * time.Millisecond
+
+// Drive runs the run until nothing can go on without a person, or ctx is cancelled.
+// How it ended is in its State; the error is a failure to keep that state.
+func (r *Run) Drive(ctx context.Context) error {
+	e := r.engine
+	e.scheduled.Do(func() { e.scheduler = sched.New(r.Spec().Config.Jobs) })
+	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
+	r.active, r.limitedSince = map[string]*activity{}, map[string]time.Time{}
+	r.journal.Telemetry = r.Telemetry
+	if !r.dispatch(state.Signal{Event: r.first}) && r.broken == nil {
+		return nil
+	}
+	inbox, interrupted := time.NewTicker(inboxInterval), ctx.Done()
+	defer inbox.Stop()
+	for {
+		select {
+		case <-interrupted:
+			interrupted = nil
+			r.dispatch(state.Signal{Event: state.StopRequested{}})
+		case <-inbox.C:
+			// What cannot be collected now stays for the next try, or for resume.
+			_ = r.journal.Collect(r.deliver)
+		case verb := <-r.verbs:
+			if verb == state.MoveBranch {
+				r.dispatch(state.Signal{Event: r.moveBranch(r.work)})
+				continue
+			}
+			return r.finish()
+		}
+	}
+}
+
+// deliver dispatches a person's signal, unless the run has just ended.
+func (r *Run) deliver(sig state.Signal) error {
+	if r.dispatch(sig) {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.over {
+		return context.Canceled
+	}
+	return nil
+}
+
+func (r *Run) finish() error {
+	r.mu.Lock()
+	r.over = true
+	r.mu.Unlock()
+	r.tasks.Wait()
+	if r.broken != nil {
+		return fault.From(r.broken).Then("make room on the disk, then phax resume %s", r.Spec().Name)
+	}
+	return r.releaseWorktrees(r.work)
+}
+
+// dispatch stores a signal and carries out its commands. It reports whether the signal was handled.
+func (r *Run) dispatch(sig state.Signal) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.over {
+		return false
+	}
+	t, err := r.journal.Dispatch(sig)
+	if err != nil {
+		r.broken, r.over = err, true
+		for _, a := range r.active {
+			a.cancel(nil)
+		}
+		r.verbs <- state.Finish
+		return false
+	}
+	if r.Observe != nil {
+		r.Observe(r.journal.Run, sig, t)
+	}
+	if t.Disposition == state.Handled || t.Disposition == state.Ignored {
+		r.track(sig)
+	}
+	var tasks []sched.Task
+	for _, c := range t.Commands {
+		switch c.Verb {
+		case state.Enqueue:
+			tasks = append(tasks, r.task(c.Node))
+		case state.Cancel:
+			r.active[c.Node].cancel(nil)
+		case state.AwaitProvider:
+			r.awaitProvider(c.Node)
+		case state.MoveBranch:
+			r.verbs <- c.Verb
+		case state.Finish:
+			r.over = true
+			r.verbs <- c.Verb
+		}
+	}
+	r.tasks.Add(len(tasks))
+	r.engine.scheduler.Submit(tasks...)
+	return t.Disposition == state.Handled
+}

@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"time"
+
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/state"
+)
+
+// track follows spending and usage limits. The run's lock is held, as in all of this file.
+func (r *Run) track(sig state.Signal) {
+	switch e := sig.Event.(type) {
+	case state.CallStarted:
+	case state.CallProgressed:
+		if e.CostUSD == 0 {
+			return
+		}
+		r.active[sig.Node].pendingUSD = e.CostUSD
+	case state.CallFinished:
+		r.active[sig.Node].pendingUSD = 0
+		if e.Failure == nil {
+			delete(r.limitedSince, sig.Node)
+		}
+	case state.LimitHit:
+		r.engine.limits.set(e.Provider, r.endOf(e))
+		delete(r.active, sig.Node)
+		return
+	case state.NodeSucceeded, state.NodeFailed, state.NodeInterrupted, state.QuestionAsked:
+		delete(r.active, sig.Node)
+		return
+	default:
+		return
+	}
+	if budget := r.Spec().BudgetUSD; budget == 0 || r.spent() < budget {
+		return
+	}
+	// Only agents are stopped. Work that has been paid for goes on through its gates.
+	for id, a := range r.active {
+		if r.journal.Run.Node(id).Calling {
+			a.cancel(runner.OverBudget(r.Spec().Name))
+		}
+	}
+}
+
+// spent returns the run's cost, with the estimates for the calls under way.
+func (r *Run) spent() float64 {
+	total := r.journal.Run.Usage.CostUSD
+	for _, a := range r.active {
+		total += a.pendingUSD
+	}
+	return total
+}
+
+// endOf returns when a provider is worth another try.
+func (r *Run) endOf(limit state.LimitHit) time.Time {
+	backoff, now := time.Duration(r.Spec().Config.Agent.Backoff), time.Now()
+	switch {
+	case limit.Until.IsZero():
+		return now.Add(60 * backoff)
+	case limit.Until.Before(now):
+		// The clocks differ, and trying again at once would only spin.
+		return now.Add(backoff)
+	}
+	return limit.Until
+}
+
+// awaitProvider queues a node again as soon as one of its providers is free, or fails it if that is too far off.
+func (r *Run) awaitProvider(id string) {
+	n, phase, now := r.journal.Run.Node(id), r.maker.phase(id), time.Now()
+	sig, wait := state.Signal{Node: id, Try: n.Try, Event: state.LimitLifted{}}, time.Duration(0)
+	if r.limitedSince[id].IsZero() {
+		r.limitedSince[id] = now
+	}
+	if route, until, err := r.choose(phase, phase.Choice, ""); err == nil {
+		longest := r.Spec().Config.Agent.MaxWait
+		if until.Sub(r.limitedSince[id]) > time.Duration(longest) {
+			sig.Event = state.NodeFailed{Error: fault.New(fault.Limit, "%s is at its usage limit until %s, which is past agent.maxWait (%s)",
+				route.Provider, until.Local().Format("Jan 2 15:04 MST"), longest)}
+		} else if !until.IsZero() {
+			wait = until.Sub(now)
+		}
+	}
+	r.sendAt(now.Add(wait).Round(0), sig)
+}
+
+// sendAt dispatches sig at a time on the wall clock, which unlike a timer goes on while a laptop sleeps.
+func (r *Run) sendAt(when time.Time, sig state.Signal) {
+	time.AfterFunc(min(time.Until(when), time.Minute), func() {
+		if time.Now().Before(when) {
+			r.sendAt(when, sig)
+		} else {
+			r.dispatch(sig)
+		}
+	})
+}

@@ -1,0 +1,177 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Worktree is a checkout that phax owns. Its git directory is named here and
+// never read from the .git file, and its index is one that no agent uses.
+type Worktree struct {
+	Repo   *Repo
+	Path   string
+	GitDir string
+	Index  string
+}
+
+// AddWorktree registers an empty worktree at path and returns its git directory.
+// Calls for one repository must not overlap: git reads the others while it adds one.
+func (r *Repo) AddWorktree(ctx context.Context, path string, head ID) (string, error) {
+	if _, err := r.Run(ctx, "worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout", path, string(head)); err != nil {
+		return "", err
+	}
+	link, err := os.ReadFile(filepath.Join(path, ".git"))
+	return filepath.Join(r.Common, "worktrees", filepath.Base(strings.TrimSpace(string(link)))), err
+}
+
+// CheckedOutAt returns the worktrees that have ref checked out.
+func (r *Repo) CheckedOutAt(ctx context.Context, ref string) ([]string, error) {
+	out, err := r.Run(ctx, "worktree", "list", "--porcelain", "-z")
+	var paths []string
+	var path string
+	for _, line := range fields(out) {
+		if p, ok := strings.CutPrefix(line, "worktree "); ok {
+			path = p
+		} else if line == "branch "+ref {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
+// Worktree returns the worktree at path that AddWorktree made.
+func (r *Repo) Worktree(path, gitDir string) *Worktree {
+	return &Worktree{Repo: r, Path: path, GitDir: gitDir, Index: filepath.Join(gitDir, "phax-index")}
+}
+
+// Borrow returns a checkout of r at path that r knows nothing of.
+func (r *Repo) Borrow(path, index string) *Worktree {
+	return &Worktree{Repo: r, Path: path, GitDir: r.gitDir, Index: index}
+}
+
+func (w *Worktree) command() command {
+	return command{
+		dir: w.Path,
+		env: []string{"GIT_DIR=" + w.GitDir, "GIT_WORK_TREE=" + w.Path, "GIT_INDEX_FILE=" + w.Index},
+		// The user's settings must not make the checkout partial or hide an edit.
+		settings: []string{"-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"},
+	}
+}
+
+// Status lists the paths that differ from the index, apart from ignored ones.
+// A repository inside the worktree is one path that ends in a slash.
+func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
+	out, err := w.command().run(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	var changes []Change
+	for _, entry := range fields(out) {
+		switch path := entry[3:]; entry[1] {
+		case ' ':
+		case '?':
+			changes = append(changes, Change{Path: path, Action: Created})
+		case 'D':
+			changes = append(changes, Change{Path: path, Action: Deleted})
+		default:
+			changes = append(changes, Change{Path: path, Action: Edited})
+		}
+	}
+	return changes, err
+}
+
+// Stage puts changes into the index and returns its tree.
+func (w *Worktree) Stage(ctx context.Context, changes []Change) (ID, error) {
+	var deleted, present []string
+	for _, c := range changes {
+		if c.Action == Deleted {
+			deleted = append(deleted, c.Path)
+		} else {
+			present = append(present, c.Path)
+		}
+	}
+	if len(deleted) > 0 {
+		if _, err := w.command().feeding(deleted).run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	if len(present) > 0 {
+		if _, err := w.command().feeding(present).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+			return "", err
+		}
+	}
+	return w.command().id(ctx, "write-tree")
+}
+
+// Checkout makes the index and the tracked files those of tree.
+func (w *Worktree) Checkout(ctx context.Context, tree ID) error {
+	_, err := w.command().run(ctx, "read-tree", "--reset", "-u", string(tree))
+	return err
+}
+
+// Assume makes the index that of tree, and leaves the files as they are.
+func (w *Worktree) Assume(ctx context.Context, tree ID) error {
+	_, err := w.command().run(ctx, "read-tree", string(tree))
+	return err
+}
+
+// Put makes path the version that one side of a conflict has.
+func (w *Worktree) Put(ctx context.Context, path string, f File) error {
+	if f.ID == "" {
+		_, err := w.command().run(ctx, "--literal-pathspecs", "rm", "-q", "-f", "--ignore-unmatch", "--", path)
+		return err
+	}
+	if _, err := w.command().run(ctx, "update-index", "--add", "--replace", "--cacheinfo", f.Mode, string(f.ID), path); err != nil {
+		return err
+	}
+	_, err := w.command().run(ctx, "checkout-index", "-f", "-u", "--", path)
+	return err
+}
+
+// Scrub removes every file that is not tracked, ignored ones too.
+func (w *Worktree) Scrub(ctx context.Context) error {
+	_, err := w.command().run(ctx, "clean", "-q", "-ffdx")
+	return err
+}
+
+// Link restores the .git file, by which other programs' git finds the repository.
+func (w *Worktree) Link() error {
+	link, want := filepath.Join(w.Path, ".git"), "gitdir: "+w.GitDir+"\n"
+	if got, err := os.ReadFile(link); err == nil && string(got) == want {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(link), os.WriteFile(link, []byte(want), 0o644))
+}
+
+// Present makes the worktree look right to other programs' git: HEAD is detached
+// at head and the index is phax's, whatever an agent did to either.
+func (w *Worktree) Present(head ID) error {
+	if err := w.Link(); err != nil {
+		return err
+	}
+	// git replaces an index and never edits it, so the two can share a file.
+	index := filepath.Join(w.GitDir, "index")
+	if err := os.Remove(index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Link(w.Index, index); err != nil {
+		return err
+	}
+	return w.Detach(head)
+}
+
+// Detach points HEAD at a commit, and leaves any branch that it named as it is.
+func (w *Worktree) Detach(head ID) error {
+	if got, _ := os.ReadFile(filepath.Join(w.GitDir, "HEAD")); string(got) == string(head)+"\n" {
+		return nil
+	}
+	return w.Repo.Update(Update{Ref: fmt.Sprintf("worktrees/%s/HEAD", filepath.Base(w.GitDir)), To: head})
+}
+
+// Attach points HEAD at a branch whose tip the worktree already holds.
+func (w *Worktree) Attach(ctx context.Context, ref string) error {
+	_, err := w.command().run(ctx, "symbolic-ref", "HEAD", ref)
+	return err
+}

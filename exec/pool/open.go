@@ -1,0 +1,131 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
+)
+
+// open makes the slot a worktree that git can work on, whatever a crash, an agent
+// or a person has done to it. A new one is registered at head, and left empty.
+func (s *Slot) open(ctx context.Context, head git.ID) error {
+	present, registered := exists(s.Path), s.registered()
+	if s.worktree != nil && present && registered {
+		return nil
+	}
+	s.staged, s.clean = "", false
+	if !present {
+		s.meta.Setup, s.meta.Made, s.meta.Copied = Setup{}, nil, nil
+		if err := s.mark(Resetting); err != nil {
+			return err
+		}
+	}
+	if !present || !registered {
+		if err := s.register(ctx, head); err != nil {
+			return err
+		}
+	}
+	s.worktree = s.pool.repo.Worktree(s.Path, s.meta.GitDir)
+	if !present {
+		return nil
+	}
+	// The slot's lock is ours, so any lock file in its git directory is a dead process's.
+	entries, _ := os.ReadDir(s.meta.GitDir)
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), ".lock") {
+			_ = os.Remove(filepath.Join(s.meta.GitDir, e.Name()))
+		}
+	}
+	if s.meta.Activity == Resetting {
+		return nil
+	}
+	if !exists(s.worktree.Index) {
+		if err := s.worktree.Assume(ctx, s.meta.Tree); err != nil {
+			return err
+		}
+	}
+	return s.findSubmodules(ctx, s.meta.Tree)
+}
+
+// registered reports whether the slot's git directory exists and is still this slot's.
+func (s *Slot) registered() bool {
+	if s.meta.GitDir == "" {
+		return false
+	}
+	link, _ := os.ReadFile(filepath.Join(s.meta.GitDir, "gitdir"))
+	return strings.TrimSpace(string(link)) == filepath.Join(s.Path, ".git")
+}
+
+// register gives the slot a new git directory, and keeps whatever is at its path.
+func (s *Slot) register(ctx context.Context, head git.ID) error {
+	return s.pool.Exclusively(func() error {
+		if err := s.unregister(); err != nil {
+			return err
+		}
+		// git adds a worktree only at an empty path, so it is added nearby and pointed here.
+		nearby := filepath.Join(s.Path+".new", filepath.Base(s.Path))
+		if err := RemoveAll(filepath.Dir(nearby)); err != nil {
+			return err
+		}
+		gitDir, err := s.pool.repo.AddWorktree(ctx, nearby, head)
+		if err != nil {
+			return err
+		}
+		s.meta.GitDir = gitDir
+		return errors.Join(
+			s.save(),
+			os.MkdirAll(s.Path, 0o755),
+			s.pool.repo.Worktree(s.Path, gitDir).Link(),
+			os.WriteFile(filepath.Join(gitDir, "gitdir"), []byte(filepath.Join(s.Path, ".git")+"\n"), 0o644),
+			RemoveAll(filepath.Dir(nearby)),
+		)
+	})
+}
+
+func (s *Slot) unregister() error {
+	if !s.registered() {
+		return nil
+	}
+	return os.RemoveAll(s.meta.GitDir)
+}
+
+// EndProcesses ends whatever a killed phax left running in the worktree.
+func (s *Slot) EndProcesses() error {
+	if s.worktree != nil || !exists(s.Path) {
+		return nil
+	}
+	return proc.Sweep(s.Path)
+}
+
+// Remove deletes the worktree and frees the slot. Unsaved work must be rescued first.
+func (s *Slot) Remove() error {
+	if err := s.mark(Resetting); err != nil {
+		return err
+	}
+	if err := errors.Join(s.pool.Exclusively(s.unregister), RemoveAll(s.Path), RemoveAll(s.Tmp())); err != nil {
+		return err
+	}
+	s.closeSubmodules()
+	s.meta, s.worktree, s.staged, s.clean = meta{Activity: Resetting}, nil, "", false
+	return s.Release()
+}
+
+// RemoveAll is os.RemoveAll for trees with read-only folders, such as Go's module cache.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(p string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() {
+			_ = os.Chmod(p, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}

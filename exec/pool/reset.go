@@ -1,0 +1,167 @@
+package pool
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
+)
+
+// Content is what a worktree is to hold.
+type Content struct {
+	// Work names the definition that the content belongs to.
+	Work string
+	// Head is the commit that HEAD names, and Tree the files; both must be under a ref.
+	Head, Tree git.ID
+	// Copy lists files of the user's checkout to bring in.
+	Copy []string
+}
+
+// Reset makes the worktree hold c, with its ignored files left warm. Work that
+// was not saved is put under refs first, and those are returned.
+func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error) {
+	if err := s.EndProcesses(); err != nil {
+		return nil, err
+	}
+	empty := !exists(s.Path)
+	if err := s.open(ctx, c.Head); err != nil {
+		return nil, err
+	}
+	if saved, err = s.rescue(ctx, c.Tree); err != nil {
+		return saved, err
+	}
+	s.meta.Work, s.meta.Head = c.Work, c.Head
+	if !s.clean || s.staged != c.Tree {
+		if err := s.checkout(ctx, c.Tree, empty); err != nil {
+			return saved, err
+		}
+	}
+	if err := s.copyIn(c.Copy); err != nil {
+		return saved, err
+	}
+	if err := s.worktree.Present(c.Head); err != nil {
+		return saved, err
+	}
+	if err := RemoveAll(s.Tmp()); err != nil {
+		return saved, err
+	}
+	if err := os.Mkdir(s.Tmp(), 0o700); err != nil {
+		return saved, err
+	}
+	return saved, s.Saved(c.Tree)
+}
+
+func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
+	if err := s.Begin(Resetting); err != nil {
+		return err
+	}
+	if err := s.worktree.Checkout(ctx, tree); err != nil {
+		return err
+	}
+	s.staged, s.clean = tree, true
+	if !empty {
+		if _, err := s.Sweep(ctx); err != nil {
+			return err
+		}
+	}
+	return s.checkoutSubmodules(ctx, tree)
+}
+
+// Resume reports whether the worktree still holds the given work as it was last
+// saved, plus whatever its agent or a person has done since.
+func (s *Slot) Resume(ctx context.Context, work string, tree git.ID) (bool, error) {
+	if s.meta.Work != work || s.meta.Tree != tree || s.meta.Activity != Editing || !exists(s.Path) {
+		return false, nil
+	}
+	if err := s.EndProcesses(); err != nil {
+		return false, err
+	}
+	return true, s.open(ctx, s.meta.Head)
+}
+
+// Unsaved returns the paths whose content is not under a ref.
+func (s *Slot) Unsaved(ctx context.Context) ([]string, error) {
+	if s.meta.Activity == Resetting || !exists(s.Path) {
+		return nil, nil
+	}
+	if err := s.open(ctx, s.meta.Head); err != nil {
+		return nil, err
+	}
+	tree, err := s.Snapshot(ctx, Rules{})
+	if err != nil {
+		return nil, err
+	}
+	changes, err := s.pool.repo.Diff(ctx, s.meta.Tree, tree)
+	if err != nil {
+		return nil, err
+	}
+	paths, err := s.SubmoduleEdits(ctx)
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths, err
+}
+
+// Rescue puts the work that is not under a ref under new ones, and returns those.
+func (s *Slot) Rescue(ctx context.Context) ([]string, error) {
+	if !exists(s.Path) {
+		return nil, nil
+	}
+	if err := s.open(ctx, s.meta.Head); err != nil {
+		return nil, err
+	}
+	return s.rescue(ctx, "")
+}
+
+// rescue is Rescue for a caller that knows of one more tree that is safe.
+func (s *Slot) rescue(ctx context.Context, safe git.ID) ([]string, error) {
+	if s.meta.Activity == Resetting || s.clean && s.staged == s.meta.Tree {
+		return nil, nil
+	}
+	run := cmp.Or(s.meta.Owner.Run, "unowned")
+	refs, err := s.rescueSubmodules(ctx, run)
+	if err != nil {
+		return refs, err
+	}
+	tree, err := s.Snapshot(ctx, Rules{})
+	if err != nil || tree == s.meta.Tree || tree == safe {
+		return refs, err
+	}
+	ref, err := setAside(s.pool.repo, run, tree, s.meta.Head)
+	if err != nil {
+		return refs, err
+	}
+	s.meta.Tree, s.meta.Work = tree, ""
+	return append(refs, ref), s.save()
+}
+
+func setAside(repo *git.Repo, run string, tree, parent git.ID) (string, error) {
+	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: []git.ID{parent}, Message: "phax: work found in a worktree"})
+	if err != nil {
+		return "", err
+	}
+	return record.SetAside(repo, run, commit)
+}
+
+// Advance moves HEAD to a commit that has the worktree's content.
+func (s *Slot) Advance(commit git.ID) error {
+	s.meta.Head = commit
+	return s.worktree.Present(commit)
+}
+
+// Detach lets go of any branch, so that it can be moved or checked out elsewhere.
+func (s *Slot) Detach() error {
+	if !s.registered() {
+		return nil
+	}
+	return s.pool.repo.Worktree(s.Path, s.meta.GitDir).Detach(s.meta.Head)
+}
+
+// Shows reports whether the worktree is still there, with the branch ref checked out at tree.
+func (s *Slot) Shows(ref string, tree git.ID) bool {
+	head, _ := os.ReadFile(filepath.Join(s.meta.GitDir, "HEAD"))
+	return s.meta.Tree == tree && s.registered() && exists(filepath.Join(s.Path, ".git")) && string(head) == "ref: "+ref+"\n"
+}

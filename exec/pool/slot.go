@@ -1,0 +1,179 @@
+package pool
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"phax.dev/phax/exec/git"
+)
+
+// Version is the format of a slot's file.
+const Version = 1
+
+// Activity says who may have changed a worktree, and so how far its content is to be believed after a crash.
+type Activity string
+
+// The activities.
+const (
+	// Resetting content is half one tree and half another: neither work nor usable.
+	Resetting Activity = "resetting"
+	// Editing content is an agent's or a person's work.
+	Editing Activity = "editing"
+	// Testing content may hold what setup, a gate or an unfinished command left.
+	Testing Activity = "testing"
+)
+
+// meta is what must be known of a slot after a crash. Its file is also the slot's lock.
+type meta struct {
+	Version int    `json:"version"`
+	GitDir  string `json:"gitDir,omitempty"`
+	Owner   Owner  `json:"owner,omitzero"`
+	// Work names the definition that the content belongs to.
+	Work     string   `json:"work,omitempty"`
+	Activity Activity `json:"activity"`
+	Head     git.ID   `json:"head,omitempty"`
+	// Tree is the last content that is known to be under a ref.
+	Tree  git.ID `json:"tree,omitempty"`
+	Setup Setup  `json:"setup,omitzero"`
+	// Made and Copied are the files that setup and copy put there, which are never work.
+	Made   []string `json:"made,omitempty"`
+	Copied []string `json:"copied,omitempty"`
+}
+
+// Setup is the last success of the setup commands in a worktree.
+type Setup struct {
+	// Commands is a digest of the commands.
+	Commands string `json:"commands"`
+	Tree     git.ID `json:"tree"`
+}
+
+func readMeta(path string) (meta, error) {
+	var m meta
+	text, err := os.ReadFile(path)
+	if err != nil || len(text) == 0 {
+		return m, err
+	}
+	// A crash between a write and its truncation leaves old text after the value.
+	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&m); err != nil {
+		return m, err
+	}
+	if m.Version != Version {
+		return m, fmt.Errorf("%s has format %d", path, m.Version)
+	}
+	return m, nil
+}
+
+// Slot is a worktree that this process has locked.
+type Slot struct {
+	Path string
+
+	pool  *Pool
+	lock  *flock.Flock
+	file  *os.File
+	inUse bool
+	meta  meta
+
+	// worktree is nil until open has checked what a crash or a person left.
+	worktree   *git.Worktree
+	submodules []submodule
+	// staged is the tree in the index, if known. With clean, it is also the content.
+	staged git.ID
+	clean  bool
+}
+
+// Worktree returns the slot's checkout, once it has been reset or resumed.
+func (s *Slot) Worktree() *git.Worktree { return s.worktree }
+
+// Owner returns the node that the slot is for.
+func (s *Slot) Owner() Owner { return s.meta.Owner }
+
+// Tree returns the last content that is known to be under a ref.
+func (s *Slot) Tree() git.ID { return s.meta.Tree }
+
+// Tmp returns the slot's private folder for temporary files.
+func (s *Slot) Tmp() string { return s.Path + ".tmp" }
+
+// LastSetup returns the last success of the setup commands here.
+func (s *Slot) LastSetup() Setup { return s.meta.Setup }
+
+// Begin notes that something is about to run in the worktree.
+func (s *Slot) Begin(a Activity) error {
+	s.clean = false
+	return s.mark(a)
+}
+
+func (s *Slot) mark(a Activity) error {
+	s.meta.Activity = a
+	return s.save()
+}
+
+// Saved notes that tree, the worktree's content, is under a ref.
+func (s *Slot) Saved(tree git.ID) error {
+	s.meta.Tree = tree
+	return s.mark(Editing)
+}
+
+// Keep leaves the worktree as it is, for its owner or a person to come back to.
+func (s *Slot) Keep() {
+	s.clean = false
+	s.Park()
+}
+
+// Park is Keep for a worktree that nobody is invited to edit.
+func (s *Slot) Park() {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.inUse = false
+}
+
+// Give makes owner the one that the worktree is kept for.
+func (s *Slot) Give(owner Owner) error {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.meta.Owner, s.meta.Work = owner, ""
+	return s.save()
+}
+
+// Release frees the worktree for another node. Its next reset saves any unsaved work.
+func (s *Slot) Release() error {
+	s.pool.mu.Lock()
+	defer s.pool.mu.Unlock()
+	s.meta.Owner, s.meta.Work, s.inUse = Owner{}, "", false
+	return s.save()
+}
+
+// save writes in place, since a new file would not be the one that is locked.
+func (s *Slot) save() (err error) {
+	if s.file == nil {
+		if s.file, err = os.OpenFile(s.lock.Path(), os.O_WRONLY, 0); err != nil {
+			return err
+		}
+	}
+	s.meta.Version = Version
+	text, err := json.Marshal(s.meta)
+	if err != nil {
+		return err
+	}
+	n, err := s.file.WriteAt(append(text, '\n'), 0)
+	if err != nil {
+		return err
+	}
+	return s.file.Truncate(int64(n))
+}
+
+func (s *Slot) close() {
+	s.closeSubmodules()
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+	_ = s.lock.Close()
+}
+
+// Number returns what tells this slot from the repository's others, such as "3".
+func (s *Slot) Number() string { return strings.TrimPrefix(filepath.Base(s.Path), prefix) }

@@ -1,0 +1,115 @@
+package prompt
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"phax.dev/phax/exec/git"
+)
+
+var headings = []string{
+	"## What was delivered",
+	"## Key decisions and why",
+	"## Exact locations",
+	"## What the next phase needs to know",
+}
+
+const decisionHeading = "## Decision needed"
+
+// section is a heading, in a form that compares, and the text under it.
+type section struct{ heading, body string }
+
+// sections splits a message at its headings, whatever their level and case.
+func sections(message string) []section {
+	var found []section
+	var fenced bool
+	var starts []int
+	var offset int
+	for line := range strings.Lines(message) {
+		trimmed := strings.TrimSpace(line)
+		if strings.HasPrefix(trimmed, "```") {
+			fenced = !fenced
+		}
+		if !fenced && strings.HasPrefix(trimmed, "#") {
+			if last := len(found) - 1; last >= 0 {
+				found[last].body = message[starts[last]:offset]
+			}
+			found, starts = append(found, section{normal(trimmed), message[offset+len(line):]}), append(starts, offset+len(line))
+		}
+		offset += len(line)
+	}
+	return found
+}
+
+func normal(heading string) string { return strings.ToLower(strings.Trim(heading, "#*_:. \t\r\n")) }
+
+// MissingHeadings returns the handoff's headings that message lacks.
+func MissingHeadings(message string) []string {
+	found := sections(message)
+	return slices.DeleteFunc(slices.Clone(headings), func(want string) bool {
+		return slices.ContainsFunc(found, func(s section) bool { return s.heading == normal(want) })
+	})
+}
+
+// Question returns the decision that message asks a person for, or "".
+func Question(message string) string {
+	for _, s := range sections(message) {
+		// Models like to fill in a heading that they were told of.
+		if s.heading == normal(decisionHeading) && !slices.Contains([]string{"", "none", "n/a", "no", "nothing"}, normal(s.body)) {
+			return strings.TrimSpace(s.body)
+		}
+	}
+	return ""
+}
+
+// Names reports whether message mentions path, other than as part of a longer one.
+func Names(message, path string) bool { return indexWord(message, path) >= 0 }
+
+func indexWord(text, word string) int {
+	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' }
+	for from := 0; ; {
+		i := strings.Index(text[from:], word)
+		if i < 0 {
+			return -1
+		}
+		start := from + i
+		before, after := text[:start], strings.TrimPrefix(text[start+len(word):], ".")
+		if strings.TrimRightFunc(before, inWord) == before && strings.TrimLeftFunc(after, inWord) == after {
+			return start
+		}
+		from = start + 1
+	}
+}
+
+// KeptSide returns the version of a conflicted path that message says was kept:
+// the first side named, after a word such as "kept", on a line that names the path.
+func KeptSide(message string, c git.Conflict) (git.Version, bool) {
+	for line := range strings.Lines(message) {
+		at := indexWord(line, c.Path)
+		if at < 0 {
+			continue
+		}
+		line = strings.ToLower(line[:at] + " " + line[at+len(c.Path):])
+		verb := slices.IndexFunc(keepWords, func(word string) bool { return indexWord(line, word) >= 0 })
+		if verb < 0 {
+			continue
+		}
+		line = line[indexWord(line, keepWords[verb]):]
+		kept, first := git.Version{}, len(line)
+		for _, side := range []struct {
+			word    string
+			version git.Version
+		}{{c.Ours.Side, c.Ours}, {c.Theirs.Side, c.Theirs}, {"ours", c.Ours}, {"theirs", c.Theirs}} {
+			if i := indexWord(line, strings.ToLower(side.word)); i >= 0 && i < first {
+				kept, first = side.version, i
+			}
+		}
+		if kept.Side != "" {
+			return kept, true
+		}
+	}
+	return git.Version{}, false
+}
+
+var keepWords = []string{"kept", "keep", "keeping", "chose", "took"}

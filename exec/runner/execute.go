@@ -1,0 +1,124 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/state"
+)
+
+// refusal is an error that is the work's fault, not phax's, and that an agent may be able to mend.
+type refusal struct {
+	why, output string
+	// outsideTree says that mending it leaves the work's tree as it is.
+	outsideTree bool
+}
+
+func (r *refusal) Error() string { return r.why }
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*refusal](err)
+	return ok
+}
+
+// asFault turns a refusal into a stop of the given kind, and leaves other errors alone.
+func asFault(err error, kind fault.Kind) error {
+	if r, ok := errors.AsType[*refusal](err); ok {
+		return fault.New(kind, "%s", r.why).Showing(r.output)
+	}
+	return err
+}
+
+// invocation is a command to run in the worktree, confined.
+type invocation struct {
+	// what names it in a sentence, such as "the gate".
+	what    string
+	command dag.Command
+	dir     string
+	timeout dag.Duration
+	stdin   io.Reader
+	// stdout, if set, gets a copy of the standard output.
+	stdout io.Writer
+}
+
+// mostLogged bounds what one command adds to the log, so that a runaway cannot fill the disk.
+const mostLogged = 64 << 20
+
+// execute runs a command and returns an excerpt of its output. Its failure is a refusal.
+func (t *task) execute(ctx context.Context, in invocation) (string, error) {
+	if err := t.writeSecurity(nil); err != nil {
+		return "", err
+	}
+	name := t.masker.String(fmt.Sprintf("%s `%s`", in.what, in.command))
+	t.log.printf("== %s", name)
+	var excerpt proc.Excerpt
+	output := t.masker.Writer(io.MultiWriter(&excerpt, &limitedWriter{&t.log, mostLogged}))
+	spec := proc.Spec{
+		Argv: in.command.Argv, Dir: filepath.Join(t.slot.Path, in.dir), Env: slices.Concat(proc.Environ(), t.environment(t.commandStep())),
+		Stdin: in.stdin, Stdout: output, Stderr: output, Timeout: time.Duration(in.timeout), Owner: t.slot.Path,
+	}
+	if in.stdout != nil {
+		shared := &lockedWriter{w: output}
+		spec.Stdout, spec.Stderr = io.MultiWriter(in.stdout, shared), shared
+	}
+	policy := t.policy()
+	// What the command sets itself is in the repository already, so it is no secret to drop.
+	spec.Env = append(spec.Env, in.command.Env...)
+	policy.Security.PassEnv = slices.Concat(policy.Security.PassEnv, in.command.EnvNames())
+	spec, err := policy.Command(spec)
+	if err != nil {
+		return "", err
+	}
+	exit, err := proc.Run(ctx, spec)
+	closeErr := output.Close()
+	text := excerpt.String()
+	var why string
+	switch {
+	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC):
+		why = fmt.Sprintf("%s could not start: %v", name, err)
+	case err != nil || closeErr != nil:
+		return text, errors.Join(err, closeErr)
+	case exit.Reason == proc.TimedOut:
+		why = fmt.Sprintf("%s did not finish in %s", name, in.timeout)
+	case exit.Code != 0:
+		why = fmt.Sprintf("%s failed with exit code %d", name, exit.Code)
+	default:
+		return text, nil
+	}
+	if hint := policy.Explain(text); hint != "" {
+		text += "\n" + hint
+	}
+	t.log.printf("== %s", why)
+	return text, &refusal{why: why, output: text}
+}
+
+// commandStep is the PHAX_STEP of a command: that of the agent call whose work it follows.
+func (t *task) commandStep() state.Step {
+	if t.work != nil && t.work.Fixes > 0 {
+		return state.Fix
+	}
+	return state.Work
+}
+
+type lockedWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+func (l *lockedWriter) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.w.Write(p)
+}

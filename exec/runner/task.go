@@ -1,0 +1,292 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/guard"
+	"phax.dev/phax/exec/pool"
+	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/prompt"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/state"
+)
+
+// task is one job under way.
+type task struct {
+	*Runner
+	job  *Job
+	emit func(state.Event)
+	// dir holds the node's log, prompts and transcripts.
+	dir    string
+	log    nodeLog
+	copies []string
+	masker *secret.Masker
+
+	known Known
+	slot  *pool.Slot
+	// work is the progress so far, which save puts under a ref.
+	work      *record.Checkpoint
+	startTree git.ID
+	// changes is the difference from startTree to changesTo.
+	changes   []git.Change
+	changesTo git.ID
+	results   []record.Gate
+	// spentUSD is what this task has taken from the job's allowance.
+	spentUSD float64
+	// securityNoted says that security.json is this task's.
+	securityNoted bool
+}
+
+func (r *Runner) newTask(job *Job, emit func(state.Event)) *task {
+	t := &task{Runner: r, job: job, emit: emit, dir: r.store.NodeDir(job.Run, job.Node.ID), masker: secret.Default()}
+	if t.copies, _ = r.Copies(job.Config.Copy); len(t.copies) > 0 {
+		t.masker = r.Masker(t.copies)
+	}
+	t.log = nodeLog{dir: t.dir, masker: t.masker}
+	return t
+}
+
+// Masker returns a masker for the secrets in the environment and in the copied files.
+func (r *Runner) Masker(copies []string) *secret.Masker {
+	files := make([]string, len(copies))
+	for i, p := range copies {
+		files[i] = filepath.Join(r.repo.Root, p)
+	}
+	return secret.New(proc.Environ(), files...)
+}
+
+func (t *task) run(ctx context.Context) (result state.Result, err error) {
+	defer t.log.close()
+	if t.known, err = Lookup(t.repo, t.job); err != nil {
+		return result, err
+	}
+	if t.known.Exact != nil {
+		reused, err := t.reuse(ctx, t.job, t.known)
+		if err != nil {
+			return result, err
+		}
+		return *reused, nil
+	}
+	// No worktree is taken for work that cannot begin.
+	if t.job.Node.Kind == state.AgentPhase && !t.known.Usable && t.known.Unfinished == nil {
+		if err := t.mayCall(ctx, 0); err != nil {
+			return result, err
+		}
+	}
+	if t.slot, err = t.pool.Acquire(ctx, pool.Owner{Run: t.job.Run, Node: t.job.Node.ID}, t.job.Parents[0].Tree); err != nil {
+		return result, err
+	}
+	t.step(state.Checkout)
+	for _, stage := range []func(context.Context) error{t.checkout, t.produce, t.verify} {
+		if err := stage(ctx); err != nil {
+			t.slot.Keep()
+			return result, err
+		}
+	}
+	result, err = t.finish(ctx)
+	switch {
+	case err != nil:
+		t.slot.Keep()
+	case t.job.Node.Kind == state.Final:
+		// It goes on to become the review worktree.
+		t.slot.Park()
+	default:
+		err = t.slot.Release()
+	}
+	return result, err
+}
+
+func (t *task) step(s state.Step) { t.emit(state.StepStarted{Step: s, Worktree: t.slot.Path}) }
+
+// produce brings the work to where it can be judged.
+func (t *task) produce(ctx context.Context) error {
+	if t.work.Call != nil {
+		if err := t.converse(ctx, true); err != nil {
+			return err
+		}
+	}
+	if err := t.resolve(ctx); err != nil {
+		return err
+	}
+	if t.work.Worked == "" {
+		if err := t.doWork(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.refuseEmpty(ctx); err != nil {
+		return err
+	}
+	return t.completeHandoff(ctx)
+}
+
+func (t *task) doWork(ctx context.Context) error {
+	if err := t.setUp(ctx); err != nil {
+		return asFault(err, fault.Other)
+	}
+	if t.job.Node.Kind == state.AgentPhase {
+		return t.call(ctx, state.Work, "")
+	}
+	t.step(state.Work)
+	if err := t.slot.Begin(pool.Testing); err != nil {
+		return err
+	}
+	p := t.job.Phase
+	if _, err := t.execute(ctx, invocation{what: "the command", command: p.Run, timeout: p.Timeout}); err != nil {
+		return asFault(err, fault.Agent)
+	}
+	if err := t.snapshot(ctx); err != nil {
+		return err
+	}
+	t.work.Worked = t.work.Tree
+	return t.save()
+}
+
+// refuseEmpty stops a phase whose work is new and changes nothing.
+func (t *task) refuseEmpty(ctx context.Context) error {
+	// A command that once made a change finds nothing to do when the base holds it.
+	done := t.job.Node.Kind == state.CommandPhase && t.known.Latest != nil
+	if !t.job.Node.Kind.IsPhase() || t.job.Phase.AllowEmpty || t.work.Outcome != state.Ran || t.work.Tree != t.startTree || done {
+		return nil
+	}
+	// Edits in a submodule are a change, which the checks go on to refuse.
+	if edits, err := t.slot.SubmoduleEdits(ctx); len(edits) > 0 || err != nil {
+		return err
+	}
+	return fault.New(fault.NoChange, "nothing was changed; if that is right, set allowEmpty: true and run the plan again").
+		Showing(t.work.Handoff).Then("%s --force %s", t.job.Command, t.job.Node.ID)
+}
+
+// completeHandoff asks once more for a handoff that lacks a heading or a deviation.
+func (t *task) completeHandoff(ctx context.Context) error {
+	if t.job.Node.Kind != state.AgentPhase || t.work.Asked {
+		return nil
+	}
+	changes, err := t.diff(ctx)
+	if err != nil {
+		return err
+	}
+	missing, unnamed := prompt.MissingHeadings(t.work.Handoff), t.unnamed(guard.Reconcile(t.job.Phase.Files, changes))
+	if len(missing)+len(unnamed) == 0 {
+		t.work.Asked = true
+		return nil
+	}
+	err = t.call(ctx, state.Handoff, prompt.AskHandoff(missing, unnamed))
+	// The work stands without a better handoff, and is flagged.
+	if stop, ok := errors.AsType[*fault.Error](err); ok && ctx.Err() == nil && (stop.Kind == fault.Agent || stop.Kind == fault.Limit) {
+		t.work.Call, t.work.Asked = nil, true
+		return t.save()
+	}
+	return err
+}
+
+func (t *task) unnamed(deviations []record.Deviation) []record.Deviation {
+	return slices.DeleteFunc(slices.Clone(deviations), func(d record.Deviation) bool { return prompt.Names(t.work.Handoff, d.Path) })
+}
+
+// snapshot takes the worktree's content as the work.
+func (t *task) snapshot(ctx context.Context) (err error) {
+	tree, err := t.slot.Snapshot(ctx, pool.Rules{Start: t.work.Start, Named: t.job.Phase.Files.All()})
+	if err != nil {
+		return err
+	}
+	t.work.Tree = tree
+	return t.slot.Advance(t.work.Start)
+}
+
+// save puts the work under its ref.
+func (t *task) save() error {
+	if err := t.work.Save(t.repo, t.job.CheckpointRef()); err != nil {
+		return err
+	}
+	return t.slot.Saved(t.work.Tree)
+}
+
+// diff returns the work's changes.
+func (t *task) diff(ctx context.Context) (changes []git.Change, err error) {
+	if t.changesTo != t.work.Tree {
+		if changes, err = t.repo.Diff(ctx, t.startTree, t.work.Tree); err != nil {
+			return nil, err
+		}
+		t.changes, t.changesTo = changes, t.work.Tree
+	}
+	return t.changes, nil
+}
+
+// finish commits the work and, last of all, writes its record.
+func (t *task) finish(ctx context.Context) (result state.Result, err error) {
+	t.step(state.Commit)
+	job, work, latest := t.job, t.work, t.known.Latest
+	rec := record.Record{
+		Plan: job.Plan.Name, Node: job.Node.ID, Kind: job.Node.Kind, Run: job.Run,
+		Definition: job.Definition(), Checks: job.Checks(), Input: job.Input(),
+		Outcome: work.Outcome, WorkID: work.WorkID, Force: work.Force, Tree: work.Tree, Work: work.Work, Gates: t.results,
+	}
+	if rec.Changes, err = t.diff(ctx); err != nil {
+		return result, err
+	}
+	if rec.Commit, err = t.commit(ctx, job, work.Tree, latest); err != nil {
+		return result, err
+	}
+	rec.Start = work.Start
+	rec.Source = rec.Span
+	rec.Deviations = guard.Reconcile(job.Phase.Files, rec.Changes)
+	if work.Outcome == state.Replayed && work.Session.ID == "" {
+		rec.Session = latest.Session
+		// A base that holds the change for now must not make the record forget it.
+		if job.Node.Kind == state.AgentPhase && work.Tree == work.Merged {
+			rec.Source, rec.Deviations = latest.Source, latest.Deviations
+		}
+	}
+	rec.Flags = t.flags(rec.Deviations)
+	if rec.Files, err = t.callFiles(); err != nil {
+		return result, err
+	}
+	if err := rec.Write(t.repo, latest); err != nil {
+		return result, err
+	}
+	// A checkpoint that stays is spent, and does no harm.
+	_ = t.repo.Update(git.Update{Ref: job.CheckpointRef()})
+	return rec.Result(work.Outcome), t.slot.Advance(rec.Commit)
+}
+
+func (t *task) flags(deviations []record.Deviation) (flags []string) {
+	if missing := prompt.MissingHeadings(t.work.Handoff); t.job.Node.Kind == state.AgentPhase && len(missing) > 0 {
+		flags = append(flags, "the handoff lacks "+strings.Join(missing, ", "))
+	}
+	var lines []string
+	for _, d := range deviations {
+		explained := t.job.Node.Kind != state.AgentPhase || prompt.Names(t.work.Handoff, d.Path)
+		if !explained {
+			lines = append(lines, d.Path+" was "+d.What+", and the handoff does not say why")
+		} else if t.job.Config.FileReconciliation != dag.ReportOnly {
+			lines = append(lines, d.Path+" was "+d.What)
+		}
+	}
+	return append(flags, firstFew(lines)...)
+}
+
+// firstFew bounds a list for a message.
+func firstFew(items []string) []string {
+	const most = 10
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}
+
+// environment returns the variables that tell a program where it is.
+func (t *task) environment(step state.Step) []string {
+	return []string{
+		"PHAX_RUN=" + t.job.Run, "PHAX_PHASE=" + t.job.Node.For,
+		"PHAX_SLOT=" + t.slot.Number(), "PHAX_STEP=" + string(step),
+	}
+}

@@ -1,0 +1,112 @@
+package state
+
+import "time"
+
+// onNode runs change on the signal's node if it is in the state want, in the signal's try.
+func (d *draft) onNode(want NodeState, change func(*Node)) Disposition {
+	i, ok := d.run.index[d.signal.Node]
+	if !ok || d.signal.Try > d.peek(i).Try {
+		return Unexpected
+	}
+	if n := d.peek(i); !d.State.Live() || d.signal.Try < n.Try || n.State != want {
+		return Stale
+	}
+	change(d.edit(i))
+	return Handled
+}
+
+func (NodeStarted) reduce(d *draft) Disposition {
+	return d.onNode(Queued, func(n *Node) {
+		d.move(n, Active)
+		n.Started, n.Ended, n.Until = d.signal.Time, time.Time{}, time.Time{}
+	})
+}
+
+func (e StepStarted) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) { n.Step, n.Worktree = e.Step, e.Worktree })
+}
+
+func (e CallStarted) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		n.Step, n.Calling, n.Provider, n.Model, n.Effort = e.Step, true, e.Provider, e.Model, e.Effort
+	})
+}
+
+func (CallProgressed) reduce(d *draft) Disposition {
+	if disposition := d.onNode(Active, func(*Node) {}); disposition != Handled {
+		return disposition
+	}
+	return Ignored
+}
+
+func (e CallFinished) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		n.Calling, n.Session = false, e.Session
+		n.Usage, d.Usage = n.Usage.Plus(e.Usage), d.Usage.Plus(e.Usage)
+	})
+}
+
+func (GateFinished) reduce(d *draft) Disposition { return d.onNode(Active, func(*Node) {}) }
+
+func (WorkSaved) reduce(d *draft) Disposition { return d.onNode(Active, func(*Node) {}) }
+
+func (e NodeSucceeded) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		n.Result, n.Worktree, n.Force, n.Question = &e.Result, "", "", Question{}
+		n.Provider, n.Model = e.Provider, e.Model
+		if n.Approve && n.Approved != e.WorkID {
+			d.move(n, AwaitingApproval)
+		} else {
+			d.complete(n)
+		}
+	})
+}
+
+func (e NodeFailed) reduce(d *draft) Disposition {
+	if e.Error == nil {
+		return Unexpected
+	}
+	// A node that waits for a limit fails when the wait would be too long.
+	want := Active
+	if n := d.run.Node(d.signal.Node); n != nil && n.State == AwaitingLimit {
+		want = AwaitingLimit
+	}
+	return d.onNode(want, func(n *Node) {
+		d.move(n, Broken)
+		n.Error = e.Error
+		d.block(n)
+	})
+}
+
+func (NodeInterrupted) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		d.move(n, Pending)
+		d.offer(n)
+	})
+}
+
+func (e LimitHit) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		if d.State == Stopping {
+			d.move(n, Pending)
+			return
+		}
+		d.move(n, AwaitingLimit)
+		n.Until = e.Until
+		d.command(AwaitProvider, n.ID)
+	})
+}
+
+func (LimitLifted) reduce(d *draft) Disposition {
+	return d.onNode(AwaitingLimit, func(n *Node) {
+		d.move(n, Pending)
+		d.offer(n)
+	})
+}
+
+func (e QuestionAsked) reduce(d *draft) Disposition {
+	return d.onNode(Active, func(n *Node) {
+		d.move(n, AwaitingAnswer)
+		n.Question = Question{Text: e.Text}
+	})
+}

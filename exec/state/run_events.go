@@ -1,0 +1,120 @@
+package state
+
+func (e RunStarted) reduce(d *draft) Disposition {
+	if d.State != Created || e.Spec == nil {
+		return Unexpected
+	}
+	r := &Run{Nodes: make([]Node, len(e.Graph)), index: indexOf(e.Graph), dependents: make([][]int, len(e.Graph))}
+	for i, v := range e.Graph {
+		r.Nodes[i] = Node{Vertex: v, State: Pending, unmet: len(v.Needs)}
+		for _, need := range v.Needs {
+			j, ok := r.index[need]
+			if !ok {
+				return Unexpected
+			}
+			r.dependents[j] = append(r.dependents[j], i)
+		}
+	}
+	d.run, d.Header = r, Header{State: Running, Spec: e.Spec, Started: d.signal.Time, PullRequest: e.PullRequest}
+	for i, n := range r.Nodes {
+		if n.unmet == 0 {
+			d.offer(d.edit(i))
+		}
+	}
+	return Handled
+}
+
+// The sender holds the run's lock, so a run that says it is live has crashed.
+func (e RunResumed) reduce(d *draft) Disposition {
+	switch d.State {
+	case Created, Archived:
+		return Rejected
+	case ReviewOpen, Completed:
+		return Ignored
+	}
+	spec := e.Apply(*d.Spec)
+	d.State, d.Spec, d.Error = Running, &spec, nil
+	for i := range d.run.Nodes {
+		if s := d.peek(i).State; s == Done || s == AwaitingApproval || s == AwaitingAnswer {
+			continue
+		}
+		n := d.edit(i)
+		d.move(n, Pending)
+		n.Error = nil
+		d.offer(n)
+	}
+	return Handled
+}
+
+// Apply returns spec with the fields that e sets.
+func (e RunResumed) Apply(spec Spec) Spec {
+	if e.Jobs != 0 {
+		spec.Config.Jobs = e.Jobs
+	}
+	if e.Security != nil {
+		spec.Config.Security = *e.Security
+	}
+	if e.Executor != "" {
+		spec.Config.Executor.Kind = e.Executor
+	}
+	if e.Priority != nil {
+		spec.Priority = e.Priority
+	}
+	if e.BudgetUSD != 0 {
+		spec.BudgetUSD = e.BudgetUSD
+	}
+	spec.DropReview = spec.DropReview || e.DropReview
+	return spec
+}
+
+func (StopRequested) reduce(d *draft) Disposition {
+	if d.State != Running {
+		return Ignored
+	}
+	d.State = Stopping
+	for i, n := range d.run.Nodes {
+		if n.State == Active {
+			d.command(Cancel, n.ID)
+		} else if n.State.busy() {
+			d.move(d.edit(i), Pending)
+		}
+	}
+	return Handled
+}
+
+func (e BranchMoved) reduce(d *draft) Disposition {
+	if d.State != Publishing {
+		return Unexpected
+	}
+	d.State, d.Commit, d.Worktree = ReviewOpen, e.Commit, e.Worktree
+	d.command(Finish, "")
+	return Handled
+}
+
+func (e BranchRefused) reduce(d *draft) Disposition {
+	if d.State != Publishing || e.Error == nil {
+		return Unexpected
+	}
+	d.State, d.Error = Failed, e.Error
+	d.command(Finish, "")
+	return Handled
+}
+
+func (e PullRequestOpened) reduce(d *draft) Disposition {
+	if d.State != ReviewOpen {
+		return Rejected
+	}
+	d.PullRequest = e.URL
+	return Handled
+}
+
+func (RunArchived) reduce(d *draft) Disposition {
+	switch d.State {
+	case Created:
+		return Rejected
+	case Archived:
+		return Ignored
+	}
+	d.State, d.Worktree = Archived, ""
+	return Handled
+}
