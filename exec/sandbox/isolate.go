@@ -70,10 +70,6 @@ func (p Policy) isolate(spec proc.Spec, needs Needs) (proc.Spec, error) {
 	if err != nil {
 		return spec, err
 	}
-	settings, err := json.Marshal(p.srtSettings(spec, needs, srt, argv[0]))
-	if err != nil {
-		return spec, err
-	}
 	// The settings go where no sandboxed process can write; srt's sockets need a short path.
 	if err := os.MkdirAll(filepath.Join(p.Home, "sandbox"), 0o700); err != nil {
 		return spec, err
@@ -82,7 +78,9 @@ func (p Policy) isolate(spec proc.Spec, needs Needs) (proc.Spec, error) {
 	sockets, socketsErr := os.MkdirTemp("/tmp", "phax-srt-")
 	spec.Cleanup = func() { _, _ = os.RemoveAll(own), os.RemoveAll(sockets) }
 	file := filepath.Join(own, "settings.json")
-	if err = errors.Join(ownErr, socketsErr); err == nil {
+	needs.Read = append(slices.Clip(needs.Read), sockets)
+	settings, err := json.Marshal(p.srtSettings(spec, needs, srt, argv[0]))
+	if err = errors.Join(ownErr, socketsErr, err); err == nil {
 		err = os.WriteFile(file, settings, 0o600)
 	}
 	if err != nil {

@@ -14,7 +14,28 @@ import (
 	"phax.dev/phax/eval/dag"
 )
 
-func TestIsolated(t *testing.T) { testConfinement(t, dag.Isolated) }
+func TestIsolated(t *testing.T) {
+	// /tmp is private only if the home folder is elsewhere.
+	for _, dir := range []string{"/tmp", "/var/tmp"} {
+		t.Run(dir, func(t *testing.T) {
+			t.Setenv("TMPDIR", dir)
+			t.Run("commands", func(t *testing.T) { testConfinement(t, dag.Isolated) })
+			t.Run("agent", testJail)
+		})
+	}
+}
+
+func TestIsolatedHasItsOwnTmp(t *testing.T) {
+	t.Setenv("TMPDIR", "/var/tmp")
+	f := newFixture(t, dag.Isolated)
+	others, err := os.MkdirTemp("/tmp", "")
+	f.must(err)
+	defer func() { _ = os.RemoveAll(others) }()
+	f.allows("mkdir " + others + " && echo x >" + others + "/file")
+	if entries, _ := os.ReadDir(others); len(entries) > 0 {
+		t.Errorf("%v was written to the real /tmp", entries)
+	}
+}
 
 func TestIsolatedHidesHomeAndLeavesNothingBehind(t *testing.T) {
 	f := newFixture(t, dag.Isolated)
@@ -41,7 +62,7 @@ func TestIsolatedTakesArgumentsAndVariablesAsTheyAre(t *testing.T) {
 	}
 }
 
-func TestJail(t *testing.T) {
+func testJail(t *testing.T) {
 	f := newFixture(t, dag.Isolated)
 	var listedHits, otherHits atomic.Int32
 	listen := func(hits *atomic.Int32) *httptest.Server {
