@@ -28,6 +28,7 @@ type claude struct {
 	// answered holds the lines that a prompt or a reply already follows.
 	answered map[uint64]struct{}
 	reply    uint64
+	replied  bool
 }
 
 func (c *claude) record(v *value, out *output) {
@@ -69,6 +70,7 @@ func (*claude) header(v *value, out *output) {
 
 func (c *claude) assistant(v *value, out *output) {
 	message := v.Get("message")
+	c.replied = true
 	if is(message, "model", "<synthetic>") {
 		out.add(Notice, message.Get("content")).Error = v.GetBool("is_api_error_message") || v.GetBool("isApiErrorMessage")
 		return
@@ -112,8 +114,9 @@ func (c *claude) branch(v *value, out *output) {
 	if c.answered == nil {
 		c.answered = map[uint64]struct{}{}
 	}
-	_, out.drafts[0].Fork = c.answered[parent]
+	before := len(c.answered)
 	c.answered[parent] = struct{}{}
+	out.drafts[0].Fork = len(c.answered) == before
 }
 
 func (*claude) system(v *value, out *output) {
@@ -131,7 +134,11 @@ func (*claude) system(v *value, out *output) {
 	}
 }
 
-func (*claude) result(v *value, out *output) {
+func (c *claude) result(v *value, out *output) {
+	// With --output-format json, the result is all that there is.
+	if last := v.Get("result"); !blank(last) && !v.GetBool("is_error") {
+		out.add(Assistant, last).repeat = c.replied
+	}
 	if errs := v.GetArray("errors"); len(errs) > 0 {
 		out.note(Notice, join(errs, "\n"), true)
 	}

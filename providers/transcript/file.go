@@ -41,9 +41,8 @@ type file struct {
 	// refusal says why no format was found.
 	refusal error
 	// ended is set once the file has a whole line, and so has had a chance to show its format.
-	ended    bool
-	identity string
-	scratch  *scratch
+	ended   bool
+	scratch *scratch
 }
 
 // scratch is the memory that reading needs, shared by the files of a corpus.
@@ -78,7 +77,7 @@ func (f *file) update() (changed bool, err error) {
 
 func (f *file) reset(format *Format) {
 	f.index, f.out, f.skips, f.lines = newIndex(f.mask), output{model: f.source.Model}, nil, nil
-	f.format, f.parser, f.identity = format, nil, ""
+	f.format, f.parser = format, nil
 	if format != nil {
 		f.parser = format.parser()
 	}
@@ -144,6 +143,13 @@ func (f *file) line(line Line) {
 }
 
 func (f *file) record(v *value, line Line) {
+	// Any format's records may come as an array, from "jq -s" or from the tool itself.
+	if v.Type() == fastjson.TypeArray {
+		for _, record := range v.GetArray() {
+			f.record(record, Line{Number: line.Number})
+		}
+		return
+	}
 	f.out.begin()
 	f.parser.record(v, &f.out)
 	if f.out.unknown != "" {
@@ -181,7 +187,7 @@ func (f *file) skipped() []Skip {
 		skips = addSkip(skips, "cut short", f.lines.number+1)
 	}
 	for i := range skips {
-		skips[i].File, skips[i].Reason = f.source.Name, f.mask(skips[i].Reason)
+		skips[i].File, skips[i].Reason = f.mask(f.source.Name), f.mask(skips[i].Reason)
 	}
 	return skips
 }

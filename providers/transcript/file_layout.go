@@ -28,6 +28,9 @@ func (f *file) readAll(content *io.SectionReader) error {
 
 	attempts := []func(*io.SectionReader) error{f.readLines}
 	switch {
+	case f.source.Notice != "":
+		f.add([]draft{{Step: Step{Kind: Notice, Text: f.source.Notice}}}, Line{})
+		return nil
 	case f.source.Prompt:
 		return f.whole(f.readPrompt)(content)
 	case content.Size() == 0:

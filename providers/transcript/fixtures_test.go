@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -71,7 +72,7 @@ func dump(t fataler, tr *Transcript) string {
 		}
 		b.WriteByte('\n')
 	}
-	err := tr.Each(func(i int, step Step) error {
+	err := tr.Each(context.Background(), func(i int, step Step) error {
 		fmt.Fprintf(&b, "%d %s", i, step.Kind)
 		for _, mark := range []struct {
 			set  bool

@@ -14,9 +14,11 @@ type Format struct {
 var formats = []*Format{Vibe, Claude, Codex, Gemini, otlp, langSmith, vercel, openAI}
 
 func detect(v *value) *Format {
-	for _, format := range formats {
-		if format.detect(v) {
-			return format
+	for _, record := range list(v) {
+		for _, format := range formats {
+			if format.detect(record) {
+				return format
+			}
 		}
 	}
 	return nil

@@ -63,7 +63,7 @@ func (x *index) add(drafts []draft, line Line) {
 			tool: x.intern(d.Tool), model: x.intern(d.Model), agent: x.intern(d.Agent),
 			kind: d.Kind, failed: d.Error, fork: d.Fork, piece: d.Piece, held: line.Bytes == nil,
 		}
-		if year := d.Time.Year(); year > 1970 && year < 2200 {
+		if seconds := d.Time.Unix(); seconds > 0 && seconds < 1<<33 {
 			e.nanos = d.Time.UnixNano()
 		}
 		if e.held {

@@ -34,6 +34,18 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			b, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(b)
 			return b
 		},
+		"an array": func(b []byte) []byte {
+			var records []json.RawMessage
+			for dec := json.NewDecoder(bytes.NewReader(b)); dec.More(); {
+				records = append(records, nil)
+				_ = dec.Decode(&records[len(records)-1])
+			}
+			if b[0] != '[' {
+				b, _ = json.Marshal(records)
+			}
+			return b
+		},
+		"a space in times": func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("-01T09:"), []byte("-01 09:")) },
 		"indented by jq": func(b []byte) []byte {
 			var out bytes.Buffer
 			for dec := json.NewDecoder(bytes.NewReader(b)); dec.More(); out.WriteByte('\n') {
@@ -174,7 +186,7 @@ func FuzzOpen(f *testing.F) {
 		if errors.Is(err, ErrNotTranscript) {
 			return
 		}
-		err = errors.Join(err, tr.Each(func(i int, step Step) error {
+		err = errors.Join(err, tr.Each(t.Context(), func(i int, step Step) error {
 			if !utf8.ValidString(step.Text + step.Tool + step.Model + step.Summary()) {
 				t.Errorf("step %d is not UTF-8", i)
 			}

@@ -64,7 +64,9 @@ func first(v *value, keys ...string) *value {
 
 // count reads a whole number, also one written as a string or with a fraction.
 func count(v *value, path ...string) int64 {
-	v = v.Get(path...)
+	if v = v.Get(path...); v == nil {
+		return 0
+	}
 	if n := v.GetInt64(); n != 0 {
 		return max(n, 0)
 	}
@@ -75,7 +77,7 @@ func count(v *value, path ...string) int64 {
 	return max(int64(v.GetFloat64()), 0)
 }
 
-// moment reads RFC 3339, the same without a zone (as UTC), or milliseconds since 1970.
+// moment reads ISO 8601, as UTC if it has no zone, or milliseconds since 1970.
 func moment(v *value, path ...string) time.Time {
 	v = v.Get(path...)
 	s := v.GetStringBytes()
@@ -85,9 +87,13 @@ func moment(v *value, path ...string) time.Time {
 		}
 		return time.Time{}
 	}
-	t, err := time.Parse(time.RFC3339, string(s))
-	if err != nil {
-		t, _ = time.Parse("2006-01-02T15:04:05", string(s))
+	var t time.Time
+	if t.UnmarshalText(s) != nil {
+		for _, zone := range []string{"", "Z07:00", "Z0700"} {
+			if t, _ = time.Parse(time.DateTime+zone, strings.Replace(string(s), "T", " ", 1)); !t.IsZero() {
+				break
+			}
+		}
 	}
 	return t.UTC()
 }

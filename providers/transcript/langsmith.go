@@ -10,7 +10,7 @@ import (
 var langSmith = &Format{Name: "langsmith", detect: isLangSmith, parser: func() parser { return &runs{byID: map[string]*run{}} }}
 
 func isLangSmith(v *value) bool {
-	return v.Exists("run_type") || v.Exists("0", "run_type") || v.Exists("runs", "0", "run_type")
+	return v.Exists("run_type") || v.Exists("runs", "0", "run_type")
 }
 
 type run struct {

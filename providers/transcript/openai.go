@@ -9,7 +9,7 @@ func isOpenAI(v *value) bool {
 	isMessage := func(m *value) bool {
 		return m.GetStringBytes("role") != nil && (m.Exists("content") || m.Exists("tool_calls"))
 	}
-	return isMessage(v) || isMessage(v.Get("0")) || isMessage(v.Get("messages", "0")) || isMessage(v.Get("choices", "0", "message"))
+	return isMessage(v) || isMessage(v.Get("messages", "0")) || isMessage(v.Get("choices", "0", "message"))
 }
 
 type chat struct{}
@@ -18,7 +18,7 @@ func (chat) record(v *value, out *output) {
 	set(&out.model, v, "model")
 	messages := v.GetArray("messages")
 	if messages == nil && !v.Exists("choices") {
-		messages = list(v)
+		messages = []*value{v}
 	}
 	for _, m := range messages {
 		chatMessage(m, out)

@@ -8,7 +8,7 @@ import (
 // otlp is OpenTelemetry traces as JSON: one envelope, one a line, or an array of them.
 var otlp = &Format{Name: "otlp", detect: isOTLP, parser: func() parser { return &spans{} }}
 
-func isOTLP(v *value) bool { return resourceSpans(v) != nil || resourceSpans(v.Get("0")) != nil }
+func isOTLP(v *value) bool { return resourceSpans(v) != nil }
 
 func resourceSpans(envelope *value) *value {
 	if envelope.Exists("batches", "0", "resource") || envelope.Exists("batches", "0", "scopeSpans") {
@@ -41,12 +41,10 @@ func (s *spans) record(v *value, out *output) {
 	if !isOTLP(v) {
 		out.unknown = typeName(v)
 	}
-	for _, envelope := range list(v) {
-		for _, resource := range resourceSpans(envelope).GetArray() {
-			for _, scope := range first(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans").GetArray() {
-				for _, one := range scope.GetArray("spans") {
-					s.add(spanFromJSON(one), out)
-				}
+	for _, resource := range resourceSpans(v).GetArray() {
+		for _, scope := range first(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans").GetArray() {
+			for _, one := range scope.GetArray("spans") {
+				s.add(spanFromJSON(one), out)
 			}
 		}
 	}

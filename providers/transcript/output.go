@@ -1,6 +1,11 @@
 package transcript
 
-import "time"
+import (
+	"strings"
+	"time"
+
+	"github.com/valyala/fastjson"
+)
 
 // draft is a step whose text is still JSON. Most steps are counted and never shown.
 type draft struct {
@@ -19,6 +24,12 @@ func (d draft) whole() Step {
 		d.Text = literal(d.body)
 	default:
 		d.Text = text(d.body)
+	}
+	// Arguments come as JSON in a string, whose needless escapes would hide text from searching and masking.
+	if d.Kind == ToolCall && (strings.Contains(d.Text, `\u`) || strings.Contains(d.Text, `\/`)) {
+		if v, err := fastjson.Parse(d.Text); err == nil && v.Type() == fastjson.TypeObject {
+			d.Text = literal(v)
+		}
 	}
 	return d.Step
 }
@@ -49,8 +60,9 @@ func (o *output) begin() {
 
 // add appends a step. The pointer is good until the next one.
 func (o *output) add(kind Kind, body *value) *draft {
-	o.drafts = append(o.drafts, draft{Step: Step{Kind: kind, Time: o.time, Agent: o.agent}, body: body})
+	o.drafts = append(o.drafts, draft{})
 	d := &o.drafts[len(o.drafts)-1]
+	d.Kind, d.Time, d.Agent, d.body = kind, o.time, o.agent, body
 	if kind == Assistant || kind == Thinking || kind == ToolCall {
 		d.Model = o.model
 	}

@@ -23,7 +23,7 @@ type Session struct {
 }
 
 // Recent lists the latest sessions of the agent CLIs, newest first.
-func Recent(limit int) []Session {
+func Recent(limit int, mask func(string) string) []Session {
 	home, _ := os.UserHomeDir()
 	root := func(variable, folder string) string { return cmp.Or(os.Getenv(variable), filepath.Join(home, folder)) }
 	all := []Session{}
@@ -46,7 +46,7 @@ func Recent(limit int) []Session {
 	slices.SortStableFunc(all, func(a, b Session) int { return b.Modified.Compare(a.Modified) })
 	all = all[:min(limit, len(all))]
 	for i := range all {
-		all[i].Prompt = firstPrompt(all[i].Path)
+		all[i].Prompt = firstPrompt(all[i].Path, mask)
 	}
 	return all
 }
@@ -68,9 +68,9 @@ func readStart(path string, limit int64) (data []byte) {
 	return data
 }
 
-func firstPrompt(path string) string {
+func firstPrompt(path string, mask func(string) string) string {
 	start := Source{Data: readStart(path, 1<<20)}
-	t, err := Open(func() ([]Source, error) { return []Source{start}, nil }, Options{})
+	t, err := Open(func() ([]Source, error) { return []Source{start}, nil }, Options{Mask: mask})
 	if err != nil {
 		return ""
 	}

@@ -1,9 +1,15 @@
 package transcript
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"iter"
 	"time"
 )
+
+// ErrNoTimes is the cause when a slice by time cannot be made.
+var ErrNoTimes = errors.New("the transcript has no times")
 
 // Slice picks a part of a transcript. A zero field sets no bound.
 type Slice struct {
@@ -47,10 +53,10 @@ func (t *Transcript) Heads() iter.Seq2[int, Step] {
 }
 
 // Each reads each step of the slice, until visit fails.
-func (t *Transcript) Each(visit func(int, Step) error) error {
+func (t *Transcript) Each(ctx context.Context, visit func(int, Step) error) error {
 	for i := range t.Heads() {
 		step, err := t.Step(i)
-		if err == nil {
+		if err = cmp.Or(err, ctx.Err()); err == nil {
 			err = visit(i, step)
 		}
 		if err != nil {

@@ -17,6 +17,8 @@ type Source struct {
 	Data []byte
 	// Prompt says that the content is no transcript but what the user said.
 	Prompt bool
+	// Notice, if set, is the one step that stands for a file that is not there.
+	Notice string
 	// Model is the model to assume where the file names none.
 	Model string
 }

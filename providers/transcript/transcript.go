@@ -60,7 +60,7 @@ func Open(sources func() ([]Source, error), options Options) (*Transcript, error
 		}
 	}
 	if options.Slice.timed() && t.Start().IsZero() && !options.Growing {
-		return nil, errors.New("this transcript has no times to slice by")
+		return nil, ErrNoTimes
 	}
 	return t, nil
 }
@@ -127,14 +127,17 @@ func (t *Transcript) Pair(i int) int {
 	return -1
 }
 
-// Origin returns the name of the source that step i is from, and the step's place in it.
-func (t *Transcript) Origin(i int) (string, int) {
-	f, local := t.locate(i)
-	return f.source.Name, local
+// Part is the steps of one source: From up to, but not including, To.
+type Part struct {
+	Name     string
+	From, To int
 }
 
-// Files counts the sources.
-func (t *Transcript) Files() int { return len(t.files) }
+// Part returns the part that has step i.
+func (t *Transcript) Part(i int) Part {
+	f, local := t.locate(i)
+	return Part{f.source.Name, i - local, i - local + f.entries.len}
+}
 
 // Step reads step i.
 func (t *Transcript) Step(i int) (Step, error) {
@@ -185,24 +188,19 @@ func (l *loaded) load(f *file, e *entry) error {
 	return nil
 }
 
-// Identity names the file of step i by its content, so that it survives growth and a move.
-func (t *Transcript) Identity(i int) string {
-	f, _ := t.locate(i)
-	if f.identity == "" {
-		// Masking must not change it, so this reads the text as it is.
-		e := f.entries.at(0)
-		var start Step
-		if !e.piece {
-			start, _ = t.body(f, e)
-		}
-		when := e.nanos
-		if f.source.Prompt {
-			when = 0
-		}
-		sum := sha256.Sum256(fmt.Appendf(nil, "%q %d %q %q", f.out.session, when, start.CallID, start.Text))
-		f.identity = fmt.Sprintf("%x", sum[:12])
+// Fingerprint names step i by its content, so it survives a move of the file, growth and any masking.
+func (t *Transcript) Fingerprint(i int) (string, error) {
+	f, local := t.locate(i)
+	e := *f.entries.at(local)
+	body, err := t.body(f, &e)
+	if e.piece {
+		body.Text = "" // more may come
 	}
-	return f.identity
+	if f.source.Prompt {
+		e.nanos = 0 // only the file's own time
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %d %q %q", f.out.session, e.kind, e.nanos, body.CallID, body.Text))
+	return fmt.Sprintf("%x", sum[:12]), err
 }
 
 // Skips lists the lines that were left out.

@@ -68,7 +68,12 @@ func hash(id []byte) uint64 {
 }
 
 func (l *ledger) add(c charge) {
-	if i, seen := l.byID[c.id]; seen {
+	// A repeat mostly comes at once, and a look in a large map is a cache miss.
+	i, seen := int32(l.charges.len-1), c.id != 0
+	if seen && (i < 0 || l.charges.at(int(i)).id != c.id) {
+		i, seen = l.byID[c.id]
+	}
+	if seen {
 		old := l.charges.at(int(i))
 		old.step = max(old.step, c.step)
 		if c.Tokens.Output >= old.Tokens.Output {
