@@ -1,0 +1,80 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"runtime/metrics"
+	"time"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/exec/fault"
+)
+
+// The bound on evaluating one file. It leaves room to refuse within 15 s and 2 GB.
+const (
+	evalTime   = 12 * time.Second
+	evalMemory = 1 << 30
+)
+
+// project loads the configuration of the repository around the working directory.
+func (a *app) project(o eval.Overrides) (*eval.Project, error) {
+	var p *eval.Project
+	err := a.bounded("the configuration", func() (err error) {
+		p, err = eval.Open(eval.Root("."), o)
+		return err
+	})
+	return p, a.explain(err)
+}
+
+// plan compiles a plan, and prints its warnings.
+func (a *app) plan(p *eval.Project, path string, tags []string) (*dag.Plan, error) {
+	var plan *dag.Plan
+	var warnings diag.List
+	err := a.bounded(path, func() (err error) {
+		plan, warnings, err = p.Plan(path, tags)
+		return err
+	})
+	if len(warnings) > 0 {
+		a.notef("%v", warnings)
+	}
+	return plan, a.explain(err)
+}
+
+// explain prints the findings in err, if it has any, and returns the error to end with.
+func (a *app) explain(err error) error {
+	if found, ok := errors.AsType[diag.List](err); ok {
+		a.notef("%v", found)
+		return reported(fault.Invalid)
+	}
+	return err
+}
+
+// bounded runs an evaluation. CUE cannot be cancelled, so past a bound, or on an
+// interrupt, the process ends. Nothing has been started or written at that point.
+func (a *app) bounded(what string, evaluate func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- evaluate() }()
+	tick, deadline := time.NewTicker(20*time.Millisecond), time.After(evalTime)
+	defer tick.Stop()
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	for {
+		var stop error
+		select {
+		case err := <-done:
+			return err
+		case <-a.ctx.Done():
+			stop = a.ctx.Err()
+		case <-deadline:
+			stop = fault.New(fault.Invalid, "%s takes over the limit of %v to evaluate; look for a runaway comprehension, or split it", what, evalTime)
+		case <-tick.C:
+			if metrics.Read(heap); heap[0].Value.Uint64()+heap[1].Value.Uint64() > evalMemory {
+				stop = fault.New(fault.Invalid, "%s takes over the limit of %d GB of memory to evaluate; look for a runaway comprehension, or split it", what, evalMemory>>30)
+			}
+		}
+		if stop != nil {
+			os.Exit(a.exitCode(stop))
+		}
+	}
+}

@@ -1,0 +1,91 @@
+package eval
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/tree"
+)
+
+const defaultProfile = "default"
+
+// gateProfiles are the project's gates, before a plan chooses among them.
+type gateProfiles struct {
+	root profiles
+	// shared names the profiles that the repository's own file defines.
+	shared     []string
+	workspaces []workspace
+}
+
+type profiles map[string][]dag.Gate
+
+func (p profiles) names() []string { return slices.Sorted(maps.Keys(p)) }
+
+type workspace struct {
+	dir      string
+	profiles profiles
+}
+
+func (c *compiler) gateProfiles(config *tree.Node, shared []string) gateProfiles {
+	read := func(n *tree.Node) profiles {
+		all := profiles{}
+		for _, profile := range n.Get("gateProfiles").All() {
+			all[profile.Key] = c.gates(profile)
+		}
+		return all
+	}
+	all := gateProfiles{root: read(config), shared: shared}
+	for _, n := range config.Get("workspaces").All() {
+		if dir := n.Get("path"); c.inRepo(dir) {
+			all.workspaces = append(all.workspaces, workspace{path.Clean(dir.Text()), read(n)})
+		}
+	}
+	return all
+}
+
+// choose returns the gates for a plan: its profile's, then each workspace's.
+func (g gateProfiles) choose(plan *tree.Node, c *compiler) []dag.Gate {
+	asked, known := plan.Get("gateProfile"), g.root.names()
+	for _, w := range g.workspaces {
+		known = append(known, w.profiles.names()...)
+	}
+	if asked.Valid() && !slices.Contains(known, asked.Text()) {
+		tree.Unknown(asked, "gate profile", unique(known), &c.found)
+		return nil
+	}
+	pick := func(wanted string, names []string) string {
+		switch {
+		case slices.Contains(names, wanted):
+			return wanted
+		case slices.Contains(names, defaultProfile) || len(names) == 0:
+			return defaultProfile
+		case len(names) > 1:
+			c.found.Errorf(plan.Pos(), "the project has the gate profiles %s: name one in the plan's gateProfile, or call one %q",
+				strings.Join(names, ", "), defaultProfile)
+		}
+		return names[0]
+	}
+	// A user's layer has no say in which of the repository's profiles holds, or it could switch gates off.
+	names := g.shared
+	if _, ok := g.root[asked.Text()]; ok || len(names) == 0 {
+		names = g.root.names()
+	}
+	name := pick(asked.Text(), names)
+	gates := slices.Clone(g.root[name])
+	if asked == nil && name != defaultProfile {
+		gates = append(gates, g.root[defaultProfile]...)
+	}
+	for _, w := range g.workspaces {
+		for _, gate := range w.profiles[pick(cmp.Or(asked.Text(), name), w.profiles.names())] {
+			if w.dir != "." {
+				gate.Dir = w.dir
+			}
+			gates = append(gates, gate)
+		}
+	}
+	return gates
+}

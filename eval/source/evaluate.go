@@ -1,0 +1,54 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/parser"
+
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/eval/tree"
+)
+
+// Evaluate returns the data of a CUE or JSON file, and the files that it is made of.
+// The data is nil after an error. root is the repository; both paths are absolute.
+func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.Node, files []string) {
+	text, ok := Read(path, found)
+	if !ok {
+		return nil, nil
+	}
+	file, err := parser.ParseFile(path, text)
+	if err != nil {
+		explainSyntax(path, text, err, found)
+		return nil, nil
+	}
+	before := len(*found)
+	ctx, files := cuecontext.New(), []string{path}
+	var v cue.Value
+	// CUE's loader costs more than a small plan does, so a file that can do without it does.
+	if len(tags) == 0 && !needsLoader(file, text) {
+		v = ctx.BuildFile(file)
+	} else {
+		l := &loader{root: root, path: path, found: found}
+		inst := l.load(file, tags)
+		if len(*found) > before {
+			return nil, nil
+		}
+		v, files = ctx.BuildInstance(inst), l.files
+	}
+	data, err = tree.FromCUE(path, v)
+	if err != nil {
+		explain(path, err, found)
+	}
+	return data, files
+}
+
+func needsLoader(file *ast.File, text string) bool {
+	return strings.Contains(text, "@embed(") || slices.ContainsFunc(slices.Collect(file.ImportSpecs()), func(spec *ast.ImportSpec) bool {
+		// Only the standard library's paths have no dot.
+		return strings.Contains(spec.Path.Value, ".")
+	})
+}

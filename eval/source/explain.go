@@ -1,0 +1,78 @@
+package source
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"cuelang.org/go/cue/errors"
+
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/eval/tree"
+)
+
+// explainSyntax reports the first syntax error only, since the rest follow from it.
+func explainSyntax(path, text string, err error, found *diag.List) {
+	e := errors.Errors(err)[0]
+	pos, message := places(path, e)[0], sentence(e)
+	switch {
+	case strings.Contains(text, "\n<<<<<<< ") || strings.HasPrefix(text, "<<<<<<< "):
+		message = "the file holds the markers of a merge conflict"
+	case strings.ContainsAny(message, "“”‘’"):
+		message = `typographic quotes are not quotes in CUE or JSON; type "`
+	case strings.Contains(message, "U+00A0"):
+		message = "this is a no-break space; type a plain one"
+	}
+	found.Errorf(pos, "%s", message)
+}
+
+// explain reports CUE's errors, one for each value.
+func explain(path string, err error, found *diag.List) {
+	seen := map[string]bool{}
+	for _, e := range errors.Errors(err) {
+		field, message := strings.Join(e.Path(), "."), sentence(e)
+		// The header of a list of failed alternatives says nothing itself.
+		if strings.Contains(message, "errors in empty disjunction") || (field != "" && seen[field]) {
+			continue
+		}
+		seen[field] = true
+		at := places(path, e)
+		format, args := e.Msg()
+		switch {
+		case format == "reference %q not found":
+			found.Errorf(at[0], "%s is not defined", args[0]).Suggest(tree.Quote(fmt.Sprint(args[0])))
+		case strings.HasPrefix(format, "conflicting values") && len(at) > 1 && field != "":
+			found.Errorf(at[len(at)-1], "%s has %s", field, message).Also = at[0]
+		case strings.HasPrefix(format, "incomplete value"):
+			found.Errorf(at[0], "%s has no single value (it is %v); write one, or for a @tag pass -t", field, args[0])
+		case field != "":
+			found.Errorf(at[0], "%s: %s", field, message)
+		default:
+			found.Errorf(at[0], "%s", message)
+		}
+	}
+}
+
+// sentence returns an error's message without its path, at a length that can be read.
+func sentence(e errors.Error) string {
+	const longest = 300
+	text := strings.TrimPrefix(errors.String(e), strings.Join(e.Path(), ".")+": ")
+	if len(text) > longest {
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+// places returns an error's positions in users' files, and at least one.
+func places(path string, e errors.Error) []diag.Pos {
+	var at []diag.Pos
+	for _, pos := range errors.Positions(e) {
+		if filepath.IsAbs(pos.Filename()) {
+			at = append(at, tree.Position(pos))
+		}
+	}
+	if len(at) == 0 {
+		return []diag.Pos{{File: path}}
+	}
+	return at
+}

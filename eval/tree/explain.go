@@ -1,0 +1,159 @@
+package tree
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"cuelang.org/go/cue"
+	"golang.org/x/text/unicode/norm"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/diag"
+)
+
+var kindNames = []struct {
+	kind cue.Kind
+	name string
+}{
+	{cue.StringKind, "a string"}, {cue.FloatKind, "a number"}, {cue.IntKind, "a whole number"},
+	{cue.BoolKind, "true or false"}, {cue.ListKind, "a list"}, {cue.StructKind, "a struct"},
+}
+
+// want says in words what the schema accepts.
+func (s *Schema) want() string {
+	if text := attribute(s.value, "want", 0); text != "" {
+		return text
+	}
+	if values := s.enum(); len(values) > 1 {
+		return "one of " + strings.Join(values, ", ")
+	} else if len(values) == 1 {
+		return values[0]
+	}
+	for _, k := range kindNames {
+		if s.value.IncompleteKind()&k.kind != 0 {
+			return k.name
+		}
+	}
+	return "left out"
+}
+
+// enum returns the scalars that the schema accepts, if it lists them all.
+func (s *Schema) enum() []string {
+	var values []string
+	for _, v := range s.choices() {
+		n, err := fromCUE(v)
+		if err != nil || n.IsList() || n.IsStruct() {
+			return nil
+		}
+		if text := n.JSON(); !slices.Contains(values, text) {
+			values = append(values, text)
+		}
+	}
+	return values
+}
+
+func describe(n *Node) string {
+	switch {
+	case n.IsList() && len(n.children) > 0:
+		return "a list"
+	case n.IsStruct():
+		return "a struct"
+	case n.kind == cue.BytesKind:
+		return "bytes (single quotes make bytes in CUE)"
+	}
+	return clip(n.JSON())
+}
+
+func clip(text string) string {
+	const longest = 60
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
+}
+
+// repair returns a value close to n that the schema accepts, or "".
+func (s *Schema) repair(n *Node) string {
+	if n.kind == cue.BytesKind {
+		text, _ := n.value.Bytes()
+		n = String(n.Pos(), string(text))
+	}
+	if len(n.JSON()) > 200 {
+		return ""
+	}
+	tries := []string{n.JSON(), "[" + n.JSON() + "]", "[{command: " + n.JSON() + "}]", "{command: " + n.JSON() + "}"}
+	switch {
+	case n.kind == cue.StringKind:
+		if near := dag.Nearest(n.JSON(), s.enum()); near != "" {
+			return near
+		}
+		tries = append(tries, n.text, Quote(strings.ReplaceAll(n.text, " ", "")+"m"), Quote(Slug(n.text)))
+	case n.IsList() && len(n.children) == 1:
+		tries = append(tries, n.children[0].JSON())
+	case n.kind&(cue.NumberKind|cue.BoolKind) != 0:
+		tries = append(tries, Quote(n.text), Quote(n.text+"m"))
+	}
+	for _, try := range tries {
+		if v := s.value.Context().CompileString(try); try != "" && s.fits(v) {
+			return try
+		}
+	}
+	return ""
+}
+
+func (s *Schema) fits(v cue.Value) bool {
+	return v.Validate(cue.Concrete(true)) == nil && s.value.Unify(v).Validate(cue.Concrete(true)) == nil
+}
+
+// otherNames are what other build tools call a field.
+var otherNames = map[string]string{
+	"dependson": "needs", "depends_on": "needs", "deps": "needs", "after": "needs", "requires": "needs",
+	"command": "run", "cmd": "command", "run": "command", "steps": "phases", "tasks": "phases",
+	"gates": "gateProfiles", "modify": "edit", "remove": "delete", "message": "subject", "budget": "budgetUSD",
+}
+
+// nearestField returns the field that key is likely a slip for, or "".
+func (s *Schema) nearestField(key string) string {
+	var keys []string
+	for _, field := range s.fields {
+		keys = append(keys, field.key)
+	}
+	if other := otherNames[strings.ToLower(key)]; slices.Contains(keys, other) {
+		return other
+	}
+	if near := dag.Nearest(key, keys); near != "" {
+		return near
+	}
+	for _, field := range s.fields {
+		if field.open(); slices.ContainsFunc(field.fields, func(f *Schema) bool { return f.key == key }) {
+			return field.key + ": " + key
+		}
+	}
+	return ""
+}
+
+// Unknown reports that n names none of the known things.
+func Unknown(n *Node, what string, known []string, found *diag.List) {
+	d := found.Errorf(n.Pos(), "there is no %s %s", what, describe(n))
+	if found.Long() {
+		return
+	}
+	if near := dag.Nearest(n.text, known); near != "" {
+		d.Suggest(Quote(near))
+	} else if len(known) > 0 && len(known) <= 8 {
+		d.Message += " (known: " + strings.Join(known, ", ") + ")"
+	}
+}
+
+// Slug returns the lower-case ASCII words of text, joined by dashes.
+func Slug(text string) string {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
+	slug := strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	return strings.TrimRight(slug[:min(len(slug), 64)], "-")
+}

@@ -1,0 +1,9 @@
+// Package schemas holds the CUE definitions of the files that phax reads and writes.
+package schemas
+
+import "embed"
+
+// Files are the schemas. Each may use the definitions in common.cue.
+//
+//go:embed *.cue
+var Files embed.FS
