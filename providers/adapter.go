@@ -42,6 +42,8 @@ type Process struct {
 	Env   []string
 	Stdin string
 	Files map[string][]byte
+	// ShortTmp are variables that must name a private temporary folder with a short path.
+	ShortTmp []string
 	// Session is the session's id, if it is known before the start.
 	Session string
 	// Login says in a few words which account pays.

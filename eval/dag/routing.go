@@ -111,7 +111,7 @@ type CLI struct {
 }
 
 // Declared is an agent CLI described as data. Its words may hold the placeholders
-// {model}, {effort}, {EFFORT}, {session}, {dir}, {files} and {prompt}.
+// {model}, {effort}, {session}, {dir}, {files} and {prompt}.
 type Declared struct {
 	Args []string `json:"args"`
 	// Each of these is added to Args when its case holds.
@@ -127,8 +127,6 @@ type Declared struct {
 	Interactive       []string          `json:"interactive,omitempty"`
 	InteractivePrompt []string          `json:"interactivePrompt,omitempty"`
 	Env               map[string]string `json:"env,omitempty"`
-	// EffortEnv is added to Env for a model that has effort levels.
-	EffortEnv map[string]string `json:"effortEnv,omitempty"`
 	// Files are written to the folder {files} for the call.
 	Files map[string]string `json:"files,omitempty"`
 	// Events read stdout as JSON lines. With none, all of stdout is the last message.

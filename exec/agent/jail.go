@@ -12,6 +12,7 @@ import (
 
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/providers"
 )
 
 // jail puts the whole CLI in the isolated sandbox, with its own login and no other secret.
@@ -26,7 +27,11 @@ func (l *launch) jail(spec proc.Spec) (proc.Spec, error) {
 			}
 		}
 	}
-	return l.policy.Jail(spec, l.needs())
+	policy, needs := l.policy, l.needs()
+	if l.job.Access != providers.ReadWrite {
+		policy.Worktree, policy.Security.AllowWrite, needs.Read = "", nil, append(needs.Read, l.job.Dir)
+	}
+	return policy.Jail(spec, needs)
 }
 
 func (l *launch) needs() sandbox.Needs {
@@ -41,7 +46,7 @@ func (l *launch) needs() sandbox.Needs {
 		}
 		// On Linux the rest of the folder is empty, and what is written there ends with the call.
 		if runtime.GOOS != "linux" {
-			needs.Write = []string{dir}
+			needs.Write, needs.ReadOnly = []string{dir}, needs.Read
 		}
 		for _, entry := range cli.StateWrite {
 			needs.Write = append(needs.Write, filepath.Join(dir, entry))

@@ -38,6 +38,8 @@ type launch struct {
 	providers.Process
 	job    providers.Job
 	policy sandbox.Policy
+	// made are the folders to remove after the call.
+	made []string
 }
 
 // hostJob is a job with what does not depend on a security policy.
@@ -69,7 +71,7 @@ func describe(r providers.Route, request providers.Request, policy sandbox.Polic
 	if err != nil {
 		return nil, fault.New(fault.Preflight, "%s: %v", r.Provider, err)
 	}
-	return &launch{process, job, policy}, nil
+	return &launch{Process: process, job: job, policy: policy}, nil
 }
 
 // locate finds the CLI from the user's checkout, so that no program in a worktree can stand in for it.
@@ -96,7 +98,17 @@ func (l *launch) spec(env []string) (proc.Spec, error) {
 		return spec, err
 	}
 	if l.job.Confined() && l.policy.Tmp != "" {
-		spec.Env = append(spec.Env, "TMPDIR="+l.policy.Tmp, "CLAUDE_CODE_TMPDIR="+l.policy.Tmp)
+		spec.Env = append(spec.Env, "TMPDIR="+l.policy.Tmp)
+	}
+	if len(l.ShortTmp) > 0 {
+		dir, err := os.MkdirTemp("/tmp", "phax-")
+		if err != nil {
+			return spec, err
+		}
+		l.made = append(l.made, dir)
+		for _, name := range l.ShortTmp {
+			spec.Env = append(spec.Env, name+"="+dir)
+		}
 	}
 	if l.job.Security.Mode == dag.Isolated {
 		return l.jail(spec)
@@ -109,6 +121,7 @@ func (l *launch) writeFiles() error {
 		return nil
 	}
 	err := os.Mkdir(l.job.Files, 0o700)
+	l.made = append(l.made, l.job.Files)
 	for name, content := range l.Files {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(l.job.Files, name), content, 0o600)
@@ -118,8 +131,8 @@ func (l *launch) writeFiles() error {
 }
 
 func (l *launch) removeFiles() {
-	if len(l.Files) > 0 {
-		_ = os.RemoveAll(l.job.Files) // The system clears what is left in its temporary folder.
+	for _, dir := range l.made {
+		_ = os.RemoveAll(dir) // The system clears what is left in its temporary folder.
 	}
 }
 

@@ -66,6 +66,7 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 	}
 	if job.Access == providers.ReadWrite {
 		p.Limits.Commands = job.Allowlist()
+		p.Argv = append(p.Argv, "--append-system-prompt", allowlistNote(p.Limits.Commands))
 		s.Permissions.Allow = append(s.Permissions.Allow, "Edit(./**)")
 		for _, command := range p.Limits.Commands {
 			s.Permissions.Allow = append(s.Permissions.Allow, "Bash("+escape(command)+":*)")
@@ -98,6 +99,7 @@ func confine(p *providers.Process, job providers.Job) sandbox {
 		s.Filesystem.DenyWrite = []string{job.GitDir}
 	}
 	s.Filesystem.DenyRead = append(slices.Clone(job.Hidden), job.Files)
+	s.Filesystem.AllowRead = []string{filepath.Join(job.StateDir(), "local")} // where Claude Code may be installed
 	for _, path := range job.Security.AllowRead {
 		s.Filesystem.AllowRead = append(s.Filesystem.AllowRead, job.Path(path))
 	}
@@ -108,6 +110,8 @@ func confine(p *providers.Process, job providers.Job) sandbox {
 	for _, name := range job.SecretEnv(p.Env) {
 		s.Credentials.EnvVars = append(s.Credentials.EnvVars, deniedVariable{name, "deny"})
 	}
+	// On a long path the sandbox's sockets fail, and with them every command.
+	p.ShortTmp = []string{"TMPDIR", "CLAUDE_CODE_TMPDIR"}
 	if runtime.GOOS == "linux" {
 		p.Helpers = []string{"bwrap", "socat"}
 		p.Probe = []string{"bwrap", "--unshare-user", "--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "true"}
@@ -127,6 +131,15 @@ func addServers(p *providers.Process, job providers.Job, s *callSettings) error 
 	p.Argv = append(p.Argv, "--mcp-config", filepath.Join(job.Files, "mcp.json"))
 	p.Files["mcp.json"], err = json.Marshal(providers.MCPFile{Servers: servers})
 	return err
+}
+
+// allowlistNote spares the agent the turns in which it would find the allowlist by trial.
+func allowlistNote(commands []string) string {
+	const note = "Change files with the Edit and Write tools. Bash denies every command that does more than read"
+	if len(commands) == 0 {
+		return note + "."
+	}
+	return note + ", apart from these, which may take further arguments: `" + strings.Join(commands, "`, `") + "`."
 }
 
 // escape quotes text for the inside of a permission rule.

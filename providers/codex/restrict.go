@@ -3,6 +3,7 @@ package codex
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"phax.dev/phax/eval/dag"
@@ -19,11 +20,12 @@ func (c *command) restrict(job providers.Job, user config) error {
 		return err
 	}
 	c.set("shell_environment_policy.exclude", job.SecretEnv(c.Env, c.Keys...))
-	// Inside the isolated sandbox Codex cannot start its own, and its commands are all it reads files with.
 	if job.Access == providers.NoTools {
 		c.add("--disable", "shell_tool", "--disable", "view_image")
 		c.set("agents.enabled", false)
-	} else if job.Security.Mode == dag.Isolated {
+	}
+	// Inside the isolated sandbox, Codex cannot start its own.
+	if job.Security.Mode == dag.Isolated {
 		c.add(bypass)
 		return nil
 	}
@@ -39,6 +41,7 @@ func (c *command) confine(job providers.Job) {
 	for _, path := range job.Hidden {
 		filesystem[path] = "deny"
 	}
+	filesystem[filepath.Join(job.StateDir(), "packages")] = "read" // where Codex may be installed
 	if job.Access == providers.ReadWrite {
 		name = "workspace-write"
 		for _, path := range append([]string{job.Dir}, job.Writable...) {

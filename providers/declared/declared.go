@@ -26,9 +26,8 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	} else if words = append(words, d.Start...); mentions(d.Start, "{session}") {
 		p.Session = uuid.NewString()
 	}
-	env := d.Env
 	if job.Effort != "" {
-		words, env = append(words, d.Effort...), merged(d.Env, d.EffortEnv)
+		words = append(words, d.Effort...)
 	}
 	access := [...][]string{providers.ReadWrite: d.ReadWrite, providers.ReadOnly: d.ReadOnly, providers.NoTools: d.NoTools}[job.Access]
 	if access == nil && job.Access != providers.ReadWrite {
@@ -46,7 +45,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		p.Stdin = job.SchemaPrompt()
 	}
 	fill := placeholders(job, p.Session)
-	p.Argv, p.Env = command(job, fill, words, env)
+	p.Argv, p.Env = command(job, fill, words)
 	for name, content := range d.Files {
 		p.Files[name] = []byte(fill.Replace(content))
 	}
@@ -64,33 +63,26 @@ func (Adapter) Interactive(job providers.Job) (argv, env []string) {
 	if job.Prompt != "" {
 		words = append(words, d.InteractivePrompt...)
 	}
-	return command(job, placeholders(job, job.Session.ID), words, d.Env)
+	return command(job, placeholders(job, job.Session.ID), words)
 }
 
 // placeholders replaces in one pass, so that a value which looks like a placeholder stays text.
 func placeholders(job providers.Job, session string) *strings.Replacer {
-	return strings.NewReplacer("{model}", job.Model, "{effort}", job.Effort, "{EFFORT}", strings.ToUpper(job.Effort),
+	return strings.NewReplacer("{model}", job.Model, "{effort}", job.Effort,
 		"{session}", session, "{dir}", job.Dir, "{files}", job.Files, "{prompt}", job.SchemaPrompt())
 }
 
-func command(job providers.Job, fill *strings.Replacer, words []string, variables map[string]string) (argv, env []string) {
+func command(job providers.Job, fill *strings.Replacer, words []string) (argv, env []string) {
 	argv = []string{job.CLI.Executable}
 	for _, word := range words {
 		argv = append(argv, fill.Replace(word))
 	}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		env = append(env, name+"="+fill.Replace(variables[name]))
+	for _, name := range slices.Sorted(maps.Keys(job.CLI.Declared.Env)) {
+		env = append(env, name+"="+fill.Replace(job.CLI.Declared.Env[name]))
 	}
 	return argv, env
 }
 
 func mentions(words []string, placeholder string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, placeholder) })
-}
-
-func merged(a, b map[string]string) map[string]string {
-	all := map[string]string{}
-	maps.Copy(all, a)
-	maps.Copy(all, b)
-	return all
 }
