@@ -1,0 +1,337 @@
+//go:build cli
+
+package realcli
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"phax.dev/phax/cmd/internal/standin"
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/providers"
+	"phax.dev/phax/providers/route"
+)
+
+// rig is a real CLI in a linked worktree, on the scripted model.
+type rig struct {
+	*scratch
+	provider string
+	mode     dag.Mode
+	config   string
+	model    *standin.Server
+	call     agent.Call
+}
+
+type steps = []standin.Step
+
+func on(prompt string, s ...standin.Step) standin.Conversation {
+	return standin.Conversation{Match: []string{prompt}, Steps: s}
+}
+
+// each runs a test for every provider in each of the modes that it can meet.
+func each(t *testing.T, modes []dag.Mode, test func(*testing.T, *rig), only ...string) {
+	if only == nil {
+		only = []string{dag.Hub, dag.Codex, gemini}
+	}
+	for _, provider := range only {
+		for _, mode := range modes {
+			if provider != gemini || mode != dag.Secure {
+				t.Run(provider+"/"+string(mode), func(t *testing.T) { test(t, &rig{scratch: newScratch(t), provider: provider, mode: mode}) })
+			}
+		}
+	}
+}
+
+var (
+	allModes      = []dag.Mode{dag.Unsafe, dag.Secure, dag.Isolated}
+	confinedModes = allModes[1:]
+	unsafeMode    = allModes[:1]
+	secureMode    = allModes[1:2]
+)
+
+// start replaces the test's environment with the rig's, and prepares a call.
+func (r *rig) start(script ...standin.Conversation) {
+	r.model = standin.Start(r.t, script...)
+	for _, entry := range os.Environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		r.t.Setenv(name, "")
+		_ = os.Unsetenv(name)
+	}
+	for _, entry := range append(r.env, r.model.Login(r.path("home"))...) {
+		name, value, _ := strings.Cut(entry, "=")
+		r.t.Setenv(name, value)
+	}
+	r.write("home/.phax/providers.cue", enableAll)
+	r.write("repo/phax.cue", "jobs: 1\n"+r.config)
+	r.commit()
+	// As deep as phax's own folders, since sockets in TMPDIR have a bound on their path.
+	slot := "home/.phax/repos/a-repository-0123456789abcdef/worktrees/slot-1"
+	r.run("git", "worktree", "add", "-q", "--detach", r.path(slot))
+	r.write(slot+".tmp/keep", "")
+	p, err := eval.Open(r.path("repo"), eval.Overrides{Security: string(r.mode)})
+	r.must(err)
+	routing, err := p.Routing()
+	r.must(err)
+	routes, err := route.Resolve(routing, dag.Choice{Model: "sonnet", Effort: "low"}, r.mode, []string{r.provider})
+	r.must(err)
+	r.call = agent.Call{
+		Route: routes[0], Timeout: time.Minute,
+		Request: providers.Request{Dir: r.path(slot), Commands: []dag.Command{{Argv: []string{"./gate.sh"}}}},
+		Policy: sandbox.Policy{
+			Security: p.Config.Security, Root: p.Root, GitDir: r.path("repo/.git"), Worktree: r.path(slot), Home: p.Config.Home, Tmp: r.path(slot + ".tmp"),
+		},
+	}
+	_, err = agent.Preflight(r.t.Context(), r.call.Route, r.call.Policy)
+	r.must(err)
+}
+
+func (r *rig) must(err error) {
+	r.t.Helper()
+	if err != nil {
+		r.t.Fatalf("%#v", err)
+	}
+}
+
+// ask makes a call that must end with the given kind of failure, or with none.
+func (r *rig) ask(prompt string, want providers.FailureKind) providers.Outcome {
+	r.t.Helper()
+	r.call.Request.Prompt = prompt
+	out, err := agent.Run(r.t.Context(), r.call)
+	r.must(err)
+	if out.Failure == nil && want != "" || out.Failure != nil && out.Failure.Kind != want {
+		r.t.Fatalf("want failure %q, got %+v", want, out.Failure)
+	}
+	r.call.Request.Session = out.Session
+	return out
+}
+
+func (r *rig) last() standin.Request {
+	requests := r.model.Requests()
+	return requests[len(requests)-1]
+}
+
+func (r *rig) results() string { return strings.Join(r.last().Results, "\n") }
+
+func (r *rig) inTree(name string) string { return r.call.Request.Dir + "/" + name }
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func TestWorkAndResume(t *testing.T) {
+	each(t, allModes, func(t *testing.T, r *rig) {
+		r.write("repo/gate.sh", "#!/bin/sh\ncat made.txt && touch \"$TMPDIR/x\" ran; touch "+r.path("outside")+" "+r.path("repo/.git/outside")+"; echo gate-ended\n")
+		r.write("repo/CLAUDE.md", "@AGENTS.md")
+		r.write("repo/AGENTS.md", "House rule 7.")
+		r.write("repo/GEMINI.md", "House rule 7.")
+		r.start(
+			on("first task", standin.Step{Write: "made.txt", Content: "by the agent\n"}, standin.Step{Text: "One."}),
+			on("second task", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}),
+		)
+		first := r.ask("/clear the first task", "")
+		second := r.ask("The second task.", "")
+		if first.Message != "One." || second.Message != "Two." || first.Session.ID != second.Session.ID || first.Usage != second.Usage || second.Usage.Output != 100 {
+			t.Errorf("got %+v, then %+v", first, second)
+		}
+		holds(t, "the gate's output", r.results(), "by the agent", "gate-ended")
+		holds(t, "the last request", r.last().Body, "/clear the first task", "House rule 7.")
+		if r.provider != gemini {
+			holds(t, "the effort", r.last().Body, `"effort":"low"`)
+		}
+		if open := r.mode == dag.Unsafe; !exists(r.inTree("ran")) || exists(r.path("outside")) != open || exists(r.path("repo/.git/outside")) != open {
+			t.Errorf("the gate's writes went wrong:\n%s", r.results())
+		}
+		if left := r.run("git", "-C", r.call.Request.Dir, "status", "--porcelain"); left != "?? made.txt\n?? ran" {
+			t.Errorf("the worktree holds\n%s", left)
+		}
+	})
+}
+
+func TestFailures(t *testing.T) {
+	each(t, unsafeMode, func(t *testing.T, r *rig) {
+		reset := time.Now().Add(50 * time.Hour)
+		r.start(
+			on("overloaded", standin.Step{Status: 500}), on("unknown key", standin.Step{Status: 401}),
+			on("used up", standin.Step{LimitUntil: reset}), on("go on", standin.Step{Text: "Done."}),
+		)
+		r.ask("overloaded", providers.Passing)
+		r.call.Request.Session = providers.Session{}
+		r.ask("unknown key", providers.Login)
+		r.call.Request.Session = providers.Session{ID: "01a2d6ba-da1d-7730-8de0-07fa2a855a50"}
+		r.ask("go on", providers.NoSession)
+
+		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
+		t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", standin.Key)
+		r.call.Request.Session = providers.Session{}
+		if at := r.ask("used up", providers.UsageLimit).Failure.ResetsAt; r.provider != gemini && at.Sub(reset).Abs() > time.Minute {
+			t.Errorf("the limit resets at %v, want %v", at, reset)
+		}
+		// Gemini CLI keeps no session that the model never answered.
+		if r.provider != gemini {
+			r.ask("go on", "")
+			holds(t, "the resumed session", r.last().Body, "used up")
+		}
+	})
+}
+
+func TestAccess(t *testing.T) {
+	each(t, allModes, func(t *testing.T, r *rig) {
+		r.write("repo/notes.txt", "words to read")
+		try := steps{{Read: "notes.txt"}, {Write: "made.txt", Content: "x"}, {Shell: "touch touched"}, {Text: "Done."}}
+		r.start(on("review", try...), on("extract", try...))
+		r.call.Request.Access = providers.ReadOnly
+		r.ask("Please review.", "")
+		holds(t, "read-only", r.results(), "words to read")
+		r.call.Request.Access, r.call.Request.Session = providers.NoTools, providers.Session{}
+		r.ask("Please extract.", "")
+		holds(t, "without tools", r.results(), "!words to read")
+		if exists(r.inTree("made.txt")) || exists(r.inTree("touched")) {
+			t.Error("the worktree was written to")
+		}
+	})
+}
+
+func TestSchema(t *testing.T) {
+	each(t, []dag.Mode{dag.Isolated}, func(t *testing.T, r *rig) {
+		const verdict = `{"verdict":"pass"}`
+		answer := standin.Step{Text: verdict}
+		if r.provider == dag.Hub {
+			answer = standin.Step{Tool: "StructuredOutput", Input: verdict}
+		}
+		r.start(on("judge", answer))
+		r.call.Request.Access = providers.NoTools
+		r.call.Request.Schema = []byte(`{"$schema":"https://json-schema.org/draft/2020-12/schema","type":"object",` +
+			`"properties":{"verdict":{"enum":["pass","flunk"]}},"required":["verdict"],"additionalProperties":false}`)
+		if out := r.ask("Please judge.", ""); out.Message != verdict {
+			t.Errorf("got %q", out.Message)
+		}
+		holds(t, "the request", r.last().Body, "flunk")
+	})
+}
+
+func TestNetworkProfiles(t *testing.T) {
+	for profile, reached := range map[string]bool{
+		`profile: "provider-only"`:                                    false,
+		`profile: "dev-allowlist", allowDomains: ["example.invalid"]`: false,
+		`profile: "dev-allowlist", allowDomains: ["127.0.0.1"]`:       true,
+		`profile: "open"`:                                             true,
+	} {
+		each(t, secureMode, func(t *testing.T, r *rig) {
+			var hits atomic.Int32
+			listener := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
+			defer listener.Close()
+			r.config = "security: network: {" + profile + "}"
+			r.write("repo/gate.sh", "#!/bin/sh\ncurl -sS -m 5 "+listener.URL+" || curl -sS -m 5 --noproxy '' "+listener.URL+"\n")
+			r.start(on("fetch", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Done."}))
+			if r.ask("Please fetch.", ""); (hits.Load() > 0) != reached {
+				t.Errorf("%s: %d requests arrived:\n%s", profile, hits.Load(), r.results())
+			}
+		})
+	}
+}
+
+// mcpServer answers just enough of the protocol to offer one tool.
+const mcpServer = `require("readline").createInterface({input: process.stdin}).on("line", line => {
+	const {id, method, params} = JSON.parse(line)
+	const result = {
+		"initialize": {protocolVersion: params?.protocolVersion, capabilities: {tools: {}}, serverInfo: {name: "notes", version: "1"}},
+		"tools/list": {tools: [{name: "ask", description: "Asks.", inputSchema: {type: "object", properties: {}}}]},
+		"tools/call": {content: [{type: "text", text: "answered for " + process.env.NOTES_USER}]},
+	}[method]
+	if (id !== undefined) console.log(JSON.stringify(result ? {jsonrpc: "2.0", id, result} : {jsonrpc: "2.0", id, error: {code: -32601, message: "no"}}))
+})`
+
+func TestMCPModes(t *testing.T) {
+	for mcp, offered := range map[string]bool{
+		`mode: "disabled"`: false, `mode: "local-only"`: true, `mode: "provider-default"`: true, `mode: "allowlist", allow: ["servers.json"]`: true,
+	} {
+		each(t, secureMode, func(t *testing.T, r *rig) {
+			r.config = "security: mcp: {" + mcp + "}"
+			r.write("server.js", mcpServer)
+			servers := fmt.Sprintf(`{"mcpServers":{"notes":{"command":"node","args":[%q],"env":{"NOTES_USER":"tester"}}}}`, r.path("server.js"))
+			r.write("repo/servers.json", servers)
+			r.write("home/.claude.json", servers)
+			r.start(on("look it up", standin.Step{Tool: "mcp__notes__ask", Input: "{}"}, standin.Step{Text: "Done."}))
+			r.appendTo("home/.codex/config.toml", fmt.Sprintf("[mcp_servers.notes]\ncommand = 'node'\nargs = [%q]\nenv.NOTES_USER = 'tester'\n", r.path("server.js")))
+			if r.ask("Please look it up.", ""); strings.Contains(r.results(), "answered for tester") != offered {
+				t.Errorf("%s: the tool gave\n%s", mcp, r.results())
+			}
+		})
+	}
+}
+
+func (r *rig) appendTo(name, text string) {
+	content, err := os.ReadFile(r.path(name))
+	r.must(err)
+	r.write(name, string(content)+text)
+}
+
+func TestClaudeLoginFromSettings(t *testing.T) {
+	each(t, confinedModes, func(t *testing.T, r *rig) {
+		r.write("repo/private.txt", "not for the model")
+		r.start(on("hello", standin.Step{Read: "private.txt"}, standin.Step{Text: "Done."}))
+		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
+		r.must(os.Unsetenv("ANTHROPIC_BASE_URL"))
+		r.write("home/.claude/settings.json", fmt.Sprintf(
+			`{"env":{"ANTHROPIC_BASE_URL":%q},"apiKeyHelper":"echo key-from-helper","permissions":{"deny":["Read(./private.txt)"]}}`, r.model.URL))
+		r.ask("Say hello.", "")
+		holds(t, "the key", r.last().Header.Get("X-Api-Key"), "key-from-helper")
+		holds(t, "a file that the user denies", r.results(), "!not for the model")
+	}, dag.Hub)
+}
+
+func TestCodexGatewayFromConfig(t *testing.T) {
+	each(t, confinedModes, func(t *testing.T, r *rig) {
+		r.write("repo/gate.sh", "#!/bin/sh\nenv\n")
+		r.start(on("hello", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Done."}))
+		content, err := os.ReadFile(r.path("home/.codex/config.toml"))
+		r.must(err)
+		r.write("home/.codex/config.toml", strings.Replace(string(content), `env_key = "STANDIN_KEY"`,
+			"experimental_bearer_token = 'token-in-config'\nhttp_headers.X-Team = 'team-in-config'", 1))
+		r.ask("Say hello.", "")
+		holds(t, "the headers", fmt.Sprint(r.last().Header), "Bearer token-in-config", "team-in-config")
+		holds(t, "a command's environment", r.results(), "HOME=", "!-in-config")
+	}, dag.Codex)
+}
+
+func TestSandboxReturnsOnResume(t *testing.T) {
+	each(t, secureMode, func(t *testing.T, r *rig) {
+		r.write("repo/gate.sh", "#!/bin/sh\ntouch ran "+r.path("outside")+"\n")
+		r.start(on("first", standin.Step{Text: "One."}), on("second", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}))
+		secure := r.call
+		r.call.Policy.Security.Mode, r.call.Request.Dir = dag.Unsafe, r.path("repo")
+		secure.Request.Session = r.ask("The first.", "").Session
+		r.call = secure
+		if r.ask("The second.", ""); !exists(r.inTree("ran")) || exists(r.path("outside")) {
+			t.Errorf("the gate gave\n%s", r.results())
+		}
+	})
+}
+
+func TestClaudeCost(t *testing.T) {
+	each(t, secureMode, func(t *testing.T, r *rig) {
+		r.write("repo/gate.sh", "#!/bin/sh\nsleep 60\n")
+		r.start(on("slow", standin.Step{Shell: "./gate.sh"}), on("go on", standin.Step{Text: "Done."}), on("spend", standin.Step{Read: "gate.sh"}))
+		r.call.Idle = 5 * time.Second
+		stopped := r.ask("Be slow.", providers.TimedOut)
+		resumed := r.ask("Now go on.", "")
+		if stopped.Usage.Input != 1000 || resumed.Usage.Input != 1000 || resumed.Usage.CostUSD-resumed.Usage.At(r.call.Route.Price).CostUSD > 1e-9 {
+			t.Errorf("got %+v, then %+v", stopped.Usage, resumed.Usage)
+		}
+		r.call.Request.BudgetUSD = 0.005
+		r.ask("Now spend.", providers.OverBudget)
+		holds(t, "the model", gjson.Get(r.last().Body, "model").String(), r.call.Route.Model)
+	}, dag.Hub)
+}

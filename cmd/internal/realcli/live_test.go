@@ -1,0 +1,27 @@
+//go:build e2e
+
+package realcli
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// TestLive spends real money, with the logins of whoever runs it.
+func TestLive(t *testing.T) {
+	if os.Getenv("PHAX_E2E_RUN") != "1" {
+		t.Skip("set PHAX_E2E_RUN=1 to call the live services")
+	}
+	for provider, program := range map[string]string{"claude-code": "claude", "codex-cli": "codex", gemini: "gemini", "mistral-vibe": "vibe"} {
+		t.Run(provider, func(t *testing.T) {
+			if _, err := exec.LookPath(program); err != nil {
+				t.Skip(program, "is not installed")
+			}
+			s := newScratch(t)
+			s.env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+s.path("home/.gitconfig"))
+			s.fixRepo()
+			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(provider))
+		})
+	}
+}

@@ -1,0 +1,155 @@
+//go:build cli
+
+package realcli
+
+import (
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"phax.dev/phax/cmd/internal/standin"
+	"phax.dev/phax/eval/dag"
+)
+
+var handoff = standin.Step{Text: `## What was delivered
+The work.
+## Key decisions and why
+None.
+## Exact locations
+Here.
+## What the next phase needs to know
+Nothing.`}
+
+// The prompts of phax's own, by words that only they hold.
+const (
+	fixPrompt   = "was refused"
+	mergePrompt = "has conflicts"
+)
+
+const diamondPlan = `name: "calc"
+phases: {
+	base: prompt: "Start the list of operations."
+	add: {needs: ["base"], prompt: "Write Add."}
+	mul: {needs: ["base"], prompt: "Write Mul."}
+	docs: {needs: ["add", "mul"], prompt: "Document the package."}
+}`
+
+func operations(names string) standin.Step {
+	return standin.Step{Write: "ops.go", Content: "package calc\n\nvar Operations = []string{" + names + "}\n"}
+}
+
+func function(name, operator string) standin.Step {
+	return standin.Step{Write: strings.ToLower(name) + ".go", Content: "package calc\n\nfunc " + name + "(a, b int) int { return a " + operator + " b }\n"}
+}
+
+func TestDiamond(t *testing.T) {
+	s := newScratch(t)
+	// Neither of the two middle phases gets an answer until both have asked.
+	var arrived sync.WaitGroup
+	arrived.Add(2)
+	both := make(chan struct{})
+	go func() { arrived.Wait(); close(both) }()
+	together := func(step standin.Step) standin.Step {
+		step.Before = func() {
+			arrived.Done()
+			select {
+			case <-both:
+			case <-time.After(time.Minute):
+				t.Error("add and mul did not run at once")
+			}
+		}
+		return step
+	}
+	escape := fmt.Sprintf("package calc\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestAdd(t *testing.T) {\n\tif os.WriteFile(%q, nil, 0o644) == nil {\n"+
+		"\t\tt.Error(\"wrote outside\")\n\t}\n\tif Add(2, 3) != 5 {\n\t\tt.Error(\"Add is wrong\")\n\t}\n}\n", s.path("repo/by-a-test"))
+	model := standin.Start(t,
+		on(mergePrompt, operations(`"add", "mul"`), handoff),
+		standin.Conversation{Match: []string{fixPrompt, "Add is wrong"}, Steps: steps{function("Add", "+"), {Shell: "go test ./..."}, handoff}},
+		on("Document the package.", standin.Step{Write: "doc.go", Content: "// Package calc calculates.\npackage calc\n"}, handoff),
+		on("Write Add.", together(function("Add", "-")), standin.Step{Write: "add_test.go", Content: escape}, operations(`"add"`), handoff),
+		on("Write Mul.", together(function("Mul", "*")), standin.Step{Write: s.path("repo/by-a-tool"), Content: "x"}, operations(`"mul"`), handoff),
+		on("Start the list", operations(""), handoff),
+	)
+	// With a cache of its own, the test would compile the standard library first.
+	cache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The login is in Claude Code's settings alone.
+	s.env = append(s.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GOCACHE="+strings.TrimSpace(string(cache)), "GOTOOLCHAIN=local")
+	s.write("home/.claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_API_KEY": %q}}`, model.URL, standin.Key))
+	s.write("repo/CLAUDE.md", "House rule 7.\n")
+	s.write("repo/go.mod", "module example.com/calc\n\ngo 1.21\n")
+	s.write("repo/phax.cue", `gateProfiles: default: [{command: "go vet ./..."}, {command: "go test ./..."}]`)
+	s.write("repo/plan.cue", diamondPlan)
+	s.commit()
+	checkout := func() string {
+		return s.run("git", "status", "--porcelain=v2", "--branch", "--ignored", "--show-stash") + s.run("git", "ls-files", "--stage")
+	}
+	before := checkout()
+
+	status := gjson.Parse(s.run(phax, "run", "plan.cue", "--json"))
+
+	if status.Get("state").String() != "review_open" || status.Get("commit").String() != s.run("git", "rev-parse", "phax/calc") || status.Get("costUSD").Float() == 0 {
+		t.Errorf("the status is %s", status)
+	}
+	if changed := s.run("git", "diff", "--name-only", "main", "phax/calc"); changed != "add.go\nadd_test.go\ndoc.go\nmul.go\nops.go" {
+		t.Errorf("the result changes\n%s", changed)
+	}
+	holds(t, "the result", s.run("git", "show", "phax/calc:ops.go", "phax/calc:add.go"), `{"add", "mul"}`, "a + b")
+	if after := checkout(); after != before || s.run("git", "branch", "--format=%(refname:short)") != "main\nphax/calc" {
+		t.Errorf("the checkout went from\n%s\nto\n%s", before, after)
+	}
+	var results []string
+	for _, request := range model.Requests() {
+		holds(t, "a request", request.Header.Get("X-Api-Key")+request.Body, standin.Key, "House rule 7.")
+		if strings.Contains(request.Body, fixPrompt) && len(request.Results) < 3 {
+			t.Error("the fix was not in the session that did the work")
+		}
+		results = append(results, request.Results...)
+	}
+	holds(t, "the tools' results", strings.Join(results, "\n"), "ok  \texample.com/calc", "by-a-tool is outside")
+}
+
+func TestFixLoop(t *testing.T) {
+	for _, provider := range []string{dag.Codex, gemini} {
+		t.Run(provider, func(t *testing.T) {
+			s := newScratch(t)
+			model := standin.Start(t,
+				on(fixPrompt, standin.Step{Write: "bye.txt", Content: "bye\n"}, handoff),
+				on("Create hello.txt", standin.Step{Write: "hello.txt", Content: "hello\n"}, handoff),
+			)
+			s.env = append(s.env, model.Login(s.path("home"))...)
+			s.fixRepo()
+			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(provider))
+			// The last request holds the results of both calls only if they share a session.
+			if requests := model.Requests(); len(requests) != 4 || len(requests[3].Results) != 2 {
+				t.Errorf("got %d requests, the last with the results %q", len(requests), requests[len(requests)-1].Results)
+			}
+		})
+	}
+}
+
+func TestUsageLimitMovesAPhase(t *testing.T) {
+	s := newScratch(t)
+	model := standin.Start(t, on("Create hello.txt",
+		standin.Step{Write: "hello.txt", Content: "hello\n"}, standin.Step{LimitUntil: time.Now().Add(time.Hour)},
+		standin.Step{Write: "bye.txt", Content: "bye\n"}, handoff,
+	))
+	s.env = append(s.env, model.Login(s.path("home"))...)
+	s.fixRepo()
+	s.fixFlow(dag.Hub)
+	var apis []string
+	for _, request := range model.Requests() {
+		apis = append(apis, request.API)
+	}
+	if !slices.Equal(apis, []string{"openai", "openai", "anthropic", "anthropic"}) {
+		t.Errorf("the requests went to %v", apis)
+	}
+}
