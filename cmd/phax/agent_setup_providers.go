@@ -1,0 +1,103 @@
+package main
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+	"github.com/sourcegraph/conc/iter"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/providers"
+)
+
+type agentSetupProvidersCmd struct {
+	Write bool `help:"Make the changes, instead of only showing them."`
+	JSON  bool `help:"Print JSON."`
+}
+
+func (agentSetupProvidersCmd) Help() string {
+	return `Changes only the "enabled" fields of ~/.phax/providers.cue (or .json). Claude Code is left
+as it is. An enabled provider that comes before Claude Code in providerPriority then gets
+the phases that it has an equivalent model for.`
+}
+
+type providerSwitch struct {
+	Provider string `json:"provider"`
+	Enabled  bool   `json:"enabled"`
+	Changed  bool   `json:"changed"`
+}
+
+func (c agentSetupProvidersCmd) Run(a *app) error {
+	p, routing, err := a.routedProject(eval.Overrides{})
+	if err != nil {
+		return err
+	}
+	switches := iter.Map(slices.Sorted(maps.Keys(routing.Providers)), func(id *string) providerSwitch {
+		provider := routing.Providers[*id]
+		if *id == dag.Hub {
+			return providerSwitch{Provider: *id, Enabled: provider.Enabled}
+		}
+		_, err := agent.Version(a.ctx, providers.Route{Provider: *id, CLI: provider.CLI})
+		return providerSwitch{*id, err == nil, provider.Enabled != (err == nil)}
+	})
+	path, before, err := eval.ProvidersFile()
+	if err = errors.Join(err, a.ctx.Err()); err != nil {
+		return err
+	}
+	changes := slices.DeleteFunc(slices.Clone(switches), func(s providerSwitch) bool { return !s.Changed })
+	if c.Write && len(changes) > 0 {
+		if err := writeSwitches(p, path, before, changes); err != nil {
+			return err
+		}
+	}
+	if c.JSON {
+		return printJSON(a, switches)
+	}
+	for _, s := range changes {
+		a.printf("%s: %s -> %s\n", s.Provider, enabledText(!s.Enabled), enabledText(s.Enabled))
+	}
+	switch {
+	case len(changes) == 0:
+		a.printf("Nothing to change.\n")
+	case c.Write:
+		a.printf("Wrote %s\n", path)
+	default:
+		a.printf("Nothing was written. Next: phax agent setup providers --write\n")
+	}
+	return nil
+}
+
+// writeSwitches puts the file back if it no longer loads, as when it computes a field that was set.
+func writeSwitches(p *eval.Project, path string, before []byte, changes []providerSwitch) (err error) {
+	content := before
+	for _, s := range changes {
+		if content, err = eval.SetEnabled(path, content, s.Provider, s.Enabled); err != nil {
+			return err
+		}
+	}
+	if err := replaceSettings(path, content); err != nil {
+		return err
+	}
+	if _, err := p.Routing(); err != nil {
+		return errors.Join(fault.New(fault.Invalid, "%s computes the field enabled, so phax cannot set it; edit the file by hand", path), replaceSettings(path, before))
+	}
+	return nil
+}
+
+// replaceSettings writes a file of the user's in one step, keeping its mode and any link to it.
+func replaceSettings(path string, content []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, content, 0o600)
+}
