@@ -43,7 +43,7 @@ func (s Store) open(t *transcript.Transcript, part transcript.Part) (path string
 	path = filepath.Join(string(s), name+".json")
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return path, page{Version: version}, nil
+		return path, page{Version: version, Notes: []note{}}, nil
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &p)

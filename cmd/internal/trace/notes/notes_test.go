@@ -1,13 +1,18 @@
 package notes
 
 import (
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+
 	"phax.dev/phax/providers/transcript"
+	"phax.dev/phax/schemas"
 )
 
 func chat(t *testing.T, name string, said ...string) *transcript.Transcript {
@@ -37,6 +42,19 @@ func TestNotesFollowTheContent(t *testing.T) {
 	}
 	if got, err := store.Load(chat(t, "a", "start", "other")); err != nil || len(got) > 0 {
 		t.Errorf("another transcript with the same start: %v, %v", got, err)
+	}
+}
+
+func TestFileMeetsItsSchema(t *testing.T) {
+	store, tr := Store(t.TempDir()), chat(t, "a", "start")
+	path, _, _ := store.open(tr, tr.Part(0))
+	err := store.Set(tr, 0, "a note")
+	data, readErr := os.ReadFile(path)
+	schema, schemaErr := schemas.Files.ReadFile("notes.cue")
+	ctx := cuecontext.New()
+	checked := ctx.CompileBytes(schema).LookupPath(cue.ParsePath("#Notes")).Unify(ctx.CompileBytes(data))
+	if err := errors.Join(err, readErr, schemaErr, checked.Validate(cue.Concrete(true))); err != nil {
+		t.Error(err)
 	}
 }
 
