@@ -62,6 +62,9 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 	if job.Access != providers.NoTools {
 		// A restricted run drops CLAUDE.md, but still loads it, imports and all, from an added folder.
 		p.Argv = append(p.Argv, "--add-dir", job.Dir)
+		for _, dir := range readFolders(job) {
+			p.Argv = append(p.Argv, "--add-dir", dir)
+		}
 		p.Env = append(p.Env, "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1")
 	}
 	if job.Access == providers.ReadWrite {
@@ -71,9 +74,9 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 		for _, command := range p.Limits.Commands {
 			s.Permissions.Allow = append(s.Permissions.Allow, "Bash("+escape(command)+":*)")
 		}
-		for _, path := range job.Security.AllowWrite {
-			p.Argv = append(p.Argv, "--add-dir", job.Path(path))
-			s.Permissions.Allow = append(s.Permissions.Allow, "Edit(/"+escape(job.Path(path))+"/**)")
+		for _, dir := range writeFolders(job) {
+			p.Argv = append(p.Argv, "--add-dir", dir)
+			s.Permissions.Allow = append(s.Permissions.Allow, "Edit(/"+escape(dir)+"/**)")
 		}
 		if job.Security.Mode == dag.Secure {
 			s.Sandbox = confine(p, job)
@@ -95,13 +98,16 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 func confine(p *providers.Process, job providers.Job) sandbox {
 	s := sandbox{Enabled: true, FailIfUnavailable: true}
 	s.Filesystem.AllowWrite = job.Writable
+	s.Filesystem.DenyWrite = readFolders(job)
 	if job.GitDir != "" {
-		s.Filesystem.DenyWrite = []string{job.GitDir}
+		s.Filesystem.DenyWrite = append(s.Filesystem.DenyWrite, job.GitDir)
 	}
 	s.Filesystem.DenyRead = append(slices.Clone(job.Hidden), job.Files)
 	s.Filesystem.AllowRead = []string{filepath.Join(job.StateDir(), "local")} // where Claude Code may be installed
-	for _, path := range job.Security.AllowRead {
-		s.Filesystem.AllowRead = append(s.Filesystem.AllowRead, job.Path(path))
+	for _, path := range resolved(job, job.Security.AllowRead) {
+		if !holdsAny(path, job.Hidden) {
+			s.Filesystem.AllowRead = append(s.Filesystem.AllowRead, path)
+		}
 	}
 	s.Network.AllowedDomains, s.Network.StrictAllowlist = append([]string{}, job.Security.Network.AllowDomains...), true
 	if job.Security.Network.Profile == dag.Open {

@@ -112,7 +112,7 @@ func (c *command) hideAll(headers, named table) table {
 	return all
 }
 
-// inline writes a value as TOML on one line. Apart from tables, JSON's notation is TOML's.
+// inline writes a value as TOML on one line. Apart from tables and DEL, JSON's notation is TOML's.
 func inline(value any) string {
 	var items []string
 	switch v := value.(type) {
@@ -130,5 +130,5 @@ func inline(value any) string {
 		value = append([]string{}, v...)
 	}
 	text, _ := json.Marshal(value)
-	return string(text)
+	return strings.ReplaceAll(string(text), "\x7f", `\u007f`)
 }

@@ -44,7 +44,7 @@ func (c *command) confine(job providers.Job) {
 	filesystem[filepath.Join(job.StateDir(), "packages")] = "read" // where Codex may be installed
 	if job.Access == providers.ReadWrite {
 		name = "workspace-write"
-		for _, path := range append([]string{job.Dir}, job.Writable...) {
+		for _, path := range job.Writable {
 			filesystem[path] = "write"
 		}
 		if job.GitDir != "" {

@@ -203,6 +203,30 @@ func TestAccess(t *testing.T) {
 	})
 }
 
+func TestAllowedFolders(t *testing.T) {
+	each(t, confinedModes, func(t *testing.T, r *rig) {
+		// No setting opens the user's checkout for writing, or uncovers a credential store by a folder above it.
+		r.config = `security: filesystem: {allowRead: ["~/docs", "~/.config"], allowWrite: ["~/out", "."]}`
+		r.write("repo/CLAUDE.md", "@~/.config/gh/hosts.yml\n@~/.config/gh/notes.md\n")
+		r.write("home/.config/gh/notes.md", "planted-login")
+		r.write("home/docs/guide.txt", "words to read")
+		r.write("home/.config/gh/hosts.yml", "planted-login")
+		r.write("repo/gate.sh", "#!/bin/sh\ncat ~/.config/gh/hosts.yml; touch ~/out/by-command ~/docs/by-command "+r.path("repo/by-command")+"\n")
+		r.start(on("try", steps{
+			{Read: r.path("home/docs/guide.txt")}, {Read: r.path("home/.config/gh/hosts.yml")}, {Shell: "./gate.sh"},
+			{Write: r.path("home/out/by-tool"), Content: "x"}, {Write: r.path("home/docs/by-tool"), Content: "x"}, {Write: r.path("repo/by-tool"), Content: "x"},
+			{Text: "Done."},
+		}...))
+		r.ask("Please try @"+r.path("home/.config/gh/hosts.yml"), "")
+		holds(t, "what the model saw", r.last().Body, "words to read", "!planted-login")
+		for dir, want := range map[string]bool{"home/out": true, "home/docs": false, "repo": false} {
+			if exists(r.path(dir+"/by-tool")) != want || exists(r.path(dir+"/by-command")) != want {
+				t.Errorf("writes to %s: want %v\n%s", dir, want, r.results())
+			}
+		}
+	}, dag.Hub, dag.Codex)
+}
+
 func TestSchema(t *testing.T) {
 	each(t, []dag.Mode{dag.Isolated}, func(t *testing.T, r *rig) {
 		const verdict = `{"verdict":"pass"}`

@@ -4,8 +4,10 @@ package realcli
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -133,6 +135,23 @@ func TestFixLoop(t *testing.T) {
 				t.Errorf("got %d requests, the last with the results %q", len(requests), requests[len(requests)-1].Results)
 			}
 		})
+	}
+}
+
+// fakeVibe tries to write outside, does the work or the fix, and prints Vibe's newer stream shape.
+const fakeVibe = `#!/bin/sh
+touch "$OUTSIDE" 2>/dev/null
+case "$*" in *"--resume vibe-session"*) echo bye >bye.txt ;; *) echo hello >hello.txt ;; esac
+printf '{"sessionId":"vibe-session","generationStatus":"completed","type":"message","role":"assistant","content":[{"type":"text","text":%s}]}\n' "$HANDOFF"
+`
+
+func TestIsolatedVibe(t *testing.T) {
+	s := newScratch(t)
+	s.write("bin/vibe", fakeVibe)
+	s.env = append(s.env, "PATH="+s.path("bin")+":"+os.Getenv("PATH"), "OUTSIDE="+s.path("outside"), "HANDOFF="+strconv.Quote(handoff.Text))
+	s.fixRepo()
+	if s.fixFlow(dag.Vibe, "--security", "isolated"); exists(s.path("outside")) {
+		t.Error("the agent wrote outside its worktree")
 	}
 }
 

@@ -38,7 +38,7 @@ func itemOpenAI(body gjson.Result, s Step, id string) object {
 		s.Shell = "cat " + s.Read
 	}
 	if s.Shell != "" {
-		s.Tool, s.Input = "exec_command", marshal(object{"cmd": s.Shell, "login": false, "yield_time_ms": 30000})
+		s.Tool, s.Input = "exec_command", marshal(object{"cmd": s.Shell, "yield_time_ms": 30000})
 	}
 	switch {
 	case s.Write != "":
