@@ -1,0 +1,55 @@
+# Tools that only some targets need are installed under .tools, at these versions.
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+DEADCODE      := golang.org/x/tools/cmd/deadcode@v0.49.0
+AGENT_CLIS    := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 @anthropic-ai/sandbox-runtime@0.0.84
+
+TOOLS    := $(CURDIR)/.tools
+TAGS     := cli,e2e,temporal
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PROGRAMS := ./cmd/phax
+WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
+
+.PHONY: build install demo test check lint generate test-cli test-e2e clean
+
+build: ## Build into bin/
+	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
+
+install: ## Install into GOBIN
+	CGO_ENABLED=0 go install $(GOBUILD) $(PROGRAMS)
+
+test: ## Needs only Go and git: no network, no agent CLI
+	go test ./...
+
+check: lint test ## What a change must pass
+
+lint: $(TOOLS)/bin/golangci-lint $(TOOLS)/bin/deadcode
+	@unformatted=$$(gofmt -l cmd cue eval exec providers schemas); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go mod tidy -diff
+	go vet -tags $(TAGS) ./...
+	GOOS=darwin go vet ./cmd/phax ./exec/...
+	$(TOOLS)/bin/golangci-lint run --build-tags $(TAGS)
+	@dead=$$($(TOOLS)/bin/deadcode -test -tags $(TAGS) ./...) && test -z "$$dead" || { echo "$$dead"; exit 1; }
+	go test ./cmd/internal/layout
+
+generate: ## Rewrite the generated files and golden output
+	go test $$(git grep -l '"update"' -- '*_test.go' | xargs -n1 dirname | sort -u | sed 's|^|./|') -update
+
+test-cli: $(TOOLS)/clis/installed ## The real agent CLIs, on a scripted model
+	$(WITH_CLIS) go test -tags cli -count=1 -timeout 30m -run CLI ./...
+
+test-e2e: ## The live services, with PHAX_E2E_RUN=1; it costs money
+	go test -tags e2e -count=1 -timeout 60m -run E2E -v ./cmd/...
+
+clean:
+	rm -rf bin dist site
+
+$(TOOLS)/bin/golangci-lint:
+	GOBIN=$(TOOLS)/bin go install $(GOLANGCI_LINT)
+
+$(TOOLS)/bin/deadcode:
+	GOBIN=$(TOOLS)/bin go install $(DEADCODE)
+
+$(TOOLS)/clis/installed:
+	npm install --prefix $(@D) --no-audit --no-fund $(AGENT_CLIS)
+	touch $@

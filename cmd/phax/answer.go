@@ -1,0 +1,22 @@
+package main
+
+import (
+	"strings"
+
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/state"
+)
+
+type answerCmd struct {
+	Name  string   `arg:"" name:"run" help:"The run."`
+	Phase string   `arg:"" help:"The phase whose agent asked."`
+	Text  []string `arg:"" passthrough:"all" help:"The answer, which goes into the same agent session."`
+}
+
+func (c *answerCmd) Run(a *app) error {
+	text := strings.TrimSpace(strings.TrimPrefix(strings.Join(c.Text, " "), "-- "))
+	if text == "" {
+		return fault.New(fault.Invalid, "the answer is empty")
+	}
+	return a.tell(c.Name, c.Phase, state.Answered{Text: text}, "answer")
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/store"
+)
+
+type approveCmd struct {
+	Name  string `arg:"" name:"run" help:"The run."`
+	Phase string `arg:"" help:"The phase that waits for approval."`
+}
+
+func (c *approveCmd) Run(a *app) error { return a.tell(c.Name, c.Phase, state.Approved{}, "approval") }
+
+// tell gives a person's word to a node that waits for it.
+func (a *app) tell(name, phase string, event state.Event, what string) error {
+	return a.withRun(name, func(e *engine.Engine, run *state.Run) error {
+		n, err := store.FindNode(run, phase)
+		if err != nil {
+			return err
+		}
+		sig := state.Signal{Node: n.ID, Event: event}
+		if state.Reduce(run, sig).Disposition == state.Rejected {
+			return fault.New(fault.Invalid, "%s is not waiting for your %s: its state is %s", n.Label(), what, n.State).Then("phax status %s", name)
+		}
+		live, err := e.Store.Tell(name, sig)
+		if err != nil {
+			return err
+		}
+		if a.printf("%s has your %s.\n", n.Label(), what); !live && run.State != state.ReviewOpen {
+			a.printf("Next: phax resume %s\n", name)
+		}
+		return nil
+	})
+}

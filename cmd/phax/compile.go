@@ -1,0 +1,85 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"sync"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/state"
+)
+
+// compileFlags decide what a plan compiles to, and which of its work counts as done.
+type compileFlags struct {
+	Tags    []string `short:"t" name:"tag" sep:"none" help:"Set a @tag of the plan." placeholder:"KEY=VALUE"`
+	Base    string   `help:"Start from this commit instead of HEAD." placeholder:"REV"`
+	Force   []string `help:"Do this phase again, whatever its record says." placeholder:"PHASE"`
+	Refresh bool     `help:"Do every phase again."`
+}
+
+// driveFlags are those that resume can change too.
+type driveFlags struct {
+	Jobs             *int     `short:"j" help:"Phases at once." placeholder:"N"`
+	Security         string   `help:"The security profile: secure, isolated, unsafe, or one of the project's." placeholder:"MODE"`
+	ProviderPriority []string `help:"The providers to try, in order." placeholder:"LIST"`
+	Budget           *float64 `help:"Stop once the run has cost this much." placeholder:"USD"`
+	Executor         string   `help:"Where phases run: local or temporal." placeholder:"KIND"`
+	DropReview       bool     `help:"Move the branch over a person's commits or edits, after saving them under a ref."`
+	JSON             bool     `name:"json" help:"Print the outcome as JSON."`
+}
+
+// Validate is called by kong.
+func (f driveFlags) Validate() error {
+	if f.Jobs != nil && *f.Jobs < 1 {
+		return errors.New("--jobs must be at least 1")
+	}
+	if f.Budget != nil && (!(*f.Budget > 0) || math.IsInf(*f.Budget, 0)) {
+		return errors.New("--budget must be an amount above zero")
+	}
+	return nil
+}
+
+func (f driveFlags) overrides() eval.Overrides {
+	return eval.Overrides{Jobs: orZero(f.Jobs), Security: f.Security, Executor: f.Executor}
+}
+
+func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }
+
+// compile turns plan files into requests, and returns them with an engine that the caller must Close.
+func (a *app) compile(paths []string, name string, c compileFlags, d driveFlags) (*engine.Engine, []engine.Request, error) {
+	// git starts up while CUE evaluates.
+	repo := sync.OnceValues(func() (*git.Repo, error) {
+		repo, err := a.repo()
+		if err == nil {
+			repo.Warm()
+		}
+		return repo, err
+	})
+	go func() { _, _ = repo() }()
+	project, err := a.project(d.overrides())
+	if err != nil {
+		return nil, nil, err
+	}
+	var requests []engine.Request
+	for _, path := range paths {
+		plan, err := a.plan(project, path, c.Tags)
+		if err != nil {
+			return nil, nil, err
+		}
+		requests = append(requests, engine.Request{
+			Spec: state.Spec{
+				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config,
+				Priority: d.ProviderPriority, BudgetUSD: orZero(d.Budget), DropReview: d.DropReview,
+			},
+			Rev: c.Base, Force: c.Force, Refresh: c.Refresh,
+		})
+	}
+	opened, err := repo()
+	if err != nil {
+		return nil, nil, err
+	}
+	return a.engineFor(opened, project.Config.Home, project.Routing), requests, nil
+}

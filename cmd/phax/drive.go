@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/sourcegraph/conc"
+
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/telemetry"
+)
+
+// drive takes prepared runs to their ends, at once, and reports how each went.
+// Its error is that of the first run that did not finish.
+func (a *app) drive(e *engine.Engine, runs []*engine.Run, asJSON bool) error {
+	for _, run := range runs {
+		done, err := a.equip(e, run)
+		if err != nil {
+			return err
+		}
+		defer done()
+	}
+	stopWatching := a.watch(e, runs)
+	errs := make([]error, len(runs))
+	var driving conc.WaitGroup
+	for i, run := range runs {
+		driving.Go(func() { errs[i] = run.Drive(a.ctx) })
+	}
+	driving.Wait()
+	stopWatching()
+
+	var reports []status.Run
+	for i, run := range runs {
+		run.Close()
+		if run.State().State == state.Created {
+			continue
+		}
+		report := status.Of(run.State())
+		if errs[i] == nil {
+			errs[i] = a.afterRun(e, run.State(), &report)
+		}
+		if reports = append(reports, report); !asJSON {
+			a.printRecap(run.State())
+		}
+	}
+	if asJSON && len(reports) > 0 {
+		if err := printOneOrMany(a, reports); err != nil {
+			return err
+		}
+	}
+	if len(runs) == 1 {
+		return errs[0]
+	}
+	var first error
+	for i, err := range errs {
+		if err != nil {
+			first = cmp.Or(first, error(reported(a.exitCode(fmt.Errorf("%s: %w", runs[i].Spec().Name, err)))))
+		}
+	}
+	return first
+}
+
+// printOneOrMany prints the JSON of one plan as it is, and that of several as an array.
+func printOneOrMany[T any](a *app, values []T) error {
+	if len(values) == 1 {
+		return printJSON(a, values[0])
+	}
+	return printJSON(a, values)
+}
+
+// equip gives a run its telemetry and its executor, and returns what ends them.
+func (a *app) equip(e *engine.Engine, run *engine.Run) (done func(), err error) {
+	if a.Verbose {
+		run.Telemetry = append(run.Telemetry, telemetry.Text(a.stderr))
+	}
+	closeTrace := func() {}
+	if a.Trace {
+		dir := e.Store.RunDir(run.Spec().Name)
+		mkdirErr := os.MkdirAll(dir, 0o700)
+		file, openErr := os.OpenFile(filepath.Join(dir, "semantic.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+		if err := errors.Join(mkdirErr, openErr); err != nil {
+			a.notef("warning: --trace is off: %v", err)
+		} else {
+			run.Telemetry, closeTrace = append(run.Telemetry, telemetry.JSON(file)), func() { _ = file.Close() }
+		}
+	}
+	disconnect, err := a.connect(e, run)
+	if err != nil {
+		closeTrace()
+		return nil, err
+	}
+	return func() {
+		disconnect()
+		closeTrace()
+	}, nil
+}
+
+// afterRun does what the config asks for once a run has stopped, and returns why it is not finished, if it is not.
+func (a *app) afterRun(e *engine.Engine, run *state.Run, report *status.Run) error {
+	if report.Stop != nil {
+		return report.Stop
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/state"
+)
+
+type resumeCmd struct {
+	Name string `arg:"" name:"run" help:"The run."`
+	driveFlags
+	Yes bool `short:"y" help:"Accepted for old scripts; resume never asks."`
+}
+
+func (c *resumeCmd) Run(a *app) error {
+	with := state.RunResumed{
+		Jobs: orZero(c.Jobs), Executor: dag.ExecutorKind(c.Executor), Priority: c.ProviderPriority,
+		BudgetUSD: orZero(c.Budget), DropReview: c.DropReview,
+	}
+	// Only the project's config can say what these flags' values mean.
+	if c.Security != "" || c.Executor != "" {
+		project, err := a.project(c.overrides())
+		if err != nil {
+			return err
+		}
+		if c.Security != "" {
+			with.Security = &project.Config.Security
+		}
+	}
+	e, err := a.engine()
+	if err != nil {
+		return err
+	}
+	defer e.Close()
+	run, err := e.Resume(a.ctx, c.Name, with)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	return a.drive(e, []*engine.Run{run}, c.JSON)
+}
