@@ -44,6 +44,8 @@ test-e2e: ## The live services, with PHAX_E2E_RUN=1; it costs money
 clean:
 	rm -rf bin dist site
 
+-include .make/*.mk
+
 $(TOOLS)/bin/golangci-lint:
 	GOBIN=$(TOOLS)/bin go install $(GOLANGCI_LINT)
 

@@ -11,6 +11,7 @@ type cli struct {
 	setupCommands
 	planCommands
 	runCommands
+	viewCommands
 	reviewCommands
 	traceCommands
 	providerCommands

@@ -40,11 +40,10 @@ func (a *app) drive(e *engine.Engine, runs []*engine.Run, asJSON bool) error {
 		if run.State().State == state.Created {
 			continue
 		}
-		report := status.Of(run.State())
 		if errs[i] == nil {
-			errs[i] = a.afterRun(e, run.State(), &report)
+			errs[i] = a.afterRun(e, run.State())
 		}
-		if reports = append(reports, report); !asJSON {
+		if reports = append(reports, status.Of(run.State())); !asJSON {
 			a.printRecap(run.State())
 		}
 	}
@@ -98,12 +97,4 @@ func (a *app) equip(e *engine.Engine, run *engine.Run) (done func(), err error) 
 		disconnect()
 		closeTrace()
 	}, nil
-}
-
-// afterRun does what the config asks for once a run has stopped, and returns why it is not finished, if it is not.
-func (a *app) afterRun(e *engine.Engine, run *state.Run, report *status.Run) error {
-	if report.Stop != nil {
-		return report.Stop
-	}
-	return nil
 }

@@ -32,15 +32,16 @@ func (c *runCmd) Run(a *app) error {
 	case len(paths) == 0:
 		return fault.New(fault.Invalid, "name the plan to run").Then("phax run plans/NAME.cue")
 	}
-	if err := checkRunName(name); err != nil {
-		return err
+	if name != "" {
+		if err := eval.CheckName(name); err != nil {
+			return a.explain(err)
+		}
 	}
 	e, requests, err := a.compile(paths, name, c.compileFlags, c.driveFlags)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	var plans []*dag.Plan
 	for i := range requests {
 		req := &requests[i]
 		req.Spec.Only, req.AllowDirty = c.Only, c.AllowDirty
@@ -48,10 +49,6 @@ func (c *runCmd) Run(a *app) error {
 		if j := slices.IndexFunc(requests[:i], func(r engine.Request) bool { return r.Spec.Name == req.Spec.Name }); j >= 0 {
 			return fault.New(fault.Invalid, "%s and %s are both named %s, and would share a branch", paths[j], paths[i], req.Spec.Name)
 		}
-		plans = append(plans, &req.Spec.Plan)
-	}
-	if len(plans) > 1 {
-		a.showOverlap(plans)
 	}
 	if c.DryRun {
 		return a.dryRun(e, requests, c.JSON)
@@ -89,15 +86,4 @@ func (c *runCmd) again(path, name string) string {
 		argv = append(argv, "--allow-dirty")
 	}
 	return dag.Command{Argv: argv}.String()
-}
-
-// checkRunName holds a name from the command line to the rule for a plan's.
-func checkRunName(name string) error {
-	if name == "" {
-		return nil
-	}
-	if err := eval.CheckName(name); err != nil {
-		return fault.New(fault.Invalid, "%q cannot name a run: %v", name, err)
-	}
-	return nil
 }

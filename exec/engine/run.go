@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -18,11 +19,13 @@ type Observer func(run *state.Run, sig state.Signal, t state.Transition)
 
 // Run is a run that this process has locked.
 type Run struct {
-	// Observe, Telemetry and Remote may be set before Drive.
+	// The exported fields may be set before Drive.
 	Observe   Observer
 	Telemetry []telemetry.SystemTelemetry
 	// Remote does every job but the result's. Nil means this machine.
 	Remote Executor
+	// Jobs, if set, replaces the config's: a fleet can do more at once than this machine.
+	Jobs int
 
 	engine   *Engine
 	maker    *jobMaker
@@ -75,7 +78,7 @@ const inboxInterval = 200 * time.Millisecond
 // How it ended is in its State; the error is a failure to keep that state.
 func (r *Run) Drive(ctx context.Context) error {
 	e := r.engine
-	e.scheduled.Do(func() { e.scheduler = sched.New(r.Spec().Config.Jobs) })
+	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(r.Jobs, r.Spec().Config.Jobs)) })
 	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
 	r.active, r.limitedSince = map[string]*activity{}, map[string]time.Time{}
 	r.journal.Telemetry = r.Telemetry
