@@ -250,7 +250,7 @@ func TestNetworkProfiles(t *testing.T) {
 		`profile: "provider-only"`:                                    false,
 		`profile: "dev-allowlist", allowDomains: ["example.invalid"]`: false,
 		`profile: "dev-allowlist", allowDomains: ["127.0.0.1"]`:       true,
-		`profile: "open"`:                                             true,
+		`profile: "open"`: true,
 	} {
 		each(t, secureMode, func(t *testing.T, r *rig) {
 			var hits atomic.Int32
