@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -105,9 +106,20 @@ func (f *file) readDocument(data []byte) error {
 		}
 	}
 	if scanner.Error() != nil {
-		f.refusal = fmt.Errorf("%w: its JSON is broken or cut short", ErrNotTranscript)
-		f.skips = addSkip(f.skips, "not JSON", bytes.Count(data, []byte{'\n'})+1)
+		line := brokenLine(bytes.TrimPrefix(data, utf8BOM))
+		f.refusal = fmt.Errorf("%w: its JSON is broken or cut short at line %d", ErrNotTranscript, line)
+		f.skips = addSkip(f.skips, "not JSON, so the rest is left out", line)
 	}
 	f.finish()
 	return nil
+}
+
+// brokenLine finds the first error, for which fastjson gives no place.
+func brokenLine(data []byte) int {
+	var err error
+	dec := json.NewDecoder(bytes.NewReader(data))
+	for err == nil {
+		_, err = dec.Token()
+	}
+	return bytes.Count(data[:min(dec.InputOffset(), int64(len(data)))], []byte{'\n'}) + 1
 }

@@ -107,6 +107,7 @@ func TestBadTextIsKept(t *testing.T) {
 func TestNotATranscript(t *testing.T) {
 	for content, cause := range map[string]string{
 		"": "it is empty", "# Notes\n": "", `{"name":"shop"}`: "", "[1, 2]\n": "", "\x7fELF\x00\x00": "", "\n\n\n": "",
+		"{\n \"messages\": [\n  oops\n ]\n}":       "at line 3",
 		string(fixture(t, "vercel-v4.json")[:200]): "cut short",
 	} {
 		if _, err := open(Options{}, Source{Data: []byte(content)}); !errors.Is(err, ErrNotTranscript) || !strings.Contains(err.Error(), cause) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
@@ -75,11 +76,19 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return p, nil
 }
 
+// line drops the columns that do not fit, with no ellipsis where only padding is cut.
+func (p *picker) line(n int) string {
+	if cut := ansi.Truncate(p.lines[n], p.width+1, ""); strings.HasSuffix(cut, "  ") {
+		return strings.TrimRight(cut, " ")
+	}
+	return p.lines[n]
+}
+
 func (p *picker) View() tea.View {
-	lines := []string{bold.Render(term.Line(p.list.Title)), dim.Render(p.lines[0])}
+	lines := []string{bold.Render(term.Line(p.list.Title)), dim.Render(p.line(0))}
 	from, to := p.cursor.window(len(p.lines)-1, p.height-4)
 	for row := from; row < to; row++ {
-		if line := p.lines[row+1]; row == p.cursor.at {
+		if line := p.line(row + 1); row == p.cursor.at {
 			lines = append(lines, selected.Render(fit(line, p.width)))
 		} else {
 			lines = append(lines, line)
