@@ -1,0 +1,96 @@
+// Package share sends commits to a remote, never with a secret in them, and
+// exchanges records with it.
+package share
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/secret"
+)
+
+// Remote is another repository, as it was when Open asked.
+type Remote struct {
+	// Refs holds the value of each ref there, by full name.
+	Refs map[string]git.ID
+
+	repo *git.Repo
+	name string
+}
+
+// Open lists the refs of the remote with the given name or address.
+func Open(ctx context.Context, repo *git.Repo, name string) (*Remote, error) {
+	r := &Remote{Refs: map[string]git.ID{}, repo: repo, name: name}
+	out, err := repo.Remote(ctx, "ls-remote", "--refs", "--", name)
+	if err != nil {
+		return nil, r.failed("cannot reach", err)
+	}
+	for line := range strings.Lines(out) {
+		id, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		r.Refs[ref] = git.ID(id)
+	}
+	return r, nil
+}
+
+// String names the remote, without any login that its address holds.
+func (r *Remote) String() string { return WithoutLogin(r.name) }
+
+// WithoutLogin returns a remote's name or address as it may be shown.
+func WithoutLogin(remote string) string {
+	if address, err := url.Parse(remote); err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {
+		address.User = nil
+		return address.String()
+	}
+	return remote
+}
+
+// Prepare must come before any push of tips. It refuses if a commit that the remote
+// lacks holds a secret. Else it uploads their LFS objects, since no hook will.
+func (r *Remote) Prepare(ctx context.Context, masker *secret.Masker, tips ...git.ID) error {
+	held, err := r.held(ctx)
+	if err != nil {
+		return err
+	}
+	large, err := scan(ctx, r.repo, masker, tips, held)
+	if err != nil {
+		return err
+	}
+	for ids := range slices.Chunk(large, perCommand) {
+		if _, err := r.repo.Remote(ctx, append([]string{"lfs", "push", "--object-id", r.name}, ids...)...); err != nil {
+			return r.failed("cannot push LFS objects to", err)
+		}
+	}
+	return nil
+}
+
+// perCommand keeps a list of refs or ids well within the size of a command line.
+const perCommand = 1000
+
+// held returns commits that the remote is known to have. Its branches may have moved
+// past what was fetched, so the remote-tracking refs count too.
+func (r *Remote) held(ctx context.Context) ([]git.ID, error) {
+	tracking, err := r.repo.Refs(ctx, "refs/remotes/"+r.name+"/")
+	var ids []git.ID
+	for _, ref := range tracking {
+		ids = append(ids, ref.ID)
+	}
+	for _, id := range r.Refs {
+		ids = append(ids, id)
+	}
+	return ids, err
+}
+
+func (r *Remote) failed(doing string, err error) error {
+	cause, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return err
+	}
+	return fault.New(fault.Other, "%s the remote %s", doing, r).
+		Showing(secret.Default().String(strings.ReplaceAll(cause.Stderr, r.name, r.String()))).Then("git ls-remote %s", dag.Quote(r.String()))
+}
