@@ -69,6 +69,27 @@ func (r *Remote) Prepare(ctx context.Context, masker *secret.Masker, tips ...git
 	return nil
 }
 
+// Push changes refs on the remote. A Checked update may replace the value From,
+// and no other; the rest must be fast-forwards.
+func (r *Remote) Push(ctx context.Context, updates ...git.Update) error {
+	var leases, refspecs []string
+	for _, u := range updates {
+		if refspecs = append(refspecs, string(u.To)+":"+u.Ref); u.Checked {
+			leases = append(leases, "--force-with-lease="+u.Ref+":"+string(u.From))
+		}
+	}
+	return r.push(ctx, leases, refspecs...)
+}
+
+func (r *Remote) push(ctx context.Context, options []string, refspecs ...string) error {
+	args := []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}
+	_, err := r.repo.Remote(ctx, slices.Concat(args, options, []string{"--", r.name}, refspecs)...)
+	if err != nil && strings.Contains(err.Error(), "shallow update not allowed") {
+		return fault.New(fault.UnsafeGit, "the remote %s lacks older commits, which this shallow clone cannot send", r).Then("git fetch --unshallow")
+	}
+	return r.failed("cannot push to", err)
+}
+
 // perCommand keeps a list of refs or ids well within the size of a command line.
 const perCommand = 1000
 

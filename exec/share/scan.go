@@ -5,16 +5,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
 	"phax.dev/phax/exec/secret"
 )
 
@@ -24,8 +23,7 @@ type object struct {
 	path string
 }
 
-// between lists the objects that tips reach and held does not, and the held commits that they build on.
-func between(ctx context.Context, repo *git.Repo, tips, held []git.ID) (objects []object, edges []git.ID, err error) {
+func revisions(tips, held []git.ID) []string {
 	var revs []string
 	for _, id := range tips {
 		revs = append(revs, string(id))
@@ -33,7 +31,12 @@ func between(ctx context.Context, repo *git.Repo, tips, held []git.ID) (objects 
 	for _, id := range held {
 		revs = append(revs, "^"+string(id))
 	}
-	out, err := repo.RunLines(ctx, revs, "rev-list", "--objects-edge", "--ignore-missing", "--stdin")
+	return revs
+}
+
+// between lists the objects that tips reach and held does not, and the held commits that they build on.
+func between(ctx context.Context, repo *git.Repo, tips, held []git.ID) (objects []object, edges []git.ID, err error) {
+	out, err := repo.RunLines(ctx, revisions(tips, held), "rev-list", "--objects-edge", "--ignore-missing", "--stdin")
 	for line := range strings.Lines(out) {
 		id, path, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		if edge, ok := strings.CutPrefix(id, "-"); ok {
@@ -79,7 +82,7 @@ func scan(ctx context.Context, repo *git.Repo, masker *secret.Masker, tips, held
 			large = append(large, id)
 		}
 		if kind != "" {
-			return nil, refuse(ctx, repo, o, kind, tips)
+			return nil, refuse(ctx, repo, o, kind, tips, held)
 		}
 	}
 	return large, nil
@@ -116,54 +119,30 @@ func findInLarge(masker *secret.Masker, path string) (kind string, err error) {
 	return kind, err
 }
 
-// pointsTo returns the id of the LFS object that a file stands for, or "".
-func pointsTo(data []byte) string {
-	const idLength = 64
-	if len(data) > 1024 || !bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/")) {
-		return ""
+// firstWith returns the commit that brings an object in, among those that tips reach and held does not.
+func firstWith(ctx context.Context, repo *git.Repo, o object, tips, held []git.ID) (git.ID, error) {
+	if o.path == "" {
+		return o.id, nil
 	}
-	_, rest, _ := strings.Cut(string(data), "\noid sha256:")
-	if id, _, _ := strings.Cut(rest, "\n"); len(id) == idLength && strings.Trim(id, "0123456789abcdef") == "" {
-		return id
-	}
-	return ""
+	out, err := repo.RunLines(ctx, revisions(tips, held), "log", "--ignore-missing", "--stdin", "--reverse", "--topo-order",
+		"-m", "--root", "--no-patch", "--no-show-signature", "--format=%H", "--find-object="+string(o.id))
+	first, _, _ := strings.Cut(out, "\n")
+	return git.ID(first), err
 }
 
-func largePath(repo *git.Repo, id string) string {
-	config, _ := repo.Config()
-	storage := cmp.Or(config.Get("lfs.storage"), "lfs")
-	if !filepath.IsAbs(storage) {
-		storage = filepath.Join(repo.Common, storage)
+func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, held []git.ID) error {
+	id, err := firstWith(ctx, repo, o, tips, held)
+	if err != nil {
+		return err
 	}
-	return filepath.Join(storage, "objects", id[:2], id[2:4], id)
-}
-
-// Leak is a secret that stopped a push.
-type Leak struct {
-	// Commit is the first that holds it.
-	Commit git.ID
-	stop   *fault.Error
-}
-
-func (l *Leak) Error() string { return l.stop.Message }
-func (l *Leak) Unwrap() error { return l.stop }
-
-func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips []git.ID) error {
-	commit, place := o.id, "the message"
-	if o.path != "" {
-		revs := make([]string, len(tips))
-		for i, id := range tips {
-			revs[i] = string(id)
-		}
-		out, err := repo.RunLines(ctx, revs, "log", "--stdin", "--reverse", "--topo-order", "-m", "--root", "--no-patch",
-			"--no-show-signature", "--format=%H", "--find-object="+string(o.id))
-		if err != nil {
-			return err
-		}
-		first, _, _ := strings.Cut(out, "\n")
-		commit, place = git.ID(first), o.path
+	commit, err := repo.ReadCommit(string(id))
+	if err != nil {
+		return err
 	}
-	why := fmt.Sprintf("nothing was pushed: %s in commit %s holds a secret (%s)", place, commit.Short(), kind)
-	return &Leak{commit, fault.New(fault.Preflight, "%s", why).
-		Then("take it out of that commit, since a later commit that removes it is not enough; for a phase's commit, run the plan with --force PHASE")}
+	stop := fault.New(fault.Preflight, "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back",
+		cmp.Or(o.path, "the message"), id.Short(), kind)
+	if _, phase := record.Trailers(commit.Message); phase != "" {
+		return stop.Then("run the plan again with --force %s", phase)
+	}
+	return stop.Then("git rebase -i %s^, and take the secret out", id.Short())
 }
