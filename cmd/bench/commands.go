@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"github.com/sourcegraph/conc/pool"
+)
+
+// quickRounds multiplies the rounds of commands that take milliseconds.
+const quickRounds = 10
+
+func init() {
+	register(row{"version", "speed", 60, startUp})
+	register(row{"vet", "speed", 70, vet})
+	register(row{"ls", "speed", 80, ls})
+}
+
+// same is the side that runs one phax command each round.
+func (b *bench) same(dir string, args ...string) side {
+	return func() *exec.Cmd { return b.phax(dir, args...) }
+}
+
+func startUp(b *bench) {
+	empty := b.baseline()
+	c := race(b.Rounds*quickRounds, func() *exec.Cmd { return b.command("", empty) }, b.same("", "--version"))
+	reportRatio("`--version`", c[1].wall, c[0].wall, "an empty Go program with the required libraries", 2)
+}
+
+func vet(b *bench) {
+	bare := b.baseline()
+	var times []cost
+	for _, n := range []int{10, 1000, 10000} {
+		dir, rounds := fmt.Sprint(n), b.Rounds
+		if n == 10 {
+			rounds *= quickRounds
+		}
+		b.repo(dir, plan(n, chained))
+		c := race(rounds, func() *exec.Cmd { return b.command(dir, bare, "plan.cue") }, b.same(dir, "vet", "plan.cue"))
+		reportRatio(fmt.Sprintf("`vet`, %d phases", n), c[1].wall, c[0].wall, "bare CUE", 2)
+		times = append(times, c[1])
+	}
+	reportRatio("`vet`, 10000 phases against 1000", times[2].wall, times[1].wall, "(linear)", linear)
+}
+
+// linear is the most that ten times the work may cost. Above ten, it leaves room for noise and the processor's caches.
+const linear = 15
+
+// runs makes finished runs named r<from> up to r<to-1>, each of a repository's plan.
+func (b *bench) runs(dir string, from, to int) {
+	workers := pool.New().WithErrors().WithFirstError().WithMaxGoroutines(runtime.NumCPU())
+	for i := from; i < to; i++ {
+		workers.Go(func() error {
+			if out, err := b.phax(dir, "run", fmt.Sprint("r", i), "--plan", "plan.cue").CombinedOutput(); err != nil {
+				return fmt.Errorf("run r%d: %w\n%s", i, err, out)
+			}
+			return nil
+		})
+	}
+	check(workers.Wait())
+}
+
+func ls(b *bench) {
+	const n = 1000
+	b.repo("repo", plan(1, independent))
+	b.runs("repo", 0, n)
+	if listed := strings.Count(output(b.phax("repo", "ls")), "review_open"); listed != n {
+		check(fmt.Errorf("ls shows %d finished runs", listed))
+	}
+	c := race(b.Rounds*quickRounds, b.same("repo", "--version"), b.same("repo", "ls"))
+	reportRatio("`ls`, 1000 runs", c[1].wall, c[0].wall, "`--version`", 10)
+}
