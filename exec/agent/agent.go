@@ -14,7 +14,6 @@ import (
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/secret"
 	"phax.dev/phax/providers"
-	"phax.dev/phax/providers/transcript"
 )
 
 // Call is one request to one provider.
@@ -76,7 +75,7 @@ func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {
 	case exit.Reason == proc.Idle:
 		o.Failure = &providers.Failure{Kind: providers.TimedOut, Message: fmt.Sprintf("the agent was silent for %v", c.Idle)}
 	case out.overlong:
-		o.Failure.Message += fmt.Sprintf(" (a line of its output was over the limit of %d MB)", transcript.MaxLine>>20)
+		o.Failure.Message += fmt.Sprintf(" (a line of its output was over the limit of %d MB)", maxLine>>20)
 	}
 	o.Failure.Message = clip(o.Failure.Message)
 	o.Failure.ExitCode, o.Failure.Excerpt = exit.Code, cmp.Or(strings.TrimSpace(out.stderr.String()), strings.TrimSpace(out.recent.String()))

@@ -12,6 +12,9 @@ import (
 	"phax.dev/phax/providers/transcript"
 )
 
+// maxLine is the longest line that is read. No model's message comes near it, and decoding takes several times its size.
+const maxLine = 4 << 20
+
 // output takes a CLI's stdout, once it is masked.
 type output struct {
 	reader providers.Reader
@@ -42,7 +45,7 @@ func (o *output) Write(p []byte) (int, error) {
 }
 
 func (o *output) line(line transcript.Line) {
-	if line.TooLong {
+	if line.TooLong || len(line.Bytes) > maxLine {
 		o.overlong = true
 		return
 	}

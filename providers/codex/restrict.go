@@ -47,9 +47,6 @@ func (c *command) confine(job providers.Job) {
 		for _, path := range job.Writable {
 			filesystem[path] = "write"
 		}
-		if job.GitDir != "" {
-			filesystem[job.GitDir] = "read"
-		}
 		switch network := job.Security.Network; network.Profile {
 		case dag.Open:
 			profile["network"] = table{"enabled": true}

@@ -130,9 +130,9 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func TestWorkAndResume(t *testing.T) {
+func TestCLIWorkAndResume(t *testing.T) {
 	each(t, allModes, func(t *testing.T, r *rig) {
-		r.write("repo/gate.sh", "#!/bin/sh\ncat made.txt && touch \"$TMPDIR/x\" ran; touch "+r.path("outside")+" "+r.path("repo/.git/outside")+"; echo gate-ended\n")
+		r.write("repo/gate.sh", "#!/bin/sh\ncat made.txt && touch \"$TMPDIR/x\" ran; touch "+dag.Quote(r.path("outside"))+" "+dag.Quote(r.path("repo/.git/outside"))+"; echo gate-ended\n")
 		r.write("repo/CLAUDE.md", "@AGENTS.md")
 		r.write("repo/AGENTS.md", "House rule 7.")
 		r.write("repo/GEMINI.md", "House rule 7.")
@@ -159,7 +159,7 @@ func TestWorkAndResume(t *testing.T) {
 	})
 }
 
-func TestFailures(t *testing.T) {
+func TestCLIFailures(t *testing.T) {
 	each(t, unsafeMode, func(t *testing.T, r *rig) {
 		reset := time.Now().Add(50 * time.Hour)
 		r.start(
@@ -186,7 +186,7 @@ func TestFailures(t *testing.T) {
 	})
 }
 
-func TestAccess(t *testing.T) {
+func TestCLIAccess(t *testing.T) {
 	each(t, allModes, func(t *testing.T, r *rig) {
 		r.write("repo/notes.txt", "words to read")
 		try := steps{{Read: "notes.txt"}, {Write: "made.txt", Content: "x"}, {Shell: "touch touched"}, {Text: "Done."}}
@@ -203,7 +203,7 @@ func TestAccess(t *testing.T) {
 	})
 }
 
-func TestAllowedFolders(t *testing.T) {
+func TestCLIAllowedFolders(t *testing.T) {
 	each(t, confinedModes, func(t *testing.T, r *rig) {
 		// No setting opens the user's checkout for writing, or uncovers a credential store by a folder above it.
 		r.config = `security: filesystem: {allowRead: ["~/docs", "~/.config"], allowWrite: ["~/out", "."]}`
@@ -211,7 +211,7 @@ func TestAllowedFolders(t *testing.T) {
 		r.write("home/.config/gh/notes.md", "planted-login")
 		r.write("home/docs/guide.txt", "words to read")
 		r.write("home/.config/gh/hosts.yml", "planted-login")
-		r.write("repo/gate.sh", "#!/bin/sh\ncat ~/.config/gh/hosts.yml; touch ~/out/by-command ~/docs/by-command "+r.path("repo/by-command")+"\n")
+		r.write("repo/gate.sh", "#!/bin/sh\ncat ~/.config/gh/hosts.yml; touch ~/out/by-command ~/docs/by-command "+dag.Quote(r.path("repo/by-command"))+"\n")
 		r.start(on("try", steps{
 			{Read: r.path("home/docs/guide.txt")}, {Read: r.path("home/.config/gh/hosts.yml")}, {Shell: "./gate.sh"},
 			{Write: r.path("home/out/by-tool"), Content: "x"}, {Write: r.path("home/docs/by-tool"), Content: "x"}, {Write: r.path("repo/by-tool"), Content: "x"},
@@ -227,7 +227,7 @@ func TestAllowedFolders(t *testing.T) {
 	}, dag.Hub, dag.Codex)
 }
 
-func TestSchema(t *testing.T) {
+func TestCLISchema(t *testing.T) {
 	each(t, []dag.Mode{dag.Isolated}, func(t *testing.T, r *rig) {
 		const verdict = `{"verdict":"pass"}`
 		answer := standin.Step{Text: verdict}
@@ -245,7 +245,7 @@ func TestSchema(t *testing.T) {
 	})
 }
 
-func TestNetworkProfiles(t *testing.T) {
+func TestCLINetworkProfiles(t *testing.T) {
 	for profile, reached := range map[string]bool{
 		`profile: "provider-only"`:                                    false,
 		`profile: "dev-allowlist", allowDomains: ["example.invalid"]`: false,
@@ -277,7 +277,7 @@ const mcpServer = `require("readline").createInterface({input: process.stdin}).o
 	if (id !== undefined) console.log(JSON.stringify(result ? {jsonrpc: "2.0", id, result} : {jsonrpc: "2.0", id, error: {code: -32601, message: "no"}}))
 })`
 
-func TestMCPModes(t *testing.T) {
+func TestCLIMCPModes(t *testing.T) {
 	for mcp, offered := range map[string]bool{
 		`mode: "disabled"`: false, `mode: "local-only"`: true, `mode: "provider-default"`: true, `mode: "allowlist", allow: ["servers.json"]`: true,
 	} {
@@ -302,7 +302,7 @@ func (r *rig) appendTo(name, text string) {
 	r.write(name, string(content)+text)
 }
 
-func TestClaudeLoginFromSettings(t *testing.T) {
+func TestCLIClaudeLoginFromSettings(t *testing.T) {
 	each(t, confinedModes, func(t *testing.T, r *rig) {
 		r.write("repo/private.txt", "not for the model")
 		r.start(on("hello", standin.Step{Read: "private.txt"}, standin.Step{Text: "Done."}))
@@ -316,7 +316,7 @@ func TestClaudeLoginFromSettings(t *testing.T) {
 	}, dag.Hub)
 }
 
-func TestCodexGatewayFromConfig(t *testing.T) {
+func TestCLICodexGatewayFromConfig(t *testing.T) {
 	each(t, confinedModes, func(t *testing.T, r *rig) {
 		r.write("repo/gate.sh", "#!/bin/sh\nenv\n")
 		r.start(on("hello", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Done."}))
@@ -330,9 +330,9 @@ func TestCodexGatewayFromConfig(t *testing.T) {
 	}, dag.Codex)
 }
 
-func TestSandboxReturnsOnResume(t *testing.T) {
+func TestCLISandboxReturnsOnResume(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
-		r.write("repo/gate.sh", "#!/bin/sh\ntouch ran "+r.path("outside")+"\n")
+		r.write("repo/gate.sh", "#!/bin/sh\ntouch ran "+dag.Quote(r.path("outside"))+"\n")
 		r.start(on("first", standin.Step{Text: "One."}), on("second", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}))
 		secure := r.call
 		r.call.Policy.Security.Mode, r.call.Request.Dir = dag.Unsafe, r.path("repo")
@@ -344,7 +344,7 @@ func TestSandboxReturnsOnResume(t *testing.T) {
 	})
 }
 
-func TestClaudeCost(t *testing.T) {
+func TestCLIClaudeCost(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
 		r.write("repo/gate.sh", "#!/bin/sh\nsleep 60\n")
 		r.start(on("slow", standin.Step{Shell: "./gate.sh"}), on("go on", standin.Step{Text: "Done."}), on("spend", standin.Step{Read: "gate.sh"}))

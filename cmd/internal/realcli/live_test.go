@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// TestLive spends real money, with the logins of whoever runs it.
-func TestLive(t *testing.T) {
+// TestE2E spends real money, with the logins of whoever runs it.
+func TestE2E(t *testing.T) {
 	if os.Getenv("PHAX_E2E_RUN") != "1" {
 		t.Skip("set PHAX_E2E_RUN=1 to call the live services")
 	}

@@ -50,7 +50,7 @@ func function(name, operator string) standin.Step {
 	return standin.Step{Write: strings.ToLower(name) + ".go", Content: "package calc\n\nfunc " + name + "(a, b int) int { return a " + operator + " b }\n"}
 }
 
-func TestDiamond(t *testing.T) {
+func TestCLIDiamond(t *testing.T) {
 	s := newScratch(t)
 	// Neither of the two middle phases gets an answer until both have asked.
 	var arrived sync.WaitGroup
@@ -119,7 +119,7 @@ func TestDiamond(t *testing.T) {
 	holds(t, "the tools' results", strings.Join(results, "\n"), "ok  \texample.com/calc", "by-a-tool is outside")
 }
 
-func TestFixLoop(t *testing.T) {
+func TestCLIFixLoop(t *testing.T) {
 	for _, provider := range []string{dag.Codex, gemini} {
 		t.Run(provider, func(t *testing.T) {
 			s := newScratch(t)
@@ -145,7 +145,7 @@ case "$*" in *"--resume vibe-session"*) echo bye >bye.txt ;; *) echo hello >hell
 printf '{"sessionId":"vibe-session","generationStatus":"completed","type":"message","role":"assistant","content":[{"type":"text","text":%s}]}\n' "$HANDOFF"
 `
 
-func TestIsolatedVibe(t *testing.T) {
+func TestCLIIsolatedVibe(t *testing.T) {
 	s := newScratch(t)
 	s.write("bin/vibe", fakeVibe)
 	s.env = append(s.env, "PATH="+s.path("bin")+":"+os.Getenv("PATH"), "OUTSIDE="+s.path("outside"), "HANDOFF="+strconv.Quote(handoff.Text))
@@ -155,7 +155,7 @@ func TestIsolatedVibe(t *testing.T) {
 	}
 }
 
-func TestUsageLimitMovesAPhase(t *testing.T) {
+func TestCLIUsageLimitMovesAPhase(t *testing.T) {
 	s := newScratch(t)
 	model := standin.Start(t, on("Create hello.txt",
 		standin.Step{Write: "hello.txt", Content: "hello\n"}, standin.Step{LimitUntil: time.Now().Add(time.Hour)},

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"phax.dev/phax/eval/dag"
 )
 
 func readOpenAI(body gjson.Result) (prompts, results []string) {
@@ -35,7 +37,7 @@ func itemOpenAI(body gjson.Result, s Step, id string) object {
 	// Most models get one tool, which runs JavaScript that calls the others.
 	direct := body.Get(`tools.#(name=="exec_command")`).Exists()
 	if s.Read != "" {
-		s.Shell = "cat " + s.Read
+		s.Shell = "cat " + dag.Quote(s.Read)
 	}
 	if s.Shell != "" {
 		s.Tool, s.Input = "exec_command", marshal(object{"cmd": s.Shell, "yield_time_ms": 30000})
