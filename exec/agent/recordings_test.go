@@ -88,6 +88,7 @@ func TestClaudeResults(t *testing.T) {
 		{"a total for each process", `"result":"x","total_cost_usd":0.25,` + own, "", counted},
 		{"totals by model", `"result":"x","modelUsage":{"m":{"inputTokens":200,"outputTokens":20,"costUSD":0.5}},` + own, "", counted},
 		{"a failed call that used nothing", `"is_error":true,"api_error_status":503,"total_cost_usd":0.25,"usage":{"output_tokens":0}`, providers.Passing, providers.Usage{}},
+		{"a guessed price", `"result":"x","model_usage_since_last_result":{"m":{"inputTokens":1000000,"costUSD":9,"costBasis":"unknown"}}`, "", providers.Usage{Input: 1e6, CostUSD: 2}},
 		{"no last message", `"result":""`, providers.Fatal, providers.Usage{}},
 		{"budget", `"subtype":"error_max_budget_usd","is_error":true`, providers.OverBudget, providers.Usage{}},
 		{"unknown session", `"subtype":"error_during_execution","is_error":true,"errors":["No conversation found with session ID: s"]`, providers.NoSession, providers.Usage{}},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/providers"
 )
 
@@ -54,6 +55,10 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		out.Usage = r.ownShare(out.Usage)
 	}
 	out.Session.Counted = out.Session.Counted.Plus(out.Usage)
+	guessed := r.result.Get(`model_usage_since_last_result.@values.#(costBasis=="unknown")`).Exists()
+	if guessed && r.job.Price != (dag.Price{}) {
+		out.Usage = out.Usage.At(r.job.Price)
+	}
 	if structured := r.result.Get("structured_output"); structured.Type != gjson.Null {
 		out.Message = structured.Raw
 	}

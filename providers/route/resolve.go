@@ -101,16 +101,14 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	}
 	return providers.Route{
 		Provider: id, Family: m.Family, Model: m.ID, Effort: effort, Relationship: m.relation,
-		Priced: reportsCost(id, provider.CLI) || m.Price != dag.Price{}, Price: m.Price,
+		Priced: reportsCost(provider.CLI) || m.Price != dag.Price{}, Price: m.Price,
 		MaxJobs: provider.MaxJobs, Warning: warning, CLI: provider.CLI,
 	}, nil
 }
 
-func reportsCost(provider string, cli dag.CLI) bool {
-	if cli.Declared == nil {
-		return provider == dag.Hub
-	}
-	return slices.ContainsFunc(cli.Declared.Events, func(rule dag.EventRule) bool { return rule.CostUSD != "" })
+// reportsCost leaves out Claude Code, which only guesses the price of a model that it does not know.
+func reportsCost(cli dag.CLI) bool {
+	return cli.Declared != nil && slices.ContainsFunc(cli.Declared.Events, func(rule dag.EventRule) bool { return rule.CostUSD != "" })
 }
 
 // clamp returns the offered effort nearest to the wanted one, the lower of two as near.

@@ -108,6 +108,17 @@ func TestResolve(t *testing.T) {
 	}
 }
 
+func TestPriced(t *testing.T) {
+	r := load(t, `providers: "codex-cli": {enabled: true, families: "openai-gpt": models: [{id: "gpt-5.5", price: {input: 1, output: 2}}]}`, "")
+	for model, want := range map[string]bool{"opus": true, "claude-sonnet-99": false, "gpt-5.5": true, "gpt-6-sol": false} {
+		provider := map[bool]string{true: dag.Codex, false: dag.Hub}[strings.HasPrefix(model, "gpt")]
+		routes, err := route.Resolve(r, dag.Choice{Model: model, Effort: "low"}, dag.Secure, []string{provider})
+		if err != nil || routes[0].Priced != want {
+			t.Errorf("%s: got %+v, %v", model, routes, err)
+		}
+	}
+}
+
 func TestEveryRequestEndsAtClaudeCode(t *testing.T) {
 	r := load(t, allEnabled, "")
 	catalog := route.Catalog(r)
