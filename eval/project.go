@@ -54,7 +54,9 @@ func Open(root string, o Overrides) (*Project, error) {
 	p.Config = c.config(p.merged, builtin)
 	p.Config.Home = home(p.Root, p.merged.Get("state", "root").Text())
 	p.Config.Protect = unique(append(p.Config.Protect, p.inside(files)...))
-	p.Config.Security = c.security(schema.Field("security"), p.merged.Get("security"), builtin)
+	security, resolved := c.security(schema.Field("security"), p.merged.Get("security"), builtin)
+	p.Config.Security = security
+	p.merged = schema.Merge(p.merged, tree.Struct(tree.Builtin).With("security", resolved))
 	p.gates = c.gateProfiles(p.merged, shared)
 	if err := source.Err(c.found); err != nil {
 		return nil, err

@@ -9,7 +9,8 @@ import (
 
 // security resolves the chosen profile: the built-in one under it, then the settings
 // that hold for every profile, then the project's named profiles, the chosen one last.
-func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) dag.Security {
+// It returns the result as data too.
+func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) (dag.Security, *tree.Node) {
 	modes, named := builtin.Get("securityProfiles"), n.Get("profiles")
 	for _, profile := range named.All() {
 		if modes.Get(profile.Key) != nil {
@@ -36,7 +37,7 @@ func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) dag.Secu
 	if security.Network.Profile == dag.DevAllowlist {
 		security.Network.AllowDomains = unique(append(builtin.Get("sandbox", "devDomains").Texts(), merged.Get("network", "allowDomains").Texts()...))
 	}
-	return security
+	return security, merged
 }
 
 // extended follows a profile's name down to a built-in one, and returns the profiles on the way.

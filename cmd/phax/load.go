@@ -1,14 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"runtime/metrics"
+	"slices"
 	"time"
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/eval/source"
 	"phax.dev/phax/exec/fault"
 )
 
@@ -17,6 +20,11 @@ const (
 	evalTime   = 12 * time.Second
 	evalMemory = 1 << 30
 )
+
+// tagFlags is for the commands that compile a plan.
+type tagFlags struct {
+	Tag []string `short:"t" sep:"none" placeholder:"KEY=VALUE" help:"Set a field that the plan marks with @tag(KEY)."`
+}
 
 // project loads the configuration of the repository around the working directory.
 func (a *app) project(o eval.Overrides) (*eval.Project, error) {
@@ -40,6 +48,32 @@ func (a *app) plan(p *eval.Project, path string, tags []string) (*dag.Plan, erro
 		a.notef("%v", warnings)
 	}
 	return plan, a.explain(err)
+}
+
+// plans compiles several plans that share the -t flags, and prints the errors of all.
+func (a *app) plans(p *eval.Project, paths, tags []string) ([]*dag.Plan, error) {
+	var plans []*dag.Plan
+	var failed error
+	for i, tags := range shareTags(paths, tags) {
+		plan, err := a.plan(p, paths[i], tags)
+		plans, failed = append(plans, plan), cmp.Or(failed, err)
+	}
+	return plans, failed
+}
+
+// shareTags gives each plan the tags that it declares. One that none declares
+// goes to all, which makes it an error.
+func shareTags(paths, tags []string) [][]string {
+	shares := make([][]string, len(paths))
+	for i, path := range paths {
+		shares[i] = source.Declared(path, tags)
+	}
+	declared := slices.Concat(shares...)
+	unknown := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return slices.Contains(declared, tag) })
+	for i := range shares {
+		shares[i] = append(shares[i], unknown...)
+	}
+	return shares
 }
 
 // explain prints the findings in err, if it has any, and returns the error to end with.

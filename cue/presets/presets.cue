@@ -1,14 +1,56 @@
-// Package presets holds gates and commands for common toolchains. Each preset is
-// a whole configuration, so that a phax.cue can embed one or pick from several.
+// Package presets holds the usual gates and commands of common toolchains:
+//
+//	import "phax.dev/presets"
+//
+//	commands: presets.go.commands
+//	gateProfiles: default: presets.go.gates
 package presets
 
-#Preset: {
-	gates: [...]
-	setup: [...]
-	lock: [...]
-	config: {
-		commands: {"setup": setup, "lock": lock}
-		gateProfiles: default: gates
-		...
-	}
+go: {
+	commands: {setup: ["go mod download"], lock: ["go mod tidy"]}
+	gates: [{command: "go vet ./..."}, {command: "go test ./..."}]
+}
+
+node: npm
+
+npm: {
+	commands: {setup: ["npm ci"], lock: ["npm install --package-lock-only"]}
+	gates: [{command: "npm test"}]
+}
+
+pnpm: {
+	commands: {setup: ["pnpm install --frozen-lockfile"], lock: ["pnpm install --lockfile-only --no-frozen-lockfile"]}
+	gates: [{command: "pnpm test"}]
+}
+
+// Every release of Yarn takes a plain install, and their flags differ.
+yarn: {
+	commands: {setup: ["yarn install"], lock: ["YARN_ENABLE_IMMUTABLE_INSTALLS=false yarn install"]}
+	gates: [{command: "yarn test"}]
+}
+
+bun: {
+	commands: {setup: ["bun install --frozen-lockfile"], lock: ["bun install --lockfile-only"]}
+	gates: [{command: "bun run test"}]
+}
+
+// For a project whose dependencies are installed already.
+python: {
+	commands: {}
+	gates: [{command: "python3 -m pytest"}]
+}
+
+uv: {
+	commands: {setup: ["uv sync"], lock: ["uv lock"]}
+	gates: [{command: "uv run pytest"}]
+}
+
+rust: {
+	commands: {setup: ["cargo fetch"], lock: ["cargo fetch"]}
+	gates: [{command: "cargo test"}]
+}
+
+make: {
+	commands: {}
+	gates: [{command: "make test"}]
 }

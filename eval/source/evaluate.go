@@ -9,6 +9,7 @@ import (
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/parser"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/tree"
 )
@@ -25,25 +26,33 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 		explainSyntax(path, text, err, found)
 		return nil, nil
 	}
-	before := len(*found)
-	ctx, files := cuecontext.New(), []string{path}
+	for _, tag := range tags {
+		if key, _, _ := strings.Cut(tag, "="); !slices.Contains(tagNames(file), key) {
+			found.Errorf(diag.Pos{File: path}, "-t sets %s, but the plan has no such @tag", key).Suggest(dag.Nearest(key, tagNames(file)))
+			return nil, nil
+		}
+	}
+	ctx, m := cuecontext.New(), &module{}
 	var v cue.Value
 	// CUE's loader costs more than a small plan does, so a file that can do without it does.
 	if len(tags) == 0 && !needsLoader(file, text) {
 		v = ctx.BuildFile(file)
 	} else {
-		l := &loader{root: root, path: path, found: found}
-		inst := l.load(file, tags)
-		if len(*found) > before {
-			return nil, nil
-		}
-		v, files = ctx.BuildInstance(inst), l.files
+		m = newModule(root, path)
+		v, err = m.build(ctx, path, tags)
 	}
-	data, err = tree.FromCUE(path, v)
+	if err == nil {
+		data, err = tree.FromCUE(path, v)
+	}
+	if len(m.refused) > 0 {
+		*found = append(*found, m.refused...)
+		return nil, nil
+	}
 	if err != nil {
 		explain(path, err, found)
 	}
-	return data, files
+	slices.Sort(m.read)
+	return data, append([]string{path}, m.read...)
 }
 
 func needsLoader(file *ast.File, text string) bool {

@@ -1,0 +1,56 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+)
+
+type configCmd struct {
+	Jobs     int    `placeholder:"N" help:"Show the result with this flag of run."`
+	Security string `placeholder:"PROFILE" help:"Show the result with this flag of run."`
+	JSON     bool   `help:"Print the result as JSON."`
+}
+
+func (configCmd) Help() string {
+	return "The layers are, later winning: built-in, phax.cue, ~/.phax/config.cue, phax.local.cue, flags."
+}
+
+type configReport struct {
+	// Config is what a run is given; Settings are the fields as a file would hold them.
+	Config   dag.Config     `json:"config"`
+	Settings []eval.Setting `json:"settings"`
+}
+
+func (c *configCmd) Run(a *app) error {
+	p, err := a.project(eval.Overrides{Jobs: c.Jobs, Security: c.Security})
+	if err != nil {
+		return err
+	}
+	settings := p.Settings()
+	if c.JSON {
+		return printJSON(a, configReport{p.Config, settings})
+	}
+	for len(settings) > 0 {
+		// The items of a list that are from one line share a line here too.
+		first, values := settings[0], []string{}
+		for len(settings) > 0 && settings[0].Key == first.Key && origin(settings[0]) == origin(first) {
+			values, settings = append(values, string(settings[0].Value)), settings[1:]
+		}
+		value := strings.Join(values, ", ")
+		if first.Item {
+			value = "[" + value + "]"
+		}
+		a.printf("%-47s // %s\n", first.Key+": "+value, origin(first))
+	}
+	return nil
+}
+
+func origin(s eval.Setting) string {
+	if s.From.Line == 0 {
+		return s.From.File
+	}
+	return fmt.Sprintf("%s:%d", s.From.File, s.From.Line)
+}

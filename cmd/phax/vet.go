@@ -1,0 +1,123 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/exec/fault"
+)
+
+type vetCmd struct {
+	Plans []string `arg:"" optional:"" help:"Plans in CUE, JSON or Markdown. Default: plans/*.cue."`
+	Plan  []string `sep:"none" placeholder:"FILE" help:"A plan, as a flag."`
+	tagFlags
+	JSON bool `help:"Print the findings as JSON."`
+}
+
+func (vetCmd) Help() string {
+	return "Exit 2 means an error; warnings alone are exit 0. No model is called and nothing is written."
+}
+
+type vetReport struct {
+	OK          bool      `json:"ok"`
+	Plans       []vetted  `json:"plans"`
+	Diagnostics diag.List `json:"diagnostics"`
+}
+
+// vetted is a plan without errors.
+type vetted struct {
+	File   string `json:"file"`
+	Name   string `json:"name"`
+	Phases int    `json:"phases"`
+}
+
+func (c *vetCmd) Run(a *app) error {
+	report := vetReport{Plans: []vetted{}, Diagnostics: diag.List{}}
+	if err := c.vet(a, &report); err != nil {
+		return err
+	}
+	report.OK = !report.Diagnostics.Failed()
+	if c.JSON {
+		if err := printJSON(a, report); err != nil {
+			return err
+		}
+	} else {
+		report.print(a)
+	}
+	if !report.OK {
+		return reported(fault.Invalid)
+	}
+	return nil
+}
+
+func (c *vetCmd) vet(a *app, report *vetReport) error {
+	check := func(what string, evaluate func() error) error {
+		err := a.bounded(what, evaluate)
+		if found, ok := errors.AsType[diag.List](err); ok {
+			report.Diagnostics = append(report.Diagnostics, found...)
+			return nil
+		}
+		return err
+	}
+	root := eval.Root(".")
+	// With errors in the configuration, plans are still checked, against an empty one.
+	p := &eval.Project{Root: root}
+	err := errors.Join(
+		check("the configuration", func() error {
+			opened, err := eval.Open(root, eval.Overrides{})
+			p = cmp.Or(opened, p)
+			return err
+		}),
+		check("the routing", func() error {
+			return nil //ROUTING
+		}),
+	)
+	paths := slices.Concat(c.Plans, c.Plan)
+	if len(paths) == 0 {
+		paths = filesIn(filepath.Join(root, "plans"), ".cue")
+	}
+	for i, tags := range shareTags(paths, c.Tag) {
+		err = errors.Join(err, check(paths[i], func() error {
+			plan, warnings, err := p.Plan(paths[i], tags)
+			if err == nil {
+				report.Plans = append(report.Plans, vetted{paths[i], plan.Name, len(plan.Phases)})
+				report.Diagnostics = append(report.Diagnostics, warnings...)
+			}
+			return err
+		}))
+	}
+	return err
+}
+
+// filesIn returns the files of a folder that have one of the extensions, without editors' hidden ones.
+func filesIn(dir string, extensions ...string) []string {
+	var paths []string
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && slices.Contains(extensions, filepath.Ext(name)) {
+			paths = append(paths, diag.Short(filepath.Join(dir, name)))
+		}
+	}
+	return paths
+}
+
+func (r vetReport) print(a *app) {
+	if len(r.Diagnostics) > 0 {
+		a.notef("%v", r.Diagnostics)
+	}
+	for _, plan := range r.Plans {
+		unit := "phases"
+		if plan.Phases == 1 {
+			unit = "phase"
+		}
+		a.printf("ok  %s (%s, %d %s)\n", plan.File, plan.Name, plan.Phases, unit)
+	}
+	if r.OK && len(r.Plans) == 0 {
+		a.printf("ok  the configuration; there is no plan in plans/\n")
+	}
+}
