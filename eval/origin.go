@@ -2,6 +2,7 @@ package eval
 
 import (
 	"encoding/json"
+	"strings"
 
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/tree"
@@ -22,6 +23,9 @@ func (p *Project) Settings() []Setting {
 	var settings []Setting
 	add := func(key string, n *tree.Node, item bool) {
 		from := n.Pos()
+		if strings.Contains(from.File, "/gen/phax.dev/presets/") {
+			from = diag.Pos{File: "phax.dev/presets"}
+		}
 		from.File = diag.Short(from.File)
 		settings = append(settings, Setting{key, item, json.RawMessage(n.JSON()), from})
 	}

@@ -74,7 +74,8 @@ func (c *vetCmd) vet(a *app, report *vetReport) error {
 			return err
 		}),
 		check("the routing", func() error {
-			return nil //ROUTING
+			_, err := p.Routing()
+			return err
 		}),
 	)
 	paths := slices.Concat(c.Plans, c.Plan)

@@ -39,7 +39,7 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 		v = ctx.BuildFile(file)
 	} else {
 		m = newModule(root, path)
-		v, err = m.build(ctx, path, tags)
+		v, err = m.build(ctx, path, text, tags)
 	}
 	if err == nil {
 		data, err = tree.FromCUE(path, v)
@@ -51,8 +51,8 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	if err != nil {
 		explain(path, err, found)
 	}
-	slices.Sort(m.read)
-	return data, append([]string{path}, m.read...)
+	slices.Sort(m.files)
+	return data, append([]string{path}, m.files...)
 }
 
 func needsLoader(file *ast.File, text string) bool {

@@ -1,49 +1,75 @@
 package source
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/inject/embed"
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/cue/parser"
 	"cuelang.org/go/mod/modconfig"
-
-	"phax.dev/phax/eval/diag"
 )
 
-// build evaluates a file with its imports, embeds and tags.
-func (m *module) build(ctx *cue.Context, path string, tags []string) (cue.Value, error) {
-	rel, err := filepath.Rel(m.dir, path)
-	if err != nil {
-		return cue.Value{}, err
+// build evaluates the file at path, which holds text, with its imports, embeds and tags.
+func (m *module) build(ctx *cue.Context, path, text string, tags []string) (cue.Value, error) {
+	m.overlay[path] = []byte(text)
+	overlay := map[string]load.Source{}
+	for name, data := range m.overlay {
+		overlay[name] = load.FromBytes(data)
 	}
-	inst := load.Instances([]string{"cue:", "/" + filepath.ToSlash(rel)}, &load.Config{
-		FS:                  m,
-		FromFSPath:          m.display,
-		ModuleRoot:          "/",
+	inst := load.Instances([]string{"cue:", path}, &load.Config{
+		Dir:                 m.dir,
+		ModuleRoot:          m.dir,
 		AcceptLegacyModules: true,
+		Overlay:             overlay,
 		Tags:                tags,
-		ParseFile:           func(name string, src any, cfg parser.Config) (*ast.File, error) { return allowEmbeds(parser.ParseFile(name, src, cfg)) },
+		ParseFile:           func(name string, _ any, cfg parser.Config) (*ast.File, error) { return m.parse(name, cfg) },
 		Registry: &modconfig.LazyRegistry{New: func() (modconfig.CachedRegistry, error) {
 			return nil, errors.New("phax fetches no CUE modules; keep a copy under cue.mod/pkg")
 		}},
 	})[0]
+	if len(m.refused) > 0 {
+		return cue.Value{}, m.refused
+	}
 	if inst.Err != nil {
 		return cue.Value{}, inst.Err
 	}
+	// @embed asks for a module, which a file without a package clause is in none of.
+	inst.Module, inst.Root = cmp.Or(inst.Module, moduleName), m.dir
 	return ctx.BuildInstance(inst), nil
 }
 
-// allowEmbeds spares a plan two things that CUE asks of @embed: the file's
-// @extern(embed), and type=text for a prompt.
-func allowEmbeds(file *ast.File, err error) (*ast.File, error) {
+// parse reads a CUE file, and holds the files that it embeds to the same limits.
+func (m *module) parse(path string, cfg parser.Config) (*ast.File, error) {
+	text, _ := m.read(path)
+	file, err := parser.ParseFile(path, text, cfg)
 	if err != nil {
 		return file, err
 	}
+	allowEmbeds(file)
+	// CUE reports a bad attribute or a missing file itself, with its position.
+	embeds, _ := embed.EmbeddedPaths(filepath.Base(path), file)
+	for _, e := range embeds {
+		names, _ := e.FindAll(os.DirFS(filepath.Dir(path)))
+		for _, name := range names {
+			name = filepath.Join(filepath.Dir(path), name)
+			if info, err := os.Stat(name); err == nil && !info.IsDir() {
+				m.read(name)
+			}
+		}
+	}
+	return file, nil
+}
+
+// allowEmbeds spares a plan what CUE asks of a file with @embed: a package
+// clause, @extern(embed), and type=text for a prompt.
+func allowEmbeds(file *ast.File) {
 	embeds := attributes(file, "embed")
 	for _, attr := range embeds {
 		_, body := attr.Split()
@@ -51,10 +77,17 @@ func allowEmbeds(file *ast.File, err error) (*ast.File, error) {
 			attr.Text = "@embed(" + body + ",type=text)"
 		}
 	}
-	if len(embeds) > 0 && len(attributes(file, "extern")) == 0 {
+	if len(embeds) == 0 {
+		return
+	}
+	isAttribute := func(d ast.Decl) bool { _, ok := d.(*ast.Attribute); return ok }
+	if file.PackageName() == "" {
+		at := slices.IndexFunc(file.Decls, func(d ast.Decl) bool { return !isAttribute(d) })
+		file.Decls = slices.Insert(file.Decls, max(at, 0), ast.Decl(&ast.Package{Name: ast.NewIdent("plan")}))
+	}
+	if len(attributes(file, "extern")) == 0 {
 		file.Decls = slices.Insert(file.Decls, 0, ast.Decl(&ast.Attribute{Text: "@extern(embed)"}))
 	}
-	return file, nil
 }
 
 func attributes(file *ast.File, name string) []*ast.Attribute {
@@ -65,34 +98,4 @@ func attributes(file *ast.File, name string) []*ast.Attribute {
 		}
 	})
 	return attrs
-}
-
-// Declared returns those of the key=value tags that the file at path has a @tag for.
-func Declared(path string, tags []string) []string {
-	if len(tags) == 0 {
-		return nil
-	}
-	text, _ := Read(path, new(diag.List))
-	file, err := parser.ParseFile(path, text)
-	if err != nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		key, _, _ := strings.Cut(tag, "=")
-		return !slices.Contains(tagNames(file), key)
-	})
-}
-
-// tagNames returns the keys and shorthands that -t can set.
-func tagNames(file *ast.File) []string {
-	var names []string
-	for _, attr := range attributes(file, "tag") {
-		_, body := attr.Split()
-		for i, arg := range strings.Split(body, ",") {
-			if short, ok := strings.CutPrefix(strings.TrimSpace(arg), "short="); ok || i == 0 {
-				names = append(names, strings.Split(strings.Trim(short, `"`), "|")...)
-			}
-		}
-	}
-	return names
 }

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 	"sync"
-	"testing/fstest"
 
 	"cuelang.org/go/cue"
 
@@ -16,26 +13,26 @@ import (
 	"phax.dev/phax/eval/diag"
 )
 
-// presetsDir is where CUE looks for the package phax.dev/presets.
-const presetsDir = "cue.mod/gen/phax.dev/presets"
+// moduleName is how a repository without a cue.mod imports its own packages.
+const moduleName = "project.local"
 
-// module is all that an evaluation can see: the files under one folder, as Read gives
-// them, with the presets, and with a cue.mod if the folder has none.
+// module is what an evaluation can see: the files under one folder, with the
+// presets, and with a cue.mod if the folder has none.
 type module struct {
 	dir string
 	// bound is the folder that no symbolic link may lead out of.
 	bound   string
-	overlay fstest.MapFS
+	overlay map[string][]byte
 
 	mu sync.Mutex // CUE loads packages concurrently
-	// read lists the files that were opened, and refused says why others were not.
-	read    []string
+	// files lists those that were read, and refused says why others were not.
+	files   []string
 	refused diag.List
 }
 
 // newModule returns the module around file: the nearest folder with a cue.mod, else the repository.
 func newModule(root, file string) *module {
-	m := &module{dir: root, bound: root, overlay: fstest.MapFS{}}
+	m := &module{dir: root, bound: root, overlay: map[string][]byte{}}
 	if !within(root, file) {
 		m.dir, m.bound = filepath.Dir(file), string(filepath.Separator)
 	}
@@ -45,17 +42,17 @@ func newModule(root, file string) *module {
 			break
 		}
 	}
-	if _, err := os.Stat(m.host("cue.mod/module.cue")); err != nil {
-		m.overlay["cue.mod/module.cue"] = &fstest.MapFile{
-			Data: fmt.Appendf(nil, "module: \"project.local\"\nlanguage: version: %q\n", cue.LanguageVersion()),
-		}
+	modFile := filepath.Join(m.dir, "cue.mod", "module.cue")
+	if _, err := os.Stat(modFile); err != nil {
+		m.overlay[modFile] = fmt.Appendf(nil, "module: %q\nlanguage: version: %q\n", moduleName, cue.LanguageVersion())
+	} else if text, ok := m.read(modFile); ok {
+		m.overlay[modFile] = []byte(text)
 	}
-	presets, err := values.Files.ReadDir("presets")
+	presets, err := fs.Glob(values.Files, "presets/*.cue")
 	must(err)
-	for _, entry := range presets {
-		data, err := values.Files.ReadFile("presets/" + entry.Name())
+	for _, name := range presets {
+		m.overlay[filepath.Join(m.dir, "cue.mod", "gen", "phax.dev", name)], err = values.Files.ReadFile(name)
 		must(err)
-		m.overlay[path.Join(presetsDir, entry.Name())] = &fstest.MapFile{Data: data}
 	}
 	return m
 }
@@ -65,45 +62,17 @@ func within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-func (m *module) host(name string) string { return filepath.Join(m.dir, filepath.FromSlash(name)) }
-
-// display returns the name of a file for messages.
-func (m *module) display(name string) string {
-	if _, rest, ok := strings.Cut(name, presetsDir); ok {
-		return "phax.dev/presets" + rest
-	}
-	return m.host(name)
-}
-
-// Stat implements fs.StatFS, so that a look at a file does not count as reading it.
-func (m *module) Stat(name string) (fs.FileInfo, error) {
-	info, err := os.Stat(m.host(name))
-	if err != nil || strings.HasPrefix(name, presetsDir) {
-		return m.overlay.Stat(name)
-	}
-	return info, nil
-}
-
-// Open implements fs.FS.
-func (m *module) Open(name string) (fs.File, error) {
-	host := m.host(name)
-	target, err := filepath.EvalSymlinks(host)
-	if err != nil || strings.HasPrefix(name, presetsDir) {
-		return m.overlay.Open(name)
-	}
-	if info, err := os.Stat(target); err == nil && info.IsDir() {
-		return os.Open(target)
+// read returns the text of a file that is imported or embedded.
+func (m *module) read(path string) (text string, ok bool) {
+	if data, ok := m.overlay[path]; ok {
+		return string(data), true
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !within(m.bound, target) {
-		m.refused.Errorf(diag.Pos{File: host}, "the file links to %s, outside the repository", target)
-		return nil, fs.ErrPermission
+	if target, err := filepath.EvalSymlinks(path); err == nil && !within(m.bound, target) {
+		m.refused.Errorf(diag.Pos{File: path}, "the file links to %s, outside the repository", target)
+		return "", false
 	}
-	text, ok := Read(host, &m.refused)
-	if !ok {
-		return nil, fs.ErrInvalid
-	}
-	m.read = append(m.read, host)
-	return fstest.MapFS{name: {Data: []byte(text)}}.Open(name)
+	m.files = append(m.files, path)
+	return Read(path, &m.refused)
 }

@@ -1,0 +1,4 @@
+// Command units converts between units.
+package main
+
+func main() {}

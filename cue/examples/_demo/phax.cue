@@ -1,0 +1,4 @@
+import "phax.dev/presets"
+
+name: "units"
+gateProfiles: default: presets.go.gates
