@@ -18,7 +18,7 @@ const maxPhases = 10_000
 func (p *Project) Plan(path string, tags []string) (plan *dag.Plan, warnings diag.List, err error) {
 	path = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 	c := newCompiler()
-	data, files := source.Evaluate(p.Root, path, tags, &c.found)
+	data, files := p.read(path, tags, c)
 	if data != nil {
 		plan = c.plan(data, p)
 	}

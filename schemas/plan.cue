@@ -21,6 +21,7 @@ package schemas
 	status?: #Status
 	// The spec that the plan carries out.
 	sourceSpec?: null | #Path
+	approved?:   #Approval
 	phases!: [#Name]: #Phase
 }
 
@@ -66,4 +67,42 @@ package schemas
 #Escalate: {
 	model?:  #Model
 	effort?: #Effort
+}
+
+// What phax artifact approve records in a plan.
+#Approval: {
+	// The plan and what it imports or embeds.
+	hash?: string
+	// The hash of its spec.
+	spec?: string
+	// The commit that it was approved against.
+	base?: string
+}
+
+// phax-plan.json: a chain of phases, as extract-plan writes it. It is turned into a #Plan.
+#ExtractedPlan: {
+	"$schema"?: string
+	version!:   1
+	run!: {
+		shortName!: string
+		title?:     string
+		// The branch is always phax/<shortName>.
+		branch?:  string
+		context?: string
+		requiredCommands?: [...string]
+	}
+	phases!: [...{
+		id!:    string
+		title?: string
+		// Without it, the text is that of the phase in the plan.md beside the file.
+		prompt?:             string
+		model?:              string
+		effort?:             string
+		planMarkdownAnchor?: string
+		plannedFilesToCreate?: [...string]
+		plannedFilesToEdit?: [...string]
+		optionalFilesToEdit?: [...string]
+		plannedFilesToDelete?: [...string]
+		commit?: {subject?: string, body?: string}
+	}]
 }

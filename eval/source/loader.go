@@ -80,13 +80,15 @@ func allowEmbeds(file *ast.File) {
 	if len(embeds) == 0 {
 		return
 	}
+	// CUE tells which file it is in by the position of the first declaration.
+	start := file.Pos()
 	isAttribute := func(d ast.Decl) bool { _, ok := d.(*ast.Attribute); return ok }
 	if file.PackageName() == "" {
 		at := slices.IndexFunc(file.Decls, func(d ast.Decl) bool { return !isAttribute(d) })
-		file.Decls = slices.Insert(file.Decls, max(at, 0), ast.Decl(&ast.Package{Name: ast.NewIdent("plan")}))
+		file.Decls = slices.Insert(file.Decls, max(at, 0), ast.Decl(&ast.Package{PackagePos: start, Name: ast.NewIdent("plan")}))
 	}
 	if len(attributes(file, "extern")) == 0 {
-		file.Decls = slices.Insert(file.Decls, 0, ast.Decl(&ast.Attribute{Text: "@extern(embed)"}))
+		file.Decls = slices.Insert(file.Decls, 0, ast.Decl(&ast.Attribute{At: start, Text: "@extern(embed)"}))
 	}
 }
 

@@ -1,0 +1,131 @@
+package eval
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/eval/markdown"
+	"phax.dev/phax/eval/source"
+	"phax.dev/phax/eval/tree"
+)
+
+// read returns the data of a plan in any of its formats, and the files that it is made of.
+func (p *Project) read(path string, tags []string, c *compiler) (*tree.Node, []string) {
+	if markdown.Is(path) {
+		c.aboutFiles = diag.Warning
+		if len(tags) > 0 {
+			c.found.Errorf(diag.Pos{File: path}, "-t sets a @tag, which a plan in Markdown cannot have")
+		}
+		return p.readMarkdown(path, c), []string{path}
+	}
+	data, files := source.Evaluate(p.Root, path, tags, &c.found)
+	if data.Get("run").IsStruct() && data.Get("phases").IsList() {
+		c.aboutFiles = diag.Warning
+		return c.fromExtracted(data, files)
+	}
+	return data, files
+}
+
+func (p *Project) readMarkdown(path string, c *compiler) *tree.Node {
+	text, ok := source.Read(path, &c.found)
+	if !ok {
+		return nil
+	}
+	data := markdown.Plan(path, text, &c.found)
+	if data.Get("phases") != nil {
+		return data
+	}
+	cache := p.extraction(text)
+	if _, err := os.Stat(cache); err != nil {
+		c.found.Errorf(data.Pos(), "no heading names a phase, as in ## phase-01 — Title; add some, or have a model find them: phax extract-plan --plan-md %s", dag.Quote(diag.Short(path)))
+		return nil
+	}
+	extracted, _ := p.read(cache, nil, c)
+	if extracted == nil {
+		return nil
+	}
+	// The lifecycle is the file's own, whatever the model made of it.
+	for _, key := range []string{"status", "sourceSpec", "gateProfile"} {
+		extracted.With(key, data.Get(key))
+	}
+	return extracted
+}
+
+// FreeForm reports whether path is Markdown in which only a model can find phases.
+// If so, it returns the text, and the file in which Plan looks for the model's answer.
+func (p *Project) FreeForm(path string) (text, cache string, ok bool) {
+	var found diag.List
+	if !markdown.Is(path) {
+		return "", "", false
+	}
+	text, _ = source.Read(path, &found)
+	data := markdown.Plan(path, text, &found)
+	if data.Get("phases") != nil || data.Get("context") == nil || found.Failed() {
+		return "", "", false
+	}
+	return text, p.extraction(text), true
+}
+
+// extraction is keyed without the front matter, so that approving a plan costs no second call.
+func (p *Project) extraction(text string) string {
+	body := strings.TrimSpace(text[markdown.ReadFront("", text, new(diag.List)).Body:])
+	return filepath.Join(cmp.Or(p.Config.Home, Home(p.Root)), "extracted", fmt.Sprintf("%x.json", sha256.Sum256([]byte(body))))
+}
+
+// fromExtracted turns the data of a phax-plan.json into that of a plan.
+func (c *compiler) fromExtracted(n *tree.Node, files []string) (*tree.Node, []string) {
+	schema, before := source.Schema("plan.cue", "#ExtractedPlan"), len(c.found)
+	schema.Check(n, "the plan", &c.found)
+	schema.Complete(n, "the plan", &c.found)
+	if len(c.found) > before {
+		return nil, nil
+	}
+	given := func(n *tree.Node) *tree.Node {
+		if n.Text() == "" {
+			return nil
+		}
+		return n
+	}
+	// The TypeScript phax leaves the text of the phases in plan.md.
+	texts, beside := map[string]*tree.Node{}, filepath.Join(filepath.Dir(files[0]), "plan.md")
+	var written *tree.Node
+	if slices.ContainsFunc(n.Get("phases").All(), func(p *tree.Node) bool { return p.Get("prompt") == nil }) {
+		if text, ok := source.Read(beside, new(diag.List)); ok {
+			written, files = markdown.Plan(beside, text, &c.found), append(files, beside)
+		}
+		for _, phase := range written.Get("phases").All() {
+			texts[phase.Key] = phase.Get("prompt")
+		}
+	}
+	phases, seen := tree.Struct(n.Get("phases").KeyPos()), map[string]*tree.Node{}
+	var needs *tree.Node
+	for _, p := range n.Get("phases").All() {
+		id, at := p.Get("id"), p.Get("id").Pos()
+		prompt := cmp.Or(p.Get("prompt"), texts[id.Text()])
+		if first := seen[id.Text()]; first != nil {
+			c.found.Errorf(at, "two phases have the id %s", id.Text()).Also = first.Pos()
+			return nil, nil
+		} else if prompt == nil {
+			c.found.Errorf(at, "phase %s has no prompt here, and %s has no such phase", id.Text(), diag.Short(beside))
+			return nil, nil
+		}
+		phases.With(id.Text(), tree.Struct(at).
+			With("title", p.Get("title")).With("prompt", prompt).With("needs", needs).With("commit", p.Get("commit")).
+			With("model", given(p.Get("model"))).With("effort", given(p.Get("effort"))).
+			With("files", tree.Struct(at).
+				With("create", p.Get("plannedFilesToCreate")).With("edit", p.Get("plannedFilesToEdit")).
+				With("optional", p.Get("optionalFilesToEdit")).With("delete", p.Get("plannedFilesToDelete"))))
+		seen[id.Text()], needs = id, tree.List(at, id)
+	}
+	run := n.Get("run")
+	return tree.Struct(n.Pos()).
+		With("name", run.Get("shortName")).With("title", run.Get("title")).With("requiredCommands", run.Get("requiredCommands")).
+		With("context", cmp.Or(run.Get("context"), written.Get("context"))).With("phases", phases), files
+}

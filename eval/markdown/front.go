@@ -1,0 +1,114 @@
+package markdown
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/eval/tree"
+)
+
+// Front is the YAML front matter of a file.
+type Front struct {
+	// Start and End bound the YAML, and Body is where the Markdown starts. All are 0 without one.
+	Start, End, Body int
+	Fields           []Field
+}
+
+// Field is a key of the front matter.
+type Field struct {
+	Key   string
+	Value *tree.Node
+	// Start and End bound the field's lines.
+	Start, End int
+}
+
+// ReadFront reads the front matter of text, the content of the file at path.
+func ReadFront(path, text string, found *diag.List) Front {
+	f := newFile(path, text)
+	front := f.frontBounds()
+	var doc yaml.Node
+	// The blank lines keep YAML's line numbers the file's.
+	padding := strings.Repeat("\n", strings.Count(text[:front.Start], "\n"))
+	if err := yaml.Unmarshal([]byte(padding+text[front.Start:front.End]), &doc); err != nil {
+		found.Errorf(f.pos(front.Start), "the front matter is not valid: %v", err)
+		return front
+	}
+	if len(doc.Content) == 0 {
+		return front
+	}
+	fields := doc.Content[0]
+	if fields.Kind != yaml.MappingNode || fields.Style == yaml.FlowStyle {
+		found.Errorf(f.pos(front.Start), "the front matter must be lines of key: value")
+		return front
+	}
+	seen := map[string]diag.Pos{}
+	for i := 0; i < len(fields.Content); i += 2 {
+		key, value := fields.Content[i], fields.Content[i+1]
+		field := Field{Key: words(key.Value), Value: f.yaml(value), Start: f.lines[key.Line-1], End: front.End}
+		if i+2 < len(fields.Content) {
+			field.End = f.lines[fields.Content[i+2].Line-1]
+		}
+		// Comments and blank lines before the next key are not this field's.
+		lines := strings.SplitAfter(text[field.Start:field.End], "\n")
+		for last := len(lines) - 1; last > 0 && (strings.TrimSpace(lines[last]) == "" || lines[last][0] == '#'); last-- {
+			field.End -= len(lines[last])
+		}
+		if other, again := seen[field.Key]; again {
+			found.Errorf(f.pos(field.Start), "the front matter has %s twice", key.Value).Also = other
+		}
+		seen[field.Key] = f.pos(field.Start)
+		front.Fields = append(front.Fields, field)
+	}
+	return front
+}
+
+func (f *file) frontBounds() Front {
+	start := 0
+	for i := range f.lines {
+		switch line := strings.TrimSpace(f.line(i)); {
+		case start == 0 && line == "---":
+			start = f.lineEnd(i)
+		case start == 0 && line != "", start > 0 && strings.HasPrefix(line, "## "):
+			return Front{}
+		case line == "---" || line == "...":
+			return Front{Start: start, End: f.lines[i], Body: f.lineEnd(i)}
+		}
+	}
+	return Front{}
+}
+
+func (f *file) yaml(n *yaml.Node) *tree.Node {
+	pos := diag.Pos{File: f.path, Line: n.Line, Column: n.Column}
+	switch {
+	case n.Tag == "!!null":
+		return nil
+	case n.Kind == yaml.SequenceNode:
+		return tree.List(pos)
+	case n.Kind != yaml.MappingNode:
+		return tree.String(pos, strings.TrimSpace(n.Value))
+	}
+	fields := tree.Struct(pos)
+	for i := 0; i < len(n.Content); i += 2 {
+		fields.With(n.Content[i].Value, f.yaml(n.Content[i+1]))
+	}
+	return fields
+}
+
+// frontKeys are the plan's fields that front matter can set, by their keys in lower-case words.
+var frontKeys = map[string]string{
+	"status": "status", "source spec": "sourceSpec", "sourcespec": "sourceSpec", "approved": "approved",
+	"gate profile": "gateProfile", "gateprofile": "gateProfile", "model": "model", "effort": "effort",
+}
+
+// Name returns the plan's field that the key stands for, or "".
+func (f Field) Name() string { return frontKeys[f.Key] }
+
+// Data returns the value, with a status in the schema's spelling.
+func (f Field) Data() *tree.Node {
+	if text := []rune(strings.ToLower(f.Value.Text())); f.Name() == "status" && len(text) > 0 {
+		return tree.String(f.Value.Pos(), strings.ToUpper(string(text[:1]))+string(text[1:]))
+	}
+	return f.Value
+}

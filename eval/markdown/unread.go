@@ -1,0 +1,70 @@
+package markdown
+
+import (
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+
+	"phax.dev/phax/eval/diag"
+)
+
+// checkUnread reports what looks like a phase and was not read as one, so that none is dropped silently.
+func (r *reader) checkUnread(sections []*section, phases [][]*section) {
+	ids, lines := map[string]bool{}, map[int]bool{}
+	for _, group := range phases {
+		id, _ := phaseHeading(group[0].title)
+		ids[id], lines[r.lineAt(group[0].start)] = true, true
+	}
+	// A phase that a stray fence has swallowed is the next in number; an example seldom is.
+	expected := map[string]bool{}
+	for n := range len(phases) + 2 {
+		expected[phaseID(n)] = ids[phaseID(n-1)] || ids[phaseID(n+1)]
+	}
+	fenced, unclosed := r.fences(sections)
+	for i := r.lineAt(sections[0].start); i < len(r.lines); i++ {
+		line := strings.TrimLeft(oneLine(r.line(i)), "> ")
+		if !strings.HasPrefix(line, "##") && !strings.HasPrefix(line, "**") {
+			continue
+		}
+		id, _ := phaseHeading(line)
+		switch at := r.pos(r.lines[i]); {
+		case id == "" || lines[i]:
+		case unclosed >= 0 && i > unclosed:
+			r.found.Errorf(r.pos(r.lines[unclosed]), "this code block is never closed, so it swallows the phase on line %d", at.Line)
+			return
+		case !ids[id] && len(ids) > 0 && (!fenced[i] || expected[id]):
+			r.found.Add(diag.Warning, at, "this is text, not a phase, and will not run; a phase's heading has the level of the others, outside code, quotes and HTML")
+		}
+	}
+	for _, s := range sections {
+		first, _, _ := strings.Cut(words(s.title), " ")
+		if len(phases) == 0 || lines[r.lineAt(s.start)] || s.level != phases[0][0].level {
+			continue
+		}
+		if len(r.recommendations(s)) > 0 && s.start > phases[0][0].start {
+			r.found.Errorf(r.pos(s.start), "this section recommends a model, but its heading names no phase").Suggest("## " + phaseID(len(phases)+1) + " — Title")
+		} else if first == "phase" {
+			r.found.Add(diag.Warning, r.pos(s.start), "this heading has no number, so its section is shared context and not a phase")
+		}
+	}
+}
+
+// fences returns the lines in fenced code, and the line of a fence that is never closed, or -1.
+func (r *reader) fences(sections []*section) (fenced map[int]bool, unclosed int) {
+	fenced, unclosed = map[int]bool{}, -1
+	for _, s := range sections {
+		for _, n := range s.blocks {
+			lines := n.Lines()
+			if n.Kind() != ast.KindFencedCodeBlock || lines.Len() == 0 {
+				continue
+			}
+			for i := range lines.Len() {
+				fenced[r.lineAt(lines.At(i).Start)] = true
+			}
+			if strings.TrimSpace(r.text[lines.At(lines.Len()-1).Stop:]) == "" {
+				unclosed = r.lineAt(lines.At(0).Start) - 1
+			}
+		}
+	}
+	return fenced, unclosed
+}
