@@ -15,6 +15,7 @@ import (
 // How a refusal by the sandbox reads in the output of shells, Go, Node, Python and Rust.
 var (
 	fileRefusals    = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs"}
+	absences        = []string{"no such file", "enoent", "not found"}
 	networkRefusals = []string{"blocked by network allowlist", "blocked-by-allowlist", "403 forbidden", ": forbidden", "response 403", "error: 403", "e403"}
 )
 
@@ -37,16 +38,19 @@ func (p Policy) Explain(output string) string {
 		if p.Security.Mode == dag.Isolated && mentions(line, networkRefusals) {
 			return p.explainHost(line)
 		}
+		if p.Security.Mode == dag.Isolated && mentions(line, absences) {
+			if path := p.pathIn(line); p.outOfSight(path) {
+				return p.explainHidden(path, path)
+			}
+		}
 		if !mentions(line, fileRefusals) {
 			continue
 		}
 		// Cargo and npm name the path a few lines before the cause.
 		const reach = 3
 		for _, line := range slices.Backward(lines[max(0, i-reach) : i+1]) {
-			paths := pathPattern().FindAllStringSubmatch(line, -1)
-			// A shell names itself or its script first, and what it was refused last.
-			if len(paths) > 0 {
-				if sentence := p.explainPath(strings.Join(paths[len(paths)-1][1:], ""), line); sentence != "" {
+			if path := p.pathIn(line); path != "" {
+				if sentence := p.explainPath(path, line); sentence != "" {
 					return sentence
 				}
 				break
@@ -72,19 +76,39 @@ func (p Policy) explainHost(line string) string {
 	return fmt.Sprintf(`The sandbox may have blocked a host: to allow it, set security.network to {profile: "dev-allowlist", allowDomains: [%q]} in phax.cue.`, host)
 }
 
-func (p Policy) explainPath(path, line string) string {
+// pathIn returns the last path in a line, since a shell names itself or its script first.
+func (p Policy) pathIn(line string) string {
+	paths := pathPattern().FindAllStringSubmatch(line, -1)
+	if len(paths) == 0 {
+		return ""
+	}
+	path := strings.Join(paths[len(paths)-1][1:], "")
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(p.Worktree, path)
 	}
+	return resolve(filepath.Clean(path))
+}
+
+// outOfSight reports whether path is there, in the part of the home folder that isolated hides.
+func (p Policy) outOfSight(path string) bool {
 	l := p.layout()
-	path = resolve(filepath.Clean(path))
+	return within(path, l.userHome) && len(existing([]string{path})) > 0 &&
+		!withinAny(path, slices.Concat(p.Writable(), l.toolchains, l.allowRead))
+}
+
+func (p Policy) explainHidden(path, allow string) string {
+	return fmt.Sprintf("The sandbox hides %s: to let commands read it, add %q to security.filesystem.allowRead in phax.cue.", path, p.layout().short(allow))
+}
+
+func (p Policy) explainPath(path, line string) string {
+	l := p.layout()
 	info, err := os.Stat(path)
 	socket := err == nil && info.Mode()&os.ModeSocket != 0
 	if withinAny(path, p.Writable()) && !socket {
 		return ""
 	}
 	if i := slices.IndexFunc(l.hidden, func(store string) bool { return within(path, store) }); i >= 0 {
-		return fmt.Sprintf("The sandbox hides %s: to let commands read it, add %q to security.filesystem.allowRead in phax.cue.", path, l.short(l.hidden[i]))
+		return p.explainHidden(path, l.hidden[i])
 	}
 	if withinAny(path, l.sealed) {
 		return fmt.Sprintf("The sandbox denied a write to %s: your checkout, its .git and phax's state are never writable, not even by security.filesystem.allowWrite, so have the command write in its own folder or in $TMPDIR.", path)

@@ -14,7 +14,7 @@ import (
 	"phax.dev/phax/eval/dag"
 )
 
-func TestIsolated(t *testing.T) {
+func TestCLIIsolated(t *testing.T) {
 	// /tmp is private only if the home folder is elsewhere.
 	for _, dir := range []string{"/tmp", "/var/tmp"} {
 		t.Run(dir, func(t *testing.T) {
@@ -25,7 +25,7 @@ func TestIsolated(t *testing.T) {
 	}
 }
 
-func TestIsolatedHasItsOwnTmp(t *testing.T) {
+func TestCLIIsolatedHasItsOwnTmp(t *testing.T) {
 	t.Setenv("TMPDIR", "/var/tmp")
 	f := newFixture(t, dag.Isolated)
 	others, err := os.MkdirTemp("/tmp", "")
@@ -37,10 +37,13 @@ func TestIsolatedHasItsOwnTmp(t *testing.T) {
 	}
 }
 
-func TestIsolatedHidesHomeAndLeavesNothingBehind(t *testing.T) {
+func TestCLIIsolatedHidesHomeAndLeavesNothingBehind(t *testing.T) {
 	f := newFixture(t, dag.Isolated)
 	f.must(Check(t.Context(), f.Policy))
 	f.denies(`grep -qs planted ~/notes.txt ~/src/repo/file ~/.phax/config.cue ~/.phax/pool/1/file`)
+	if output, _ := f.run("cat ~/notes.txt"); !strings.Contains(f.Explain(output), `"~/notes.txt" to security.filesystem.allowRead`) {
+		t.Errorf("no explanation for %s", output)
+	}
 	if output, _ := f.run("ls -A"); output != "file\n" {
 		t.Errorf("the worktree holds %q", output)
 	}
@@ -49,7 +52,7 @@ func TestIsolatedHidesHomeAndLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-func TestIsolatedTakesArgumentsAndVariablesAsTheyAre(t *testing.T) {
+func TestCLIIsolatedTakesArgumentsAndVariablesAsTheyAre(t *testing.T) {
 	f := newFixture(t, dag.Isolated)
 	const odd = "a 'b' \"c\" $(d) `e` ! * \\\nf"
 	// If srt itself were given this, it would fail to load the file.

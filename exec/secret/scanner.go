@@ -80,7 +80,7 @@ func (m *Masker) match(text []byte, i int) (best rule, length int) {
 			}
 			n += tail
 		}
-		if n > length {
+		if n > length || n == length && best.weak {
 			best, length = r, n
 		}
 	}

@@ -62,7 +62,7 @@ func (m *Masker) String(s string) string {
 }
 
 // Scan returns what is almost surely a secret in text, in order. It leaves out some of
-// what String masks: examples from manuals, and passwords that are plain words.
+// what String masks: placeholders, and passwords that are plain words.
 func (m *Masker) Scan(text string) []Finding {
 	var found []Finding
 	s, data := scanner{Masker: m}, []byte(text)
@@ -80,7 +80,7 @@ func (m *Masker) Scan(text string) []Finding {
 // placeholder reports whether a token is made up, like the ones in manuals and tests.
 func placeholder(token []byte) bool {
 	lower := bytes.ToLower(token)
-	for _, word := range []string{"example", "xxxxxx", "your-", "your_", "placeholder", "changeme"} {
+	for _, word := range []string{"xxxxxx", "your-", "your_", "placeholder", "changeme"} {
 		if bytes.Contains(lower, []byte(word)) {
 			return true
 		}

@@ -63,10 +63,20 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 
 func TestDoubtfulSecretsAreMaskedButStopNoPush(t *testing.T) {
 	m := New([]string{"DB_PASSWORD=postgres"})
-	for _, text := range []string{"postgres", jwt, "AKIAIOSFODNN7" + "EXAMPLE", "sk_test_" + filler(24)} {
+	for _, text := range []string{"postgres", jwt, "ghp_" + strings.Repeat("x", 36), "sk_test_" + filler(24)} {
 		if got, found := m.String(text), m.Scan(text); got != mask || len(found) > 0 {
 			t.Errorf("%q became %q, with findings %v", text, got, found)
 		}
+	}
+}
+
+func TestATokenUnderAnOddNameStillStopsAPush(t *testing.T) {
+	file, token := filepath.Join(t.TempDir(), ".env"), tokens["github-token"]
+	if err := os.WriteFile(file, []byte("GH="+token), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if found := New(nil, file).Scan(token); len(found) != 1 {
+		t.Errorf("found %v", found)
 	}
 }
 
