@@ -1,0 +1,160 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
+)
+
+// examine makes every check that does not depend on one that has failed.
+func (u *checkup) examine(c doctorCmd) {
+	a := u.app
+	repo, err := git.Open(a.ctx, ".")
+	if err == nil {
+		defer repo.Close()
+	}
+	gitWorks := u.checkGit(repo, err)
+
+	var p *eval.Project
+	var routing dag.Routing
+	var gates []dag.Gate
+	err = a.bounded("the configuration", func() (err error) {
+		if p, err = eval.Open(eval.Root("."), eval.Overrides{Security: c.Security}); err != nil {
+			return err
+		}
+		if gates, err = p.Gates(c.GateProfile); err == nil {
+			routing, err = p.Routing()
+		}
+		return err
+	})
+	if !u.report("config", fmt.Sprintf("valid; gates: %d", len(gates)), err) {
+		return
+	}
+	if len(gates) == 0 {
+		u.warn("config", "with no gates, results are not verified", "phax init, or add gateProfiles to phax.cue")
+	}
+	programsFound := u.checkPrograms(p, gates)
+	policy := a.checkoutPolicy(p)
+	confined := u.checkSandbox(policy)
+	u.checkProviders(routing, policy)
+	if c.Gates && gitWorks && programsFound && confined {
+		u.checkGates(repo, p, gates)
+	}
+}
+
+func (u *checkup) checkGit(repo *git.Repo, openErr error) bool {
+	if openErr != nil {
+		return u.report("git", "", openErr)
+	}
+	version, err := repo.Run(u.app.ctx, "version")
+	version = strings.TrimSpace(strings.TrimPrefix(version, "git "))
+	var major, minor int
+	if _, unread := fmt.Sscanf(version, "version %d.%d", &major, &minor); unread == nil && slices.Compare([]int{major, minor}, []int{2, 39}) < 0 {
+		err = fault.New(fault.Preflight, "%s is too old", version).Then("install git 2.39 or later")
+	}
+	return u.report("git", version, cmp.Or(err, repo.CheckIdentity(u.app.ctx), checkHead(repo)))
+}
+
+func checkHead(repo *git.Repo) error {
+	head, err := repo.ReadCommit("HEAD")
+	if err == nil && head.ID == "" {
+		return fault.New(fault.UnsafeGit, "the repository has no commit to start from").Then(`git add -A && git commit -m "First commit"`)
+	}
+	return err
+}
+
+// checkPrograms leaves out those in the repository, which setup may have yet to make.
+func (u *checkup) checkPrograms(p *eval.Project, gates []dag.Gate) bool {
+	commands := slices.Concat(p.Config.Commands.Setup, p.Config.Commands.Lock)
+	for _, gate := range gates {
+		commands = append(commands, gate.Command)
+	}
+	var found, missing []string
+	for _, c := range commands {
+		program := c.Argv[0]
+		if strings.Contains(program, "/") || proc.Getenv(c.Env, "PATH") != "" || slices.Contains(found, program) || slices.Contains(missing, program) {
+			continue
+		}
+		if _, err := proc.LookPath(program, p.Root, proc.Environ()); err != nil {
+			missing = append(missing, program)
+		} else {
+			found = append(found, program)
+		}
+	}
+	if len(missing) > 0 {
+		return u.report("programs", "", fault.New(fault.Preflight, "not on PATH: %s", strings.Join(missing, ", ")).Then("install them, or change the commands in phax.cue"))
+	}
+	return len(found) == 0 || u.report("programs", strings.Join(found, ", "), nil)
+}
+
+func (u *checkup) checkSandbox(policy sandbox.Policy) bool {
+	if policy.Security.Mode == dag.Unsafe {
+		u.warn("sandbox", "security is unsafe: agents and gates can do anything that you can", "")
+		return true
+	}
+	return u.report("sandbox", fmt.Sprintf("%s, with %s", policy.Security.Mode, policy.Enforced().Sandbox), sandbox.Check(u.app.ctx, policy))
+}
+
+// checkProviders fails for the provider that work goes to first, and warns of the others.
+func (u *checkup) checkProviders(routing dag.Routing, policy sandbox.Policy) {
+	ctx, first := u.app.ctx, true
+	var seen []string
+	for _, id := range slices.Concat(routing.ProviderPriority, []string{dag.Hub}, slices.Sorted(maps.Keys(routing.Providers))) {
+		provider := routing.Providers[id]
+		if !provider.Enabled || slices.Contains(seen, id) {
+			continue
+		}
+		seen = append(seen, id)
+		r := providers.Route{Provider: id, CLI: provider.CLI}
+		login, err := agent.Preflight(ctx, r, policy)
+		version := ""
+		if err == nil {
+			version, err = agent.Version(ctx, r)
+		}
+		if err == nil {
+			err = agent.CheckLogin(ctx, r, login)
+		}
+		routed := policy.Security.Mode != dag.Secure || dag.Jails(id, provider.CLI)
+		if err != nil && (!first || !routed) {
+			u.warn(id, fault.From(err).Message, fault.From(err).Next)
+		} else {
+			u.report(id, version+", with "+login, err)
+		}
+		first = first && !routed
+	}
+}
+
+func (u *checkup) checkGates(repo *git.Repo, p *eval.Project, gates []dag.Gate) {
+	e := engine.New(repo, p.Config.Home, p.Routing)
+	defer e.Close()
+	if len(p.Config.Commands.Setup)+len(gates) == 0 {
+		return
+	}
+	u.app.notef("Running setup and the gates on HEAD, in a worktree…")
+	spec := &state.Spec{Name: "doctor", Plan: dag.Plan{Name: "doctor", Gates: gates}, Config: p.Config}
+	_, err := e.TryGates(u.app.ctx, spec, "HEAD", func(event state.Event) {
+		if gate, ok := event.(state.GateFinished); ok && gate.Passed {
+			u.report("gate", fmt.Sprintf("%s (%v)", gate.Command, time.Duration(gate.Took).Round(100*time.Millisecond)), nil)
+		}
+	})
+	if err != nil {
+		// A gate that fails is what this command was asked about, whatever else is amiss.
+		stop := fault.From(err)
+		u.exit, err = stop.Kind, stop.Then("%s", cmp.Or(stop.Next, "mend that and commit it, then phax doctor --gates"))
+	}
+	u.report("gates", "all pass on HEAD, confined as in a run", err)
+}
