@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -22,6 +23,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"capture": cmdCapture,
 	"await":   cmdAwait,
 	"replace": cmdReplace,
+	"gone":    cmdGone,
 }
 
 // repo [DIR] makes DIR (default $WORK/repo) a repository with one commit, and enters it.
@@ -101,4 +103,18 @@ func cmdReplace(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("%s does not hold %q", args[0], args[1])
 	}
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(content, args[1], args[2])), 0o644))
+}
+
+// gone FILE waits until the process whose id FILE holds has ended.
+func cmdGone(ts *testscript.TestScript, _ bool, args []string) {
+	pid := strings.TrimSpace(ts.ReadFile(args[0]))
+	for range 500 {
+		// A zombie has ended, and only waits for an init that may never reap it.
+		status, _ := os.ReadFile("/proc/" + pid + "/stat")
+		if n, _ := strconv.Atoi(pid); syscall.Kill(n, 0) != nil || strings.Contains(string(status), ") Z ") {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	ts.Fatalf("process %s is still running", pid)
 }

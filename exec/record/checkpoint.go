@@ -90,13 +90,17 @@ func (c *Checkpoint) Save(repo *git.Repo, ref string) error {
 	if err != nil {
 		return err
 	}
+	start, err := repo.ReadCommit(string(c.Start))
+	if err != nil {
+		return err
+	}
 	parents := []git.ID{c.Start}
 	for _, tree := range []git.ID{c.Merged, c.Worked, c.Locked} {
-		if tree == "" || tree == c.Tree {
+		if tree == "" || tree == c.Tree || tree == start.Tree {
 			continue
 		}
 		// A commit keeps an earlier tree safe from git gc, and lets it travel.
-		anchor, err := repo.WriteCommit(git.Commit{Tree: tree, Message: "phax: an earlier state of the work"})
+		anchor, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: parents[:1], Message: "phax: an earlier state of the work"})
 		if err != nil {
 			return err
 		}
