@@ -10,7 +10,7 @@ GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./cmd/phax
 WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
 
-.PHONY: build install demo test check lint generate test-cli test-e2e clean
+.PHONY: build install demo test check lint generate test-cli test-crash test-e2e clean
 
 build: ## Build into bin/
 	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
@@ -37,6 +37,9 @@ generate: ## Rewrite the generated files and golden output
 
 test-cli: $(TOOLS)/clis/installed ## The real agent CLIs, on a scripted model
 	$(WITH_CLIS) go test -tags cli -count=1 -timeout 30m -run CLI ./...
+
+test-crash: ## Kill phax at 200 seeded moments, and resume
+	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200
 
 test-e2e: ## The live services, with PHAX_E2E_RUN=1; it costs money
 	go test -tags e2e -count=1 -timeout 60m -run E2E -v ./cmd/...

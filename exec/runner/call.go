@@ -68,13 +68,8 @@ func (t *task) getReply(ctx context.Context, again bool) error {
 		outcome, err := t.invoke(ctx, route, again)
 		f := outcome.Failure
 		switch {
-		case err != nil:
+		case err != nil || f == nil:
 			return err
-		case f == nil:
-			// A crash from here on finds the reply under the ref, and the change in the worktree.
-			reply := t.masker.String(clip(outcome.Message))
-			w.Call.Reply = &reply
-			return t.save()
 		case f.Kind == providers.NoSession && resumed && !renewed:
 			w.Session, renewed = providers.Session{}, true
 		case f.Kind == providers.Passing && retries < limits.Retries:

@@ -90,6 +90,11 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 		f.Message, f.Excerpt = t.masker.String(f.Message), t.masker.String(f.Excerpt)
 		t.log.printf("== the call failed: %s", f.Message)
 	}
+	if err == nil && outcome.Failure == nil {
+		// A crash from here on finds the reply under the ref, and the change in the worktree.
+		w.Call.Reply = new(t.masker.String(clip(outcome.Message)))
+		err = w.Save(t.repo, t.job.CheckpointRef())
+	}
 	t.emit(state.CallFinished{Session: w.Session, Usage: outcome.Usage, Failure: outcome.Failure})
 	return outcome, err
 }
@@ -112,6 +117,10 @@ func (t *task) request(ctx context.Context, again bool) (providers.Request, erro
 	request := providers.Request{Prompt: strings.Join(append(parts, w.Call.Prompt), "\n"), Dir: t.slot.Path, Session: w.Session}
 	for _, g := range t.job.gates() {
 		request.Commands = append(request.Commands, g.Command)
+	}
+	// Where only listed commands may run, an agent has no other way to delete a file.
+	if len(t.job.Phase.Files.Delete) > 0 {
+		request.Commands = append(request.Commands, dag.Command{Argv: []string{"rm"}}, dag.Command{Argv: []string{"mv"}})
 	}
 	if left := min(t.runAllowance(), t.phaseAllowance(w.SpentUSD)); !math.IsInf(left, 1) {
 		request.BudgetUSD = left
