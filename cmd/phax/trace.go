@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"sync"
@@ -79,8 +80,10 @@ func (c *traceCmd) Run(a *app) error {
 	case c.Target == "":
 		return c.pick(a, lib, options)
 	}
+	// A read from a pipe cannot be cancelled, and nothing has been written yet.
+	disarm := context.AfterFunc(a.ctx, func() { os.Exit(a.exitCode(a.ctx.Err())) })
 	doc, err := lib.Open(c.Target, c.Phase, options)
-	if err != nil {
+	if disarm(); err != nil {
 		return err
 	}
 	if c.Diff != "" {
@@ -134,7 +137,7 @@ func (c *traceCmd) interactive(a *app) bool {
 func (a *app) traceLibrary(redact []string) (lib library.Library, closeRepo func()) {
 	var opened *git.Repo
 	repo := sync.OnceValues(func() (repo library.Repo, err error) {
-		if opened, err = git.Open(a.ctx, "."); err == nil {
+		if opened, err = a.repo(); err == nil {
 			repo = library.Repo{Git: opened, Store: store.New(eval.Home(opened.Root), opened.Common)}
 		}
 		return repo, err

@@ -55,7 +55,8 @@ type tallyKey struct {
 // Add counts u.
 func (t *Tally) Add(u Usage) {
 	if len(t.usage) == 0 || t.usage[t.last].Model != u.Model || t.usage[t.last].Reported != u.Reported {
-		key, seen := tallyKey{u.Model, u.Reported}, false
+		key := tallyKey{u.Model, u.Reported}
+		var seen bool
 		if t.last, seen = t.at[key]; !seen {
 			if t.at == nil {
 				t.at = map[tallyKey]int{}
