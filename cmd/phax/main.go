@@ -3,12 +3,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/signal"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
+	"phax.dev/phax/cmd/internal/contract"
 	"phax.dev/phax/exec/fault"
 )
 
@@ -22,13 +24,18 @@ func main() {
 
 func (a *app) main(args []string) error {
 	var root cli
-	parser := kong.Must(&root, parserOptions()...)
 	if len(args) == 0 {
 		args = []string{"--help"}
+	} else if args[0] == "help" {
+		args = append(args[1:], "--help")
 	}
-	parsed, err := parser.Parse(args)
+	parsed, err := newParser(&root).Parse(args)
 	if err != nil {
-		return fault.New(fault.Invalid, "%v", err).Then("phax --help")
+		command := "phax"
+		if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil && wrong.Context.Selected() != nil {
+			command = contract.Path(wrong.Context.Selected())
+		}
+		return fault.New(fault.Invalid, "%v", err).Then("%s --help", command)
 	}
 	a.globals = root.globals
 	return parsed.Run(a)

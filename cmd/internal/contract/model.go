@@ -1,0 +1,59 @@
+// Package contract writes the command line's kong model out: as a usage spec and as Markdown.
+package contract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
+)
+
+// Commands returns the subcommands of n that help shows.
+func Commands(n *kong.Node) []*kong.Node {
+	return slices.DeleteFunc(slices.Clone(n.Children), func(c *kong.Node) bool { return c.Hidden })
+}
+
+// Path returns the words that select a command, without the aliases that kong adds.
+func Path(n *kong.Node) string {
+	if n.Parent == nil {
+		return n.Name
+	}
+	return Path(n.Parent) + " " + n.Name
+}
+
+// Placeholder names the value of an argument or a flag, in capitals. It is "" for a flag that takes none.
+func Placeholder(v *kong.Value) string {
+	switch {
+	case v.Flag == nil:
+		return strings.ToUpper(v.Name)
+	case v.IsBool() || v.IsCounter():
+		return ""
+	}
+	return cmp.Or(v.Flag.PlaceHolder, strings.ToUpper(v.Name))
+}
+
+// Choices returns the values that v is limited to, if it is.
+func Choices(v *kong.Value) []string {
+	return slices.DeleteFunc(v.EnumSlice(), func(choice string) bool { return choice == "" })
+}
+
+func flags(n *kong.Node) []*kong.Flag {
+	return slices.DeleteFunc(slices.Clone(n.Flags), func(f *kong.Flag) bool { return f.Hidden })
+}
+
+// argument returns <NAME> or, if it is optional, [NAME].
+func argument(v *kong.Value) string {
+	if v.Required {
+		return "<" + Placeholder(v) + ">"
+	}
+	return "[" + Placeholder(v) + "]"
+}
+
+// spellings returns the short and the long form of a flag.
+func spellings(f *kong.Flag) []string {
+	if f.Short != 0 {
+		return []string{"-" + string(f.Short), "--" + f.Name}
+	}
+	return []string{"--" + f.Name}
+}
