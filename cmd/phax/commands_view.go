@@ -1,3 +1,5 @@
 package main
 
-type viewCommands struct{}
+type viewCommands struct {
+	Logs logsCmd `cmd:"" help:"Print what a run's agents did and what its commands wrote."`
+}
