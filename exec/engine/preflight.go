@@ -21,9 +21,11 @@ import (
 var ownFiles = []string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json", "phax.schema.json", "plans/**/*.{cue,md}", "docs/plans"}
 
 // checkClean refuses a checkout with changes, which a run from its last commit would not see.
-func checkClean(dirty []string, spec *state.Spec) error {
+func (e *Engine) checkClean(dirty []string, spec *state.Spec) error {
+	home, _ := filepath.Rel(e.Repo.Root, spec.Config.Home)
 	dirty = slices.DeleteFunc(dirty, func(p string) bool {
-		return dag.MatchAny(ownFiles, p) || p == spec.Plan.Path || slices.Contains(spec.Plan.Sources, p) || dag.MatchAny(spec.Config.Copy, p)
+		return dag.MatchAny(ownFiles, p) || p == spec.Plan.Path || slices.Contains(spec.Plan.Sources, p) ||
+			dag.MatchAny(spec.Config.Copy, p) || dag.Match(home, p)
 	})
 	if len(dirty) == 0 {
 		return nil

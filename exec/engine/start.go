@@ -46,7 +46,7 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
 	err = r.preflight(ctx, spec, graph)
 	branch.Wait()
 	paths, dirtyErr := dirty()
-	if err := cmp.Or(err, dirtyErr, checkClean(paths, spec), branchErr); err != nil {
+	if err := cmp.Or(err, dirtyErr, e.checkClean(paths, spec), branchErr); err != nil {
 		return r, err
 	}
 	if r.journal == nil {

@@ -105,6 +105,10 @@ func (s *Slot) LastSetup() Setup { return s.meta.Setup }
 // Begin notes that something is about to run in the worktree.
 func (s *Slot) Begin(a Activity) error {
 	s.clean = false
+	// An agent's CLI runs git outside its sandbox, and must not follow a .git file that a gate wrote.
+	if err := s.worktree.Link(); err != nil {
+		return err
+	}
 	return s.mark(a)
 }
 
@@ -122,6 +126,10 @@ func (s *Slot) Saved(tree git.ID) error {
 // Keep leaves the worktree as it is, for its owner or a person to come back to.
 func (s *Slot) Keep() {
 	s.clean = false
+	if s.worktree != nil {
+		// Nor must a person's git. The next use of the slot reports any failure.
+		_ = s.worktree.Link()
+	}
 	s.Park()
 }
 

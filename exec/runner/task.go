@@ -130,7 +130,8 @@ func (t *task) produce(ctx context.Context) error {
 
 func (t *task) doWork(ctx context.Context) error {
 	if err := t.setUp(ctx); err != nil {
-		return asFault(err, fault.Other)
+		// With a checkpoint, resume picks up a person's fix.
+		return errors.Join(asFault(err, fault.Other), t.save())
 	}
 	if t.job.Node.Kind == state.AgentPhase {
 		return t.call(ctx, state.Work, "")
@@ -140,8 +141,12 @@ func (t *task) doWork(ctx context.Context) error {
 		return err
 	}
 	p := t.job.Phase
-	if _, err := t.execute(ctx, invocation{what: "the command", command: p.Run, timeout: p.Timeout}); err != nil {
-		return asFault(err, fault.Agent)
+	if _, err := t.execute(ctx, invocation{what: "the command", command: p.Run, timeout: p.Timeout}); isRefusal(err) {
+		// The command's half-done edits go under a ref, so that it next starts from
+		// its input and a person's fix, and from nothing else.
+		return errors.Join(asFault(err, fault.Agent), t.reset(ctx, t.work.Start, t.work.Tree), t.save())
+	} else if err != nil {
+		return err
 	}
 	if err := t.snapshot(ctx); err != nil {
 		return err
