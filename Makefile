@@ -9,14 +9,26 @@ VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev
 GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./cmd/phax
 WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
+# The packages whose tests hold a pattern.
+packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '$(1)' ./cmd ./eval ./exec ./providers ./schemas)))
 
-.PHONY: build install demo test check lint generate test-cli test-crash test-e2e clean
+.PHONY: build install demo test check lint generate test-cli test-crash test-temporal test-e2e clean
 
 build: ## Build into bin/
 	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
 
 install: ## Install into GOBIN
 	CGO_ENABLED=0 go install $(GOBUILD) $(PROGRAMS)
+
+demo: ## Run a plan of command phases in a scratch repo
+	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ ./cmd/phax
+	@set -e; scratch=$$(mktemp -d); export PHAX_HOME="$$scratch/state"; \
+	cp -R cue/examples/_demo "$$scratch/units"; cd "$$scratch/units"; \
+	git init -q; git config user.name Demo; git config user.email demo@example.com; git config commit.gpgsign false; \
+	git add -A; git commit -qm "Start the demo"; \
+	printf '\n$$ phax run plans/units.cue\n'; "$(CURDIR)/bin/phax" run plans/units.cue; \
+	printf '\n$$ git log --graph phax/units\n'; git --no-pager log --graph --format=%s phax/units; \
+	printf '\nTo have Claude Code do the same work, on your account:\n  cd %s\n  %s run plans/units-agent.cue --budget 2\n' "$$PWD" "$(CURDIR)/bin/phax"
 
 test: ## Needs only Go and git: no network, no agent CLI
 	go test ./...
@@ -33,16 +45,20 @@ lint: $(TOOLS)/bin/golangci-lint $(TOOLS)/bin/deadcode
 	go test ./cmd/internal/layout
 
 generate: ## Rewrite the generated files and golden output
-	go test $$(git grep -l '"update"' -- '*_test.go' | xargs -n1 dirname | sort -u | sed 's|^|./|') -update
+	go test $(call packages,flag.Bool."update") -update
 
 test-cli: $(TOOLS)/clis/installed ## The real agent CLIs, on a scripted model
-	$(WITH_CLIS) go test -tags cli -count=1 -timeout 30m -run CLI ./...
+	$(WITH_CLIS) go test -tags cli -count=1 -timeout 30m -run CLI $(call packages,go:build cli)
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200
 
+test-temporal: ## A real Temporal server with two workers
+	command -v temporal >/dev/null || $(MAKE) $(TOOLS)/temporal
+	PATH="$$PATH:$(TOOLS)/temporal/bin" go test -tags temporal -count=1 -timeout 20m -run Temporal ./cmd/phax-temporal/...
+
 test-e2e: ## The live services, with PHAX_E2E_RUN=1; it costs money
-	go test -tags e2e -count=1 -timeout 60m -run E2E -v ./cmd/...
+	go test -tags e2e -count=1 -timeout 60m -run E2E -v $(call packages,go:build.*e2e)
 
 clean:
 	rm -rf bin dist site
@@ -58,3 +74,6 @@ $(TOOLS)/bin/deadcode:
 $(TOOLS)/clis/installed:
 	npm install --prefix $(@D) --no-audit --no-fund $(AGENT_CLIS)
 	touch $@
+
+$(TOOLS)/temporal:
+	micromamba create -y -q -p $@ -c conda-forge temporalio-cli

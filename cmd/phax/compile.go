@@ -63,15 +63,15 @@ func (a *app) compile(paths []string, name string, c compileFlags, d driveFlags)
 	if err != nil {
 		return nil, nil, err
 	}
+	plans, err := a.plans(project, paths, c.Tags)
+	if err != nil {
+		return nil, nil, err
+	}
 	var requests []engine.Request
-	for _, path := range paths {
-		plan, err := a.plan(project, path, c.Tags)
-		if err != nil {
-			return nil, nil, err
-		}
+	for _, plan := range plans {
 		requests = append(requests, engine.Request{
 			Spec: state.Spec{
-				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config,
+				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config, Jobs: orZero(d.Jobs),
 				Priority: d.ProviderPriority, BudgetUSD: orZero(d.Budget), DropReview: d.DropReview,
 			},
 			Rev: c.Base, Force: c.Force, Refresh: c.Refresh,

@@ -42,10 +42,10 @@ func (c *runCmd) Run(a *app) error {
 		return err
 	}
 	defer e.Close()
-	for i := range requests {
+	for i, tags := range shareTags(paths, c.Tags) {
 		req := &requests[i]
 		req.Spec.Only, req.AllowDirty = c.Only, c.AllowDirty
-		req.Spec.Command = c.again(paths[i], name)
+		req.Spec.Command = c.again(paths[i], name, tags)
 		if j := slices.IndexFunc(requests[:i], func(r engine.Request) bool { return r.Spec.Name == req.Spec.Name }); j >= 0 {
 			return fault.New(fault.Invalid, "%s and %s are both named %s, and would share a branch", paths[j], paths[i], req.Spec.Name)
 		}
@@ -66,12 +66,12 @@ func (c *runCmd) Run(a *app) error {
 }
 
 // again returns the command that compiles and runs one plan the same way, without forcing anything.
-func (c *runCmd) again(path, name string) string {
+func (c *runCmd) again(path, name string, tags []string) string {
 	argv := []string{"phax", "run", path}
 	if name != "" {
 		argv = []string{"phax", "run", name, "--plan", path}
 	}
-	for _, tag := range c.Tags {
+	for _, tag := range tags {
 		argv = append(argv, "-t", tag)
 	}
 	for _, flag := range [][2]string{{"--base", c.Base}, {"--only", c.Only}, {"--security", c.Security}, {"--executor", c.Executor}, {"--provider-priority", strings.Join(c.ProviderPriority, ",")}} {

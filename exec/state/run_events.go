@@ -49,7 +49,7 @@ func (e RunResumed) reduce(d *draft) Disposition {
 // Apply returns spec with the fields that e sets.
 func (e RunResumed) Apply(spec Spec) Spec {
 	if e.Jobs != 0 {
-		spec.Config.Jobs = e.Jobs
+		spec.Jobs, spec.Config.Jobs = e.Jobs, e.Jobs
 	}
 	if e.Security != nil {
 		spec.Config.Security = *e.Security

@@ -91,6 +91,8 @@ type Spec struct {
 	Only      string   `json:"only,omitempty"`
 	Priority  []string `json:"providerPriority,omitempty"`
 	BudgetUSD float64  `json:"budgetUSD,omitempty"`
+	// Jobs is the --jobs flag, if it was given. Unlike the config's jobs, it bounds a fleet too.
+	Jobs int `json:"jobs,omitempty"`
 	// DropReview lets the branch move over a person's work, which is saved first.
 	DropReview bool `json:"dropReview,omitempty"`
 }
