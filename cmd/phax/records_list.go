@@ -1,0 +1,81 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/state"
+)
+
+type recordsListCmd struct {
+	Only string `name:"run" placeholder:"RUN" help:"Only the records of this run or plan."`
+	JSON bool   `name:"json" help:"Print JSON."`
+}
+
+// listedRecord is the record that counts for a definition.
+type listedRecord struct {
+	Record   git.ID         `json:"record"`
+	Ref      string         `json:"ref"`
+	Plan     string         `json:"plan"`
+	Run      string         `json:"run"`
+	Phase    string         `json:"phase"`
+	Outcome  state.Outcome  `json:"outcome"`
+	Commit   git.ID         `json:"commit"`
+	Model    string         `json:"model,omitempty"`
+	CostUSD  float64        `json:"costUSD"`
+	Time     time.Time      `json:"time"`
+	Standing share.Standing `json:"standing"`
+}
+
+func (c *recordsListCmd) Run(a *app) error {
+	return a.withShelf(func(e *engine.Engine, shelf *record.Shelf) error {
+		listed := slices.DeleteFunc(listRecords(e.Repo, shelf), func(r listedRecord) bool { return c.Only != "" && c.Only != r.Run && c.Only != r.Plan })
+		if c.JSON {
+			return printJSON(a, listed)
+		}
+		if len(listed) == 0 {
+			a.notef("no records")
+			return nil
+		}
+		var out strings.Builder
+		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintln(table, "RECORD\tRUN\tPHASE\tCOMMIT\tMODEL\tCOST\tTIME\tSYNC")
+		for _, r := range listed {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t$%.2f\t%s\t%s\n", r.Record.Short(), r.Run, r.Phase, r.Commit.Short(),
+				cmp.Or(r.Model, "-"), r.CostUSD, r.Time.Local().Format("2006-01-02 15:04"), r.Standing)
+		}
+		_ = table.Flush()
+		a.printf("%s", out.String())
+		return nil
+	})
+}
+
+// listRecords returns the latest first. A record whose history is damaged joins the shelf's damaged ones.
+func listRecords(repo *git.Repo, shelf *record.Shelf) []listedRecord {
+	records := maps.Clone(shelf.Synced)
+	maps.Copy(records, shelf.Local)
+	listed := []listedRecord{}
+	for name, r := range records {
+		ref := record.Synced + name
+		if r.Trusted {
+			ref = record.Local + name
+		}
+		standing, err := share.Compare(repo, shelf.Local[name], shelf.Synced[name])
+		if err != nil {
+			shelf.Damaged[ref] = err
+			continue
+		}
+		listed = append(listed, listedRecord{r.ID, ref, r.Plan, r.Run, r.Node, r.Outcome, r.Commit, r.Model, r.Usage.CostUSD, r.Time, standing})
+	}
+	slices.SortFunc(listed, func(a, b listedRecord) int { return cmp.Or(b.Time.Compare(a.Time), strings.Compare(a.Ref, b.Ref)) })
+	return listed
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+
+	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/status"
+)
+
+type recordsStatusCmd struct {
+	JSON bool `name:"json" help:"Print JSON."`
+}
+
+type recordsStatus struct {
+	Remote      status.Text `json:"remote"`
+	AutoPush    bool        `json:"autoPush"`
+	Transcript  bool        `json:"transcript"`
+	Records     int         `json:"records"`
+	Unpushed    int         `json:"unpushed"`
+	Shared      int         `json:"shared"`
+	Fetched     int         `json:"fetched"`
+	Diverged    int         `json:"diverged"`
+	Damaged     int         `json:"damaged"`
+	Checkpoints int         `json:"checkpoints"`
+	Saved       int         `json:"saved"`
+}
+
+func (c *recordsStatusCmd) Run(a *app) error {
+	p, err := a.project(eval.Overrides{})
+	if err != nil {
+		return err
+	}
+	return a.withShelf(func(e *engine.Engine, shelf *record.Shelf) error {
+		checkpoints, checkpointsErr := record.Refs(a.ctx, e.Repo, record.Unfinished)
+		saved, savedErr := record.Refs(a.ctx, e.Repo, record.Saved)
+		if err := cmp.Or(checkpointsErr, savedErr); err != nil {
+			return err
+		}
+		config, listed, count := p.Config.Records, listRecords(e.Repo, shelf), map[share.Standing]int{}
+		for _, r := range listed {
+			count[r.Standing]++
+		}
+		s := recordsStatus{
+			Remote: status.Text(share.WithoutLogin(config.Remote)), AutoPush: config.AutoPush, Transcript: config.Transcript, Records: len(listed),
+			Unpushed: count[share.Unpushed], Shared: count[share.Shared], Fetched: count[share.Fetched], Diverged: count[share.Diverged],
+			Damaged: len(shelf.Damaged), Checkpoints: len(checkpoints), Saved: len(saved),
+		}
+		if c.JSON {
+			return printJSON(a, s)
+		}
+		a.printf("remote:      %s\nautoPush:    %t\ntranscript:  %t\n", cmp.Or(s.Remote, "none; nothing is pushed"), s.AutoPush, s.Transcript)
+		a.printf("records:     %d (%d unpushed, %d shared, %d fetched, %d diverged)\n", s.Records, s.Unpushed, s.Shared, s.Fetched, s.Diverged)
+		a.printf("checkpoints: %d\nsaved work:  %d\n", s.Checkpoints, s.Saved)
+		if s.Remote == "" {
+			a.printf("To share them: phax records init\n")
+		} else if s.Unpushed > 0 {
+			a.printf("Next: phax records sync\n")
+		}
+		return nil
+	})
+}
