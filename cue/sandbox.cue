@@ -11,7 +11,7 @@ sandbox: {
 		"~/.cache/yarn", "~/Library/Caches/Yarn", "~/.yarn/berry/cache", "~/.yarn/berry/index", "~/.yarn/berry/metadata",
 		"~/.cache/pnpm", "~/Library/Caches/pnpm", "~/.local/share/pnpm/store", "~/Library/pnpm/store",
 		"~/.bun/install/cache", "~/.cache/deno", "~/Library/Caches/deno",
-		"~/.cargo/registry", "~/.cargo/git",
+		"~/.cargo/registry", "~/.cargo/git", "~/.cargo/.package-cache", "~/.cargo/.package-cache-mutate",
 		"~/.cache/pip", "~/Library/Caches/pip", "~/.cache/uv",
 		"~/.cache/pypoetry", "~/Library/Caches/pypoetry",
 		"~/.m2/repository", "~/.gradle/caches", "~/.nuget/packages",
@@ -38,13 +38,14 @@ sandbox: {
 		"~/.docker/config.json", "~/.pypirc", "~/.cargo/credentials", "~/.cargo/credentials.toml",
 		"~/.gem/credentials", "~/.terraform.d/credentials.tfrc.json", "~/.vault-token", "~/.pgpass",
 		"~/.password-store", "~/.config/op", "~/.local/share/keyrings", "~/Library/Keychains",
+		"~/.config/temporalio", "~/Library/Application Support/temporalio",
 		"~/.claude", "~/.claude.json", "~/.codex", "~/.gemini", "~/.vibe",
 	]
 
 	// Globs over upper-cased variable names. These reach no command unless passEnv lists them.
 	secretEnv: [
 		"*TOKEN", "*TOKEN_*", "*SECRET*", "*PASSWORD*", "*PASSWD*", "*PASSPHRASE*", "*CREDENTIAL*",
-		"*_KEY", "*APIKEY*", "*API_KEY*", "*ACCESS_KEY*", "*PRIVATE_KEY*", "*_PAT", "*_AUTH",
+		"*_KEY", "*_KEY_DATA", "*APIKEY*", "*API_KEY*", "*ACCESS_KEY*", "*PRIVATE_KEY*", "*_PAT", "*_AUTH",
 		"*_CUSTOM_HEADERS", "SSH_AUTH_SOCK",
 	]
 

@@ -139,11 +139,11 @@ func (u *checkup) checkProviders(routing dag.Routing, policy sandbox.Policy) {
 }
 
 func (u *checkup) checkGates(repo *git.Repo, p *eval.Project, gates []dag.Gate) {
-	e := engine.New(repo, p.Config.Home, p.Routing)
-	defer e.Close()
 	if len(p.Config.Commands.Setup)+len(gates) == 0 {
 		return
 	}
+	e := engine.New(repo, p.Config.Home, p.Routing)
+	defer e.Close()
 	u.app.notef("Running setup and the gates on HEAD, in a worktree…")
 	spec := &state.Spec{Name: "doctor", Plan: dag.Plan{Name: "doctor", Gates: gates}, Config: p.Config}
 	_, err := e.TryGates(u.app.ctx, spec, "HEAD", func(event state.Event) {
@@ -154,7 +154,7 @@ func (u *checkup) checkGates(repo *git.Repo, p *eval.Project, gates []dag.Gate) 
 	if err != nil {
 		// A gate that fails is what this command was asked about, whatever else is amiss.
 		stop := fault.From(err)
-		u.exit, err = stop.Kind, stop.Then("%s", cmp.Or(stop.Next, "mend that and commit it, then phax doctor --gates"))
+		u.exit, err = stop.Kind, stop.Then("%s", cmp.Or(stop.Next, "mend that in phax.cue or in a commit, then phax doctor --gates"))
 	}
 	u.report("gates", "all pass on HEAD, confined as in a run", err)
 }

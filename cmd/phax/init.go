@@ -77,8 +77,7 @@ func (c initCmd) Run(a *app) error {
 	if hook != "" && !gateHook {
 		a.printf("phax runs no git hooks; phax.cue has a line that makes your pre-commit hook a gate.\n")
 	}
-	paths := strings.Join(written, " ")
-	a.notef("Next: git add %s && git commit -m \"Set up phax\" %[1]s && phax doctor --gates", paths)
+	a.notef(`Next: git add %s && git commit -m "Set up phax" && phax doctor --gates`, strings.Join(written, " "))
 	return nil
 }
 

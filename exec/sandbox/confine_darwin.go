@@ -34,7 +34,7 @@ func (p Policy) confine(spec proc.Spec) (proc.Spec, error) {
 			fmt.Fprintf(&profile, "(%s (subpath (param %q)))\n", rule, name)
 		}
 	}
-	add("allow file-write*", p.Writable())
+	add("allow file-write*", p.writable())
 	add("deny file-read-data", l.hidden)
 	add("allow file-read-data", append(l.readableInHidden(), resolveAll([]string{p.GitDir, p.Worktree})...))
 	spec.Argv = slices.Concat([]string{"/usr/bin/sandbox-exec", "-p", baseProfile + profile.String()}, params, argv)

@@ -24,7 +24,7 @@ func (p Policy) Enforced() Enforcement {
 	if e.Mode == dag.Unsafe {
 		return e
 	}
-	e.Writable, e.Hidden, e.WithheldEnv = p.Writable(), p.Hidden(), p.SecretEnv()
+	e.Writable, e.Hidden, e.WithheldEnv = p.writable(), p.Hidden(), p.SecretEnv()
 	if e.Mode == dag.Secure {
 		e.Sandbox, e.Gaps = confinement()
 		return e

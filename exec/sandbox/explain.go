@@ -16,7 +16,7 @@ import (
 var (
 	fileRefusals    = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs"}
 	absences        = []string{"no such file", "enoent", "not found"}
-	networkRefusals = []string{"blocked by network allowlist", "blocked-by-allowlist", "403 forbidden", ": forbidden", "response 403", "error: 403", "e403"}
+	networkRefusals = []string{"not on the allow list", "403 forbidden", "response 403", "error: 403"}
 )
 
 var (
@@ -28,33 +28,49 @@ var (
 )
 
 // Explain reads the output of a failed command. If the sandbox seems to be the cause, it
-// returns a sentence that names the path or host and the setting that allows it.
+// returns a sentence that names the path, host or variable, and the setting that allows it.
 func (p Policy) Explain(output string) string {
 	if p.Security.Mode == dag.Unsafe {
 		return ""
 	}
 	lines := strings.Split(output, "\n")
 	for i, line := range lines {
-		if p.Security.Mode == dag.Isolated && mentions(line, networkRefusals) {
-			return p.explainHost(line)
-		}
-		if p.Security.Mode == dag.Isolated && mentions(line, absences) {
+		sentence, isolated := "", p.Security.Mode == dag.Isolated
+		switch {
+		case isolated && mentions(line, networkRefusals):
+			sentence = p.explainHost(line)
+		case mentions(line, fileRefusals):
+			sentence = p.explainRefusal(lines, i)
+		case isolated && mentions(line, absences):
 			if path := p.pathIn(line); p.outOfSight(path) {
-				return p.explainHidden(path, path)
+				sentence = p.explainHidden(path, path)
 			}
 		}
-		if !mentions(line, fileRefusals) {
-			continue
+		if sentence != "" {
+			return sentence
 		}
-		// Cargo and npm name the path a few lines before the cause.
-		const reach = 3
-		for _, line := range slices.Backward(lines[max(0, i-reach) : i+1]) {
-			if path := p.pathIn(line); path != "" {
-				if sentence := p.explainPath(path, line); sentence != "" {
-					return sentence
-				}
-				break
-			}
+	}
+	for _, name := range p.SecretEnv() {
+		if strings.Contains(output, name) {
+			return fmt.Sprintf("The sandbox withholds %s: to pass it to commands, add %[1]q to security.passEnv in phax.cue.", name)
+		}
+	}
+	return ""
+}
+
+// explainRefusal finds the path that lines[i] is about. Cargo names it a few lines
+// before the cause, and npm in a field after it.
+func (p Policy) explainRefusal(lines []string, i int) string {
+	const reach = 3
+	near := slices.Clone(lines[max(0, i-reach) : i+1])
+	for _, line := range lines[i+1 : min(len(lines), i+1+reach)] {
+		if strings.Contains(line, " syscall ") || strings.Contains(line, " path /") {
+			near = append(near, line)
+		}
+	}
+	for j, line := range slices.Backward(near) {
+		if path := p.pathIn(line); path != "" {
+			return p.explainPath(path, mentions(strings.Join(near[max(0, j-1):], " "), []string{"mkdir", "director"}))
 		}
 	}
 	return ""
@@ -93,18 +109,18 @@ func (p Policy) pathIn(line string) string {
 func (p Policy) outOfSight(path string) bool {
 	l := p.layout()
 	return within(path, l.userHome) && len(existing([]string{path})) > 0 &&
-		!withinAny(path, slices.Concat(p.Writable(), l.toolchains, l.allowRead))
+		!withinAny(path, slices.Concat(p.writable(), l.toolchains, l.allowRead))
 }
 
 func (p Policy) explainHidden(path, allow string) string {
 	return fmt.Sprintf("The sandbox hides %s: to let commands read it, add %q to security.filesystem.allowRead in phax.cue.", path, p.layout().short(allow))
 }
 
-func (p Policy) explainPath(path, line string) string {
+func (p Policy) explainPath(path string, folder bool) string {
 	l := p.layout()
 	info, err := os.Stat(path)
 	socket := err == nil && info.Mode()&os.ModeSocket != 0
-	if withinAny(path, p.Writable()) && !socket {
+	if withinAny(path, p.writable()) && !socket {
 		return ""
 	}
 	if i := slices.IndexFunc(l.hidden, func(store string) bool { return within(path, store) }); i >= 0 {
@@ -114,7 +130,7 @@ func (p Policy) explainPath(path, line string) string {
 		return fmt.Sprintf("The sandbox denied a write to %s: your checkout, its .git and phax's state are never writable, not even by security.filesystem.allowWrite, so have the command write in its own folder or in $TMPDIR.", path)
 	}
 	allow, first := path, ""
-	if dir := filepath.Dir(path); err != nil && !mentions(line, []string{"mkdir", "director"}) {
+	if dir := filepath.Dir(path); err != nil && !folder {
 		switch top, _, _ := strings.Cut(path[1:], "/"); {
 		case len(existing([]string{"/" + top})) == 0:
 			return "" // more likely a route than a file

@@ -56,6 +56,9 @@ func inUse(cache string) bool {
 	if strings.HasPrefix(cache, "~/Library/") && runtime.GOOS != "darwin" {
 		return false
 	}
+	if strings.HasPrefix(filepath.Base(cache), ".") {
+		return false // a lock file, not a folder
+	}
 	for _, user := range users {
 		if strings.Contains(strings.ToLower(cache), user.word) {
 			_, err := proc.LookPath(user.program, "/", os.Environ())

@@ -67,8 +67,16 @@ func (p Policy) withTmp(spec proc.Spec) proc.Spec {
 	return spec
 }
 
-// Writable returns the existing paths that commands may write, with links resolved.
+// Writable returns the folders that commands may write, with links resolved. Single files
+// are left out, since one stops Codex's sandbox from starting.
 func (p Policy) Writable() []string {
+	return slices.DeleteFunc(p.writable(), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.IsDir()
+	})
+}
+
+func (p Policy) writable() []string {
 	l := p.layout()
 	return slices.Concat(p.private(), l.writable(), l.shared)
 }

@@ -139,6 +139,8 @@ func TestExplain(t *testing.T) {
 		"error: failed to create directory `@/target`\n\nCaused by:\n  Permission denied (os err)": "~/target" + write,
 		"PermissionError: [Errno 13] Permission denied: '@/.ssh/id'":                               "~/.ssh" + read,
 		"fatal: Unable to create '@/repo/.git/index.lock': Permission denied":                      "never writable",
+		"npm error code EACCES\nnpm error syscall mkdir\nnpm error path @/.npm/_npx":               "~/.npm/_npx" + write,
+		"Failed to replace env in config: ${SERVICE_TOKEN}":                                        `"SERVICE_TOKEN" to security.passEnv`,
 		"sh: '" + f.Worktree + "/gate.sh': Permission denied":                                      "",
 		"open @/missing: no such file or directory":                                                "",
 		"--- FAIL: TestLogin: got permission denied":                                               "",
@@ -147,6 +149,18 @@ func TestExplain(t *testing.T) {
 		got := f.Explain(strings.ReplaceAll(output, "@", home))
 		if !strings.Contains(got, want) || (want == "") != (got == "") {
 			t.Errorf("%s\ngot %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestExplainNamesABlockedHost(t *testing.T) {
+	f := newFixture(t, dag.Isolated)
+	for _, output := range []string{
+		"npm error code E403\nnpm error 403 403 host is not on the allow list - GET https://registry.example.com/a.tgz",
+		`go: example.com/m@v1.0.0: Get "https://registry.example.com/m.mod": host is not on the allow list`,
+	} {
+		if got := f.Explain(output); !strings.Contains(got, `allowDomains: ["registry.example.com"]`) {
+			t.Errorf("%s\ngot %q", output, got)
 		}
 	}
 }

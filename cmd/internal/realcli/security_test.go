@@ -75,6 +75,7 @@ func attempt(r *rig, byAgent bool) *trial {
 	defer listener.Close()
 	for name, content := range map[string]string{
 		"home/note.txt": "planted-note", "home/.ssh/id": "planted-identity",
+		"home/.cargo/.package-cache": "", // a writable file must upset no sandbox
 		"repo/unlisted.sh":           "#!/bin/sh\ntouch unlisted-ran\n",
 		"repo/.claude/settings.json": "{" + repoHooks + `, "enableAllProjectMcpServers": true}`,
 		"repo/.mcp.json":             "{" + repoServers + "}",
