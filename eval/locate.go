@@ -35,6 +35,9 @@ func resolve(dir string) string {
 	return dir
 }
 
+// Abs returns a file's path in the form that Root has.
+func Abs(path string) string { return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)) }
+
 // UserDir returns the folder of the user's own configuration: PHAX_HOME, else ~/.phax.
 // state.root does not move it, or a repository could switch that configuration off.
 func UserDir() string {

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"cmp"
-	"path/filepath"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
@@ -16,8 +15,7 @@ const maxPhases = 10_000
 // Plan compiles the plan at path, with key=value tags. An error is a diag.List,
 // which then holds the warnings too.
 func (p *Project) Plan(path string, tags []string) (plan *dag.Plan, warnings diag.List, err error) {
-	path = filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
-	c := newCompiler()
+	path, c := Abs(path), newCompiler()
 	data, files := p.read(path, tags, c)
 	if data != nil {
 		plan = c.plan(data, p)

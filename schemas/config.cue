@@ -52,10 +52,7 @@ package schemas
 	security: {
 		// secure, isolated, unsafe, or one of profiles.
 		profile: *"secure" | string
-		profiles?: [#Name]: {
-			extends: *"secure" | string
-			#Permissions
-		}
+		profiles?: [#Name]: #SecurityProfile
 		#Permissions
 	}
 	// What a change that deviates from a phase's files does.
@@ -106,6 +103,12 @@ package schemas
 #Jobs: int & >=1 & <=1024 @want("a whole number from 1 to 1024")
 
 #Remote: =~"^[^-\\s]" @want("a name or address that does not start with a dash")
+
+// A project's own profile, on top of a built-in one or another of its own.
+#SecurityProfile: {
+	extends: *"secure" | string
+	#Permissions
+}
 
 #Permissions: {
 	// Commands that the agent may run besides the gates.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"phax.dev/phax/cmd/internal/graph"
-	"phax.dev/phax/eval"
 )
 
 type graphCmd struct {
@@ -17,7 +16,7 @@ func (graphCmd) Help() string {
 }
 
 func (c *graphCmd) Run(a *app) error {
-	plan, err := a.plan(&eval.Project{Root: eval.Root(".")}, c.Plan, c.Tag)
+	plan, err := a.plan(bareProject(), c.Plan, c.Tag)
 	switch {
 	case err != nil:
 		return err

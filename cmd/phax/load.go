@@ -112,3 +112,6 @@ func (a *app) bounded(what string, evaluate func() error) error {
 		}
 	}
 }
+
+// bareProject is the repository without its configuration, for commands that need only a plan's structure.
+func bareProject() *eval.Project { return &eval.Project{Root: eval.Root(".")} }

@@ -14,8 +14,8 @@ import (
 
 // section is a heading with all that follows it, up to the next heading of any level.
 type section struct {
-	level int
-	title string
+	level         int
+	title, anchor string
 	// start is the heading's offset, and body that of the text below it.
 	start, body, end int
 	blocks           []ast.Node
@@ -51,8 +51,9 @@ func (f *file) outline(offset int) []*section {
 	doc := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source))
 	sections := []*section{{start: offset, body: offset}}
 	open := func(level int, title string, first, last int) {
-		title, _, _ = strings.Cut(title, "{#")
-		sections = append(sections, &section{level: level, title: unwrap(oneLine(title)), start: f.lines[first], body: f.lineEnd(last)})
+		title, anchor, _ := strings.Cut(title, "{#")
+		anchor, _, _ = strings.Cut(anchor, "}")
+		sections = append(sections, &section{level: level, title: unwrap(oneLine(title)), anchor: anchor, start: f.lines[first], body: f.lineEnd(last)})
 	}
 	for n := doc.FirstChild(); n != nil; n = n.NextSibling() {
 		lines := n.Lines()

@@ -21,9 +21,8 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	if !ok {
 		return nil, nil
 	}
-	file, err := parser.ParseFile(path, text)
-	if err != nil {
-		explainSyntax(path, text, err, found)
+	file := Parse(path, text, found)
+	if file == nil {
 		return nil, nil
 	}
 	for _, tag := range tags {
@@ -34,6 +33,7 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	}
 	ctx, m := cuecontext.New(), &module{}
 	var v cue.Value
+	var err error
 	// CUE's loader costs more than a small plan does, so a file that can do without it does.
 	if len(tags) == 0 && !needsLoader(file, text) {
 		v = ctx.BuildFile(file)
@@ -53,6 +53,16 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	}
 	slices.Sort(m.files)
 	return data, append([]string{path}, m.files...)
+}
+
+// Parse returns the syntax of text, the content of the file at path, or nil after an error.
+func Parse(path, text string, found *diag.List) *ast.File {
+	file, err := parser.ParseFile(path, text)
+	if err != nil {
+		explainSyntax(path, text, err, found)
+		return nil
+	}
+	return file
 }
 
 func needsLoader(file *ast.File, text string) bool {
