@@ -20,7 +20,7 @@ const decisionHeading = "## Decision needed"
 // section is a heading, in a form that compares, and the text under it.
 type section struct{ heading, body string }
 
-// sections splits a message at its headings, whatever their level and case.
+// sections splits a message at the headings that phax knows, whatever their level and case.
 func sections(message string) []section {
 	var found []section
 	var fenced bool
@@ -31,7 +31,7 @@ func sections(message string) []section {
 		if strings.HasPrefix(trimmed, "```") {
 			fenced = !fenced
 		}
-		if !fenced && strings.HasPrefix(trimmed, "#") {
+		if !fenced && strings.HasPrefix(trimmed, "#") && isKnown(trimmed) {
 			if last := len(found) - 1; last >= 0 {
 				found[last].body = message[starts[last]:offset]
 			}
@@ -40,6 +40,11 @@ func sections(message string) []section {
 		offset += len(line)
 	}
 	return found
+}
+
+func isKnown(heading string) bool {
+	same := func(known string) bool { return normal(known) == normal(heading) }
+	return same(decisionHeading) || slices.ContainsFunc(headings, same)
 }
 
 func normal(heading string) string { return strings.ToLower(strings.Trim(heading, "#*_:. \t\r\n")) }
@@ -63,7 +68,7 @@ func Question(message string) string {
 	return ""
 }
 
-// Names reports whether message mentions path, other than as part of a longer one.
+// Names reports whether message mentions path, other than as part of a longer name.
 func Names(message, path string) bool { return indexWord(message, path) >= 0 }
 
 func indexWord(text, word string) int {
