@@ -15,7 +15,12 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// To listen for it would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		stoppers = append(stoppers, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	a := &app{ctx: ctx, stdout: os.Stdout, stderr: os.Stderr}
 	code := a.exitCode(a.main(os.Args[1:]))
 	stop()
