@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -73,7 +74,7 @@ func newParser(root *cli) *kong.Kong {
 	return kong.Must(root,
 		kong.Name("phax"),
 		kong.Description("A build system for coding agents."),
-		kong.Vars{"version": "phax " + version},
+		kong.Vars{"version": "phax " + version, "schemas": strings.Join(jsonSchemaNames(), ",")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
 		kong.PostBuild(arrange),
 	)

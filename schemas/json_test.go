@@ -1,0 +1,114 @@
+package schemas_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"flag"
+	"os"
+	"testing"
+
+	"cuelang.org/go/cue"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"phax.dev/phax/schemas"
+)
+
+var update = flag.Bool("update", false, "rewrite the JSON Schemas")
+
+// formats names the JSON Schema of each definition that describes a whole file or line.
+var formats = map[string]string{
+	"config":         "#Config",
+	"plan":           "#Plan",
+	"routing":        "#Routing",
+	"providers":      "#Providers",
+	"extracted-plan": "#ExtractedPlan",
+	"notes":          "#Notes",
+	"journal":        "#JournalEntry",
+	"run-status":     "#RunStatus",
+	"status":         "#NodeStatus",
+	"security":       "#SecurityReport",
+	"semantic":       "#TelemetryLine",
+	"slot":           "#Slot",
+	"record":         "#Record",
+	"checkpoint":     "#Checkpoint",
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestGeneratedSchemas(t *testing.T) {
+	all := plainDefinitions(t)
+	for name := range formats {
+		path, want := "json/"+name+".schema.json", generate(t, all, name)
+		if *update {
+			check(t, os.WriteFile(path, want, 0o644))
+		} else if got, _ := schemas.JSON.ReadFile(path); !bytes.Equal(got, want) {
+			t.Errorf("schemas/%s is out of date: run make generate", path)
+		}
+	}
+	if files, _ := os.ReadDir("json"); len(files) != len(formats) {
+		t.Errorf("schemas/json has %d files for %d formats", len(files), len(formats))
+	}
+}
+
+// The generator is experimental, so each kind of constraint is tried on both sides of it.
+func TestJSONSchemasAgreeWithCUE(t *testing.T) {
+	const signal = `{"version": 1, "seq": 1, "signal": {"time": "2027-01-02T03:04:05Z", `
+	all, plain := compile(t, parse(t)), plainDefinitions(t)
+	for _, c := range []struct {
+		format, text string
+		valid        bool
+	}{
+		{"config", `{}`, true},
+		{"config", `{"$schema": "./phax.schema.json", "version": 1, "agent": {"timeout": "1h30m", "maxWait": "0s"}}`, true},
+		{"config", `{"gateProfiles": {"any": [{"command": "make"}, {"command": ["go", "test"], "firing": "terminal"}]}}`, true},
+		{"config", `{"security": {"profile": "ci", "profiles": {"ci": {"passEnv": ["X"]}}, "network": {"profile": "open"}}}`, true},
+		{"config", `{"job": 4}`, false},
+		{"config", `{"jobs": 0}`, false},
+		{"config", `{"jobs": 1.5}`, false},
+		{"config", `{"agent": {"timeout": "soon"}}`, false},
+		{"config", `{"agent": {"timeut": "1m"}}`, false},
+		{"config", `{"security": {"passenv": []}}`, false},
+		{"config", `{"gateProfiles": {"any": [{}]}}`, false},
+		{"plan", `{"name": "a", "phases": {"one": {"prompt": "Go."}, "two": {"run": ["true"], "needs": ["one"]}}}`, true},
+		{"plan", `{"phases": {}}`, false},
+		{"plan", `{"name": "a..b", "phases": {}}`, false},
+		{"plan", `{"name": "a", "phases": {"-one": {"prompt": "Go."}}}`, false},
+		{"plan", `{"name": "a", "phases": {"one": {"promt": "Go."}}}`, false},
+		{"plan", `{"name": "a", "effort": "hihg", "phases": {}}`, false},
+		{"routing", `{"version": 2, "equivalence": {"m": {"*": {"claude": "sonnet"}, "low": {"claude": "haiku"}}}}`, true},
+		{"routing", `{"equivalence": {"m": {"lwo": {"claude": "haiku"}}}}`, false},
+		{"journal", signal + `"type": "Answered", "node": "a", "data": {"text": "Yes."}}}`, true},
+		{"journal", signal + `"type": "Answered", "data": {}}}`, false},
+		{"journal", signal + `"type": "Approved", "data": {"text": "Yes."}}}`, false},
+		{"journal", signal + `"type": "Approved", "nod": "a", "data": {}}}`, false},
+		{"slot", `{"version": 2, "activity": "editing"}`, false},
+	} {
+		inCUE := all.LookupPath(cue.ParsePath(formats[c.format])).Unify(all.Context().CompileString(c.text)).Validate(cue.Concrete(true))
+		if (inCUE == nil) != c.valid {
+			t.Errorf("%s %s: CUE says %v", c.format, c.text, inCUE)
+		}
+		if err := validate(t, generate(t, plain, c.format), c.text); (err == nil) != c.valid {
+			t.Errorf("%s %s: the JSON Schema says %v", c.format, c.text, err)
+		}
+	}
+	providers := generate(t, plain, "providers")
+	check(t, validate(t, providers, `{"providers": {"codex-cli": {"enabled": true}}}`))
+	if validate(t, providers, `{"providers": {"codex-cli": {"enable": true}}}`) == nil {
+		t.Error("a provider may have any key")
+	}
+}
+
+func validate(t *testing.T, schemaText []byte, text string) error {
+	var schema jsonschema.Schema
+	check(t, json.Unmarshal(schemaText, &schema))
+	resolved, err := schema.Resolve(nil)
+	check(t, err)
+	var data any
+	check(t, json.Unmarshal([]byte(text), &data))
+	return resolved.Validate(data)
+}

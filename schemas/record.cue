@@ -1,0 +1,128 @@
+package schemas
+
+// record.json, in a commit under refs/phax/records: a node that passed its gates.
+#Record: {
+	version!: 1
+	plan!:    #Name
+	node!:    string
+	kind!:    #NodeKind
+	run!:     #Name
+	time!:    #Time
+	// What the node was asked to do. Its digest names the record.
+	definition!: #Key
+	// What the work was held to.
+	checks!: #Key
+	// A digest of the trees that the node started from.
+	input!:   string
+	outcome!: #Outcome
+	workId!:  string
+	force?:   string
+	// The node's change in this record.
+	#Span
+
+	// The same change as it was last edited, which is what a replay applies.
+	source!: #Span
+	tree!:   #ObjectID
+	// The record that this one replaced.
+	previous?: #ObjectID
+	#Work
+	changes?: [...{
+		path!:   string
+		action!: "created" | "edited" | "deleted"
+	}]
+	// The paths whose change differs from the planned files.
+	deviations?: [...{
+		path!: string
+		what!: string
+	}]
+	// What a reviewer should know.
+	flags?: [...string]
+	gates?: [...{
+		#GateResult
+
+		// A bounded, masked excerpt.
+		output?: string
+	}]
+}
+
+// The message of a commit under refs/phax/work, after its subject: a node's unfinished work.
+#Checkpoint: {
+	version!: 1
+	// The record that was the latest when the work began.
+	after?:   #ObjectID
+	force?:   string
+	outcome!: #Outcome
+	workId!:  string
+	input!:   string
+	checks!:  string
+	start!:   #ObjectID
+	tree!:    #ObjectID
+	// The tree as git last merged it, before any fix, and as the lock commands left it.
+	merged?: #ObjectID
+	worked?: #ObjectID
+	locked?: #ObjectID
+	conflicts?: [...{
+		path!:   string
+		ours!:   #ConflictSide
+		theirs!: #ConflictSide
+	}]
+	// The agent call that has started and not been dealt with.
+	call?: {
+		step!:     #Step
+		prompt?:   string
+		reply?:    string
+		question?: string
+	}
+	// The agent was asked again for its handoff.
+	asked?:    bool
+	fixes?:    #Count
+	spentUSD?: number & >=0
+	// The files of the calls in the node's folder, less their endings.
+	calls?: [...string]
+	#Work
+}
+
+// A cache key, as lines that can explain a rebuild.
+#Key: null | [...{
+	name!:  string
+	value!: string
+}]
+
+// A change between two commits.
+#Span: {
+	start!:  #ObjectID
+	commit!: #ObjectID
+}
+
+// What agents did for a node, over all its replays.
+#Work: {
+	provider?: string
+	model?:    string
+	effort?:   string
+	session?:  #Session
+	usage!:    #Usage
+	handoff?:  string
+	// The conflicted paths that an agent settled by naming a side.
+	settled?: [...string]
+	// The calls' prompts and transcripts.
+	files?: [...#GitFile]
+}
+
+#GitFile: {
+	path?: string
+	mode?: string
+	id?:   #ObjectID
+}
+
+// A conflicted path as one side has it. It has no id if that side deleted it.
+#ConflictSide: {
+	side!: string
+	#GitFile
+}
+
+#GateResult: {
+	command!: string
+	surface!: string
+	passed!:  bool
+	took!:    #Elapsed
+}
