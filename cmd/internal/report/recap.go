@@ -49,12 +49,12 @@ func nodeTable(run *state.Run, all bool) string {
 	if whole {
 		return table
 	}
-	table += "Phases: " + phases.String() + "."
+	table += "Phases: " + phases.String() + ".\n"
 	if len(outcomes) > 0 {
-		table += fmt.Sprintf(" Of those done: %s ran, %s replayed, %s cached.",
+		table += fmt.Sprintf("Of those done: %s ran, %s replayed, %s cached.\n",
 			show.Number(outcomes[state.Ran]), show.Number(outcomes[state.Replayed]), show.Number(outcomes[state.Cached]))
 	}
-	return table + fmt.Sprintf("\nList them all with phax status %s --all\n", run.Spec.Name)
+	return table + fmt.Sprintf("List them all with phax status %s --all\n", run.Spec.Name)
 }
 
 func notes(run *state.Run, all bool) string {

@@ -1,0 +1,51 @@
+package report
+
+import "phax.dev/phax/exec/state"
+
+// colours are the kinds of span that the page tells apart, with their names in the key.
+var colours = [][2]string{{"c-work", "work"}, {"c-repair", "fix or merge"}, {"c-gates", "gates"}, {"c-git", "checkout, setup, commit"}, {"c-queued", "queued"}, {"c-waiting", "waiting"}}
+
+func colourOf(what string) string {
+	switch state.Step(what) {
+	case state.Work, state.Handoff, state.Review:
+		return "c-work"
+	case state.Fix, state.Merge:
+		return "c-repair"
+	case state.Checkout, state.Setup, state.Commit:
+		return "c-git"
+	}
+	return "c-" + what
+}
+
+func (p *page) timeline() {
+	line := p.Timeline
+	percent := func(seconds float64) float64 { return 100 * seconds / max(line.Seconds, 0.001) }
+	p.printf("<h2>Timeline</h2>\n<p><b class=critical>Critical path</b>: %s</p>\n<p class=dim>", p.criticalPath())
+	for _, colour := range colours {
+		p.printf("<span class=legend><i class=\"key %s\"></i>%s</span> ", colour[0], colour[1])
+	}
+	if len(line.Resumes) > 0 {
+		p.printf("A dashed line is a resume; the pause before it is left out.")
+	}
+	p.printf("</p>\n<div class=pane><div class=timeline><div class=\"track axis\"><span></span><div>")
+	for quarter := range 4 {
+		p.printf("<span>%s</span>", span(line.Seconds*float64(quarter)/4))
+	}
+	p.printf("</div><span>%s</span></div>\n<div class=\"track resumes\"><span></span><div>", span(line.Seconds))
+	for _, at := range line.Resumes {
+		p.printf("<i style=\"left:%.2f%%\"></i>", percent(at))
+	}
+	p.printf("</div></div>\n")
+	for _, track := range line.Tracks {
+		n := p.run.Node(track.ID)
+		if len(track.Spans) == 0 {
+			continue
+		}
+		p.printf("<div class=\"track %s\"><a href=\"#n%d\">%s</a><div>", p.classOf(n), p.run.Index(n.ID), Name(n.Vertex))
+		for _, s := range track.Spans {
+			p.printf("<i class=%s style=\"left:%.2f%%;width:%.2f%%\" title=\"%s, %s\"></i>", colourOf(s.What), percent(s.Start), percent(s.End-s.Start), s.What, span(s.End-s.Start))
+		}
+		p.printf("</div><span>%s</span></div>\n", span(track.Seconds()))
+	}
+	p.printf("</div></div>\n")
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	xterm "golang.org/x/term"
+
+	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/state"
+)
+
+type reportCmd struct {
+	Name          string `arg:"" optional:"" name:"run" help:"The run. Only --bug does without one."`
+	HTML          bool   `name:"html" xor:"form" help:"Write one offline page: graph, timeline, diffs, gate logs and cost."`
+	Bug           bool   `xor:"form" help:"Write a bundle for a bug report. Nothing is sent."`
+	Output        string `short:"o" placeholder:"FILE" help:"Where to write the page or the bundle."`
+	Conversations bool   `help:"With --bug, add prompts and transcripts, which quote your source."`
+	JSON          bool   `name:"json" help:"Print JSON: the report, or where the page or bundle is."`
+}
+
+func (*reportCmd) Help() string {
+	return `Without -o, a page goes to stdout if that is redirected. Otherwise a page or bundle is
+written under phax's own folder, which keeps the checkout clean, and its path is printed.`
+}
+
+// writtenReport is what --json prints of a page or a bundle.
+type writtenReport struct {
+	Path  string   `json:"path"`
+	Files []string `json:"files,omitempty"`
+}
+
+func (c *reportCmd) Run(a *app) error {
+	switch {
+	case c.Conversations && !c.Bug:
+		return fault.New(fault.Invalid, "--conversations is for --bug").Then("phax report --help")
+	case c.Bug:
+		return c.bug(a)
+	case c.Name == "":
+		return fault.New(fault.Invalid, "name the run to report on").Then("phax ls")
+	case c.Output != "" && !c.HTML:
+		return fault.New(fault.Invalid, "-o is for --html and --bug").Then("phax report --help")
+	}
+	return a.withRun(c.Name, func(e *engine.Engine, run *state.Run) error {
+		history, err := e.Store.History(c.Name)
+		if err != nil {
+			return err
+		}
+		if !history[0].Time.Equal(run.Started) {
+			return fault.New(fault.Locked, "run %s has just been started again", c.Name).Then("phax status %s --watch", c.Name)
+		}
+		r := report.Of(run, history)
+		switch {
+		case c.HTML:
+			return c.page(a, e, run, r)
+		case c.JSON:
+			return printJSON(a, r)
+		}
+		a.printf("%s", r.Text())
+		return nil
+	})
+}
+
+func (c *reportCmd) page(a *app, e *engine.Engine, run *state.Run, r report.Report) error {
+	copies, _ := e.Runner.Copies(run.Spec.Config.Copy)
+	write := func(w io.Writer) error {
+		return r.HTML(a.ctx, w, report.Sources{Repo: e.Repo, Store: e.Store, Masker: e.Runner.Masker(copies)})
+	}
+	if c.Output == "" && !c.JSON && !xterm.IsTerminal(int(a.stdout.Fd())) {
+		return write(a.stdout)
+	}
+	path, err := c.save(a, filepath.Join(e.Store.RunDir(c.Name), "report.html"), write)
+	if err != nil {
+		return err
+	}
+	return c.announce(a, writtenReport{Path: path})
+}
+
+// save writes to the file that -o names, or else to fallback. It returns "" for -o -, which is stdout.
+func (c *reportCmd) save(a *app, fallback string, write func(io.Writer) error) (path string, err error) {
+	if path = c.Output; path == "-" {
+		return "", write(a.stdout)
+	} else if path == "" {
+		if path, err = fallback, os.MkdirAll(filepath.Dir(fallback), 0o700); err != nil {
+			return "", err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return "", fault.New(fault.Invalid, "cannot write the report: %v", err).Then("choose another file with -o")
+	}
+	return path, errors.Join(write(file), file.Close())
+}
+
+func (c *reportCmd) announce(a *app, written writtenReport) error {
+	switch {
+	case written.Path == "":
+	case c.JSON:
+		return printJSON(a, written)
+	default:
+		a.printf("%s\n", written.Path)
+	}
+	return nil
+}
