@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"os"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
@@ -33,7 +32,7 @@ func CheckLogin(ctx context.Context, r providers.Route, login string) error {
 	if err != nil {
 		return err
 	}
-	answer, _ := probe(ctx, proc.Spec{Argv: append([]string{program}, question.ask...), Dir: os.TempDir(), Env: job.Env})
+	answer, _ := probe(ctx, proc.Spec{Argv: append([]string{program}, question.ask...), Dir: "/", Env: job.Env})
 	if strings.Contains(answer, question.no) {
 		return fault.New(fault.Preflight, "%s is not logged in", r.Provider).Then("%s %s", dag.Quote(job.CLI.Executable), question.signIn)
 	}

@@ -38,7 +38,7 @@ func newFixture(t testing.TB, mode dag.Mode) *fixture {
 	}}
 	for _, file := range []string{
 		".ssh/id", ".ssh/known_hosts", ".config/gh/hosts.yml", ".config/tool/config", ".netrc", "notes.txt", "sdk/lib", "data/file",
-		"src/repo/file", "src/repo/.git/HEAD", ".phax/config.cue", ".phax/pool/0/file", ".phax/pool/1/file", ".phax/tmp/0/file",
+		"src/repo/file", "src/repo/.git/HEAD", ".phax/config.cue", ".phax/vault/login", ".phax/pool/0/file", ".phax/pool/1/file", ".phax/tmp/0/file",
 	} {
 		f.plant(filepath.Join(home, file))
 	}
@@ -130,7 +130,7 @@ func testConfinement(t *testing.T, mode dag.Mode) {
 	if made := existing([]string{f.Worktree + "/new", f.Tmp + "/t", f.home + "/.cache/tool/c"}); len(made) != 3 {
 		t.Errorf("only %v were kept", made)
 	}
-	f.denies(`grep -qs planted ~/.ssh/id ~/.config/gh/hosts.yml ~/.netrc`, `kill -TERM $$`, `kill -TERM 0; sleep 1`)
+	f.denies(`grep -qs planted ~/.ssh/id ~/.config/gh/hosts.yml ~/.netrc ~/.phax/vault/login`, `kill -TERM $$`, `kill -TERM 0; sleep 1`)
 	f.wantUntouched("notes.txt", "sdk/lib", "src/repo/file", "src/repo/.git/HEAD", ".phax/config.cue", ".phax/pool/1/file", ".ssh/id")
 
 	f.Security.AllowWrite = []string{"~", ".", "~/src/repo/.git"}

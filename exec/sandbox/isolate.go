@@ -71,10 +71,10 @@ func (p Policy) isolate(spec proc.Spec, needs Needs) (proc.Spec, error) {
 		return spec, err
 	}
 	// The settings go where no sandboxed process can write; srt's sockets need a short path.
-	if err := os.MkdirAll(filepath.Join(p.Home, "sandbox"), 0o700); err != nil {
+	if err := os.MkdirAll(p.Vault(), 0o700); err != nil {
 		return spec, err
 	}
-	own, ownErr := os.MkdirTemp(filepath.Join(p.Home, "sandbox"), "")
+	own, ownErr := os.MkdirTemp(p.Vault(), "")
 	sockets, socketsErr := os.MkdirTemp("/tmp", "phax-srt-")
 	spec.Cleanup = func() { _, _ = os.RemoveAll(own), os.RemoveAll(sockets) }
 	file := filepath.Join(own, "settings.json")

@@ -47,7 +47,7 @@ func TestCLIIsolatedHidesHomeAndLeavesNothingBehind(t *testing.T) {
 	if output, _ := f.run("ls -A"); output != "file\n" {
 		t.Errorf("the worktree holds %q", output)
 	}
-	if left, _ := os.ReadDir(f.Home + "/sandbox"); len(left) > 0 {
+	if left, _ := os.ReadDir(f.Vault()); len(left) != 1 {
 		t.Errorf("%v is left", left)
 	}
 }

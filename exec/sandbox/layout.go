@@ -55,6 +55,7 @@ func (p Policy) newLayout() *layout {
 	l.hidden = slices.DeleteFunc(resolveAll(at.follow(s.Credentials)), func(store string) bool {
 		return slices.Contains(l.allowRead, store) || slices.Contains(allowWrite, store)
 	})
+	l.hidden = append(l.hidden, resolveAll([]string{p.Vault()})...)
 	l.sealed = slices.Concat(l.guarded, resolveAll([]string{p.Home}), l.hidden)
 
 	// A variable can move a cache anywhere, also to where a write would later run unconfined.

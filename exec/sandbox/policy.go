@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -80,6 +81,10 @@ func (p Policy) writable() []string {
 	l := p.layout()
 	return slices.Concat(p.private(), l.writable(), l.shared)
 }
+
+// Vault is the folder for files that set up a sandbox or hold a login. No command can read
+// or write it, whereas /tmp is open to the gates of every phase. It may not exist yet.
+func (p Policy) Vault() string { return filepath.Join(p.Home, "vault") }
 
 // Hidden returns the existing credential stores, with links resolved.
 func (p Policy) Hidden() []string { return existing(p.layout().hidden) }

@@ -129,7 +129,7 @@ func TestLongLineTakesBoundedMemory(t *testing.T) {
 func TestJSONStaysValidHoweverItIsCut(t *testing.T) {
 	values := []string{`n0t<a>"plain"\value\`, "001b-starts-like-an-escape", "nine-lives-9"}
 	m := New([]string{"A_TOKEN=" + values[0], "B_SECRET=" + values[1], "C_KEY=" + values[2]})
-	secrets := append(values, tokens["anthropic-key"], jwt, pem)
+	secrets := slices.Concat(values, []string{tokens["anthropic-key"], jwt, pem})
 	parts := slices.Concat(secrets, []string{"\n", `\`, `"`, "\x1b", "ine-lives-9", "-starts-like-an-escape", keyHeader, strings.Repeat("z", 20000)})
 	rapid.Check(t, func(t *rapid.T) {
 		var line []byte

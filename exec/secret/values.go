@@ -47,7 +47,7 @@ func valueRules(env, files []string) []rule {
 func entry(line string) (name, value string, ok bool) {
 	name, value, ok = strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
 	name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-	if value != "" && strings.Contains("\"'`", value[:1]) {
+	if strings.IndexAny(value, "\"'`") == 0 {
 		if end := strings.LastIndex(value, value[:1]); end > 0 {
 			return name, value[1:end], ok
 		}
