@@ -1,15 +1,70 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"math"
+
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/remote"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/state"
 )
 
 // connect gives a run the executor that its config names, and returns what ends that.
-func (a *app) connect(_ *engine.Engine, run *engine.Run) (disconnect func(), err error) {
-	if kind := run.Spec().Config.Executor.Kind; kind != dag.Local {
-		return nil, fault.New(fault.Preflight, "this phax has no %s executor", kind).Then("%s --executor local", run.Spec().Command)
+func (a *app) connect(e *engine.Engine, run *engine.Run) (disconnect func(), err error) {
+	spec := run.Spec()
+	warn := func(err error) {
+		if err != nil {
+			a.notef("warning: jobs of %s are left on the remote until it is next run or resumed: %v", spec.Name, err)
+		}
 	}
-	return func() {}, nil
+	local := spec.Config.Executor.Kind == dag.Local
+	if !local {
+		// Unless --jobs bounds it, all that is ready goes on the queue, and the fleet's size decides.
+		run.Jobs = cmp.Or(spec.Jobs, math.MaxInt)
+	}
+	if local || !run.NeedsExecutor() {
+		warn(remote.Recall(a.ctx, e, spec))
+		return func() {}, nil
+	}
+	queue, stop, err := remote.Bridge(spec.Config.Executor)
+	if err != nil {
+		return nil, a.postpone(run, err)
+	}
+	executor, err := remote.Connect(a.ctx, e, spec, queue)
+	if err != nil {
+		stop()
+		return nil, a.postpone(run, err)
+	}
+	run.Remote = executor
+	return func() {
+		warn(executor.Close(a.ctx))
+		stop()
+	}, nil
+}
+
+// postpone stores a run whose workers are out of reach as one that was stopped at once, so that it can be resumed.
+func (a *app) postpone(run *engine.Run, cause error) error {
+	if a.ctx.Err() != nil {
+		return a.ctx.Err()
+	}
+	stopped, stop := context.WithCancel(a.ctx)
+	stop()
+	run.Remote = noWorkers{}
+	if err := run.Drive(stopped); err != nil {
+		return err
+	}
+	refusal := fault.From(cause)
+	refusal.Kind = fault.Preflight
+	return refusal.Then("phax resume %s, once that is mended or with --executor local", run.Spec().Name)
+}
+
+type noWorkers struct{}
+
+func (noWorkers) Run(ctx context.Context, _ *runner.Job, _ func(state.Event)) state.Event {
+	<-ctx.Done()
+	return state.NodeInterrupted{}
 }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"time"
+
+	"github.com/sourcegraph/conc"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/remote"
+)
+
+const (
+	// A ticket's progress is asked for this often, unless that would make more than mostPolls requests a second.
+	pollInterval = 500 * time.Millisecond
+	mostPolls    = 40
+	// queuedGrace is how long a ticket waits before it is asked whether any worker is left.
+	queuedGrace = 2 * time.Second
+)
+
+// Follow waits for the workflow's end, which the server tells at once, and meanwhile polls its heartbeats.
+func (q *queue) Follow(ctx context.Context, id string, news func(remote.Progress)) (*fault.Error, error) {
+	server, err := q.server()
+	if err != nil {
+		return nil, err
+	}
+	q.following.Add(1)
+	defer q.following.Add(-1)
+	var polling conc.WaitGroup
+	defer polling.Wait()
+	waiting, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	polling.Go(func() { stop(q.poll(ctx, waiting, server, id, news)) })
+	for {
+		err := server.GetWorkflow(waiting, id, "").Get(waiting, nil)
+		if err == nil || isNotFound(err) {
+			return nil, nil
+		}
+		if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
+			return fromTemporal(err), nil
+		}
+		// Polling decides when to give up on the server.
+		if !pause(waiting, time.Second) {
+			return nil, context.Cause(waiting)
+		}
+	}
+}
+
+// poll passes on a ticket's progress until waiting ends, or the server or the workers have been gone for too long.
+func (q *queue) poll(ctx, waiting context.Context, server client.Client, id string, news func(remote.Progress)) error {
+	var last remote.Progress
+	answered, held := time.Now(), time.Now()
+	for {
+		interval := max(pollInterval, time.Duration(q.following.Load())*time.Second/mostPolls)
+		// Tickets that start together would otherwise ask together.
+		if !pause(waiting, interval/2+rand.N(interval)) {
+			return nil
+		}
+		p, err := describe(waiting, server, id)
+		var trouble error
+		var lasted time.Duration
+		switch {
+		case waiting.Err() != nil:
+			return nil
+		case err != nil:
+			p, held = last, time.Now()
+			trouble, lasted = serverFault(q.options, err), time.Since(answered)
+		case p.Waiting == "":
+			answered, held = time.Now(), time.Now()
+		default:
+			if answered = time.Now(); time.Since(held) > queuedGrace {
+				lasted, trouble = q.workers(ctx)
+				lasted = min(lasted, time.Since(held))
+			}
+		}
+		if trouble != nil && lasted > q.patience {
+			return fmt.Errorf("%w; the phase stays on the queue, and resume picks it up", trouble)
+		} else if trouble != nil {
+			p.Warning = fmt.Sprintf("%v; waiting for up to %s", trouble, q.patience)
+		}
+		if !reflect.DeepEqual(p, last) {
+			news(p)
+		}
+		last = p
+	}
+}
+
+// describe returns a ticket's last heartbeat, or why no worker has it.
+func describe(ctx context.Context, server client.Client, id string) (p remote.Progress, err error) {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	described, err := server.DescribeWorkflowExecution(ctx, id, "")
+	if err != nil {
+		return p, err
+	}
+	p.Waiting = "waiting for a worker"
+	for _, a := range described.GetPendingActivities() {
+		// A worker of another format refuses the ticket, so what cannot be read here is no news.
+		_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &p)
+		if a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED {
+			p.Waiting = ""
+		} else if a.GetAttempt() > 1 {
+			p.Waiting = fmt.Sprintf("waiting for another worker, for attempt %d", a.GetAttempt())
+		}
+	}
+	return p, nil
+}
