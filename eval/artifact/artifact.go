@@ -4,11 +4,9 @@ package artifact
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,7 +88,6 @@ func parse(path, text string) (*File, error) {
 		f.Status = Status(status.Text())
 	}
 	f.Spec = f.syntax.fields["sourceSpec"].value.Text()
-	delete(f.syntax.fields, "sourceSpec")
 	record := f.syntax.fields["approved"].value
 	f.Approval = Approval{record.Get("hash").Text(), record.Get("spec").Text(), record.Get("base").Text()}
 	return f, source.Err(found)
@@ -159,20 +156,13 @@ func (f *File) Bytes(saved []byte) []byte {
 // Hash identifies the file's words and those of parts, the texts that it imports or
 // embeds. The status, the record and white space do not count: formatters move them.
 func (f *File) Hash(parts ...string) string {
-	fields := slices.SortedFunc(maps.Values(f.syntax.fields), func(a, b field) int { return cmp.Compare(b.start, a.start) })
 	text := f.text
-	for _, field := range fields {
-		text = text[:field.start] + text[field.end:]
-	}
-	// What a new status brings along does not count either.
-	if f.syntax.json {
-		text = strings.TrimRight(text, "}, \t\n")
-	} else if markdown.Is(f.Path) && f.syntax.wrap == "" {
-		text = strings.Replace(text, "---", "", 2)
+	if draft, err := f.With(Draft, Approval{}); err == nil {
+		text = draft.text
 	}
 	sum := sha256.New()
 	for _, part := range append([]string{text}, parts...) {
-		_, _ = fmt.Fprintln(sum, strings.Fields(part))
+		_, _ = fmt.Fprintf(sum, "%q", strings.Fields(part))
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
 }

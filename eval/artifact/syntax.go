@@ -25,6 +25,7 @@ type syntax struct {
 // field spans whole lines where it has them to itself.
 type field struct {
 	value      *tree.Node
+	comment    string
 	start, end int
 }
 
@@ -33,7 +34,7 @@ func (s syntax) set(text, key, value string) string {
 	old, present := s.fields[key]
 	line := ""
 	if value != "" {
-		line = fmt.Sprintf(s.format, key, value)
+		line = fmt.Sprintf(s.format, key, strings.TrimSpace(value+" "+old.comment))
 	}
 	if !present {
 		old.start, old.end = s.offset, s.offset
@@ -63,7 +64,7 @@ func markdownSyntax(path, text string, found *diag.List) syntax {
 	}
 	for _, f := range front.Fields {
 		if name := f.Name(); isLifecycle(name) {
-			s.fields[name] = field{f.Data(), f.Start, f.End}
+			s.fields[name] = field{f.Data(), f.Comment, f.Start, f.End}
 		}
 	}
 	return s
@@ -101,7 +102,7 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 		}
 		value.Place(tree.Position(f.Value.Pos()))
 		start := len(strings.TrimRight(text[:f.Pos().Offset()], " \t"))
-		s.fields[name] = field{value, start, lineEnd(text, f.End().Offset())}
+		s.fields[name] = field{value, "", start, lineEnd(text, f.End().Offset())}
 	}
 	return s
 }

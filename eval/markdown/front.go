@@ -20,6 +20,8 @@ type Front struct {
 type Field struct {
 	Key   string
 	Value *tree.Node
+	// Comment is the one at the end of the value's line.
+	Comment string
 	// Start and End bound the field's lines.
 	Start, End int
 }
@@ -46,7 +48,7 @@ func ReadFront(path, text string, found *diag.List) Front {
 	seen := map[string]diag.Pos{}
 	for i := 0; i < len(fields.Content); i += 2 {
 		key, value := fields.Content[i], fields.Content[i+1]
-		field := Field{Key: words(key.Value), Value: f.yaml(value), Start: f.lines[key.Line-1], End: front.End}
+		field := Field{Key: words(key.Value), Value: f.yaml(value), Comment: value.LineComment, Start: f.lines[key.Line-1], End: front.End}
 		if i+2 < len(fields.Content) {
 			field.End = f.lines[fields.Content[i+2].Line-1]
 		}

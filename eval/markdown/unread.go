@@ -33,7 +33,7 @@ func (r *reader) checkUnread(sections []*section, phases [][]*section) {
 			r.found.Errorf(r.pos(r.lines[unclosed]), "this code block is never closed, so it swallows the phase on line %d", at.Line)
 			return
 		case !ids[id] && len(ids) > 0 && (!fenced[i] || expected[id]):
-			r.found.Add(diag.Warning, at, "this is text, not a phase, and will not run; a phase's heading has the level of the others, outside code, quotes and HTML")
+			r.found.Add(diag.Warning, at, "this is text, not a phase, and will not run; a phase's heading has the level of the others, outside code, lists, quotes and HTML")
 		}
 	}
 	for _, s := range sections {

@@ -88,7 +88,7 @@ func (s *Schema) repair(n *Node) string {
 		if near := dag.Nearest(n.JSON(), s.enum()); near != "" {
 			return near
 		}
-		tries = append(tries, n.text, Quote(strings.ReplaceAll(n.text, " ", "")+"m"), Quote(Slug(n.text)))
+		tries = append(tries, n.text, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)), Quote(n.text+"m"))
 	case n.IsList() && len(n.children) == 1:
 		tries = append(tries, n.children[0].JSON())
 	case n.kind&(cue.NumberKind|cue.BoolKind) != 0:
