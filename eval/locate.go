@@ -86,6 +86,11 @@ func layerStems(root string) []string {
 	return []string{filepath.Join(root, "phax"), filepath.Join(UserDir(), "config"), filepath.Join(root, "phax.local")}
 }
 
+// IsConfig reports whether path is a layer of the configuration of the repository at root.
+func IsConfig(root, path string) bool {
+	return slices.ContainsFunc(layerStems(root), func(stem string) bool { return Abs(path) == stem+".cue" || Abs(path) == stem+".json" })
+}
+
 // findFile returns stem.cue or stem.json, or "" if there is neither.
 func findFile(stem string, found *diag.List) string {
 	paths := slices.DeleteFunc([]string{stem + ".cue", stem + ".json"}, func(path string) bool {

@@ -66,7 +66,7 @@ func (c *compiler) plan(n *tree.Node, p *Project) *dag.Plan {
 
 func (c *compiler) phase(n, plan *tree.Node, agent dag.Agent) dag.Phase {
 	prompt, run := n.Get("prompt"), n.Get("run")
-	if prompt != nil && run != nil {
+	if prompt.Valid() && run.Valid() {
 		c.found.Errorf(run.KeyPos(), "phase %s has both prompt and run; an agent does it or a command does", n.Key)
 	} else if prompt == nil && run == nil && n.Valid() {
 		c.found.Errorf(n.KeyPos(), "phase %s needs a prompt for an agent, or a command to run", n.Key)

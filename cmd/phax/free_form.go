@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"phax.dev/phax/eval"
@@ -61,6 +62,9 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	answer := outcome.Message
 	if start, end := strings.Index(answer, "{"), strings.LastIndex(answer, "}"); start >= 0 && end > start {
 		answer = answer[start : end+1]
+	}
+	if err := os.MkdirAll(filepath.Dir(cache), 0o700); err != nil {
+		return err
 	}
 	unchecked := strings.TrimSuffix(cache, ".json") + ".unchecked.json"
 	if err := writeWhole(unchecked, []byte(answer)); err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 type vetCmd struct {
-	Plans []string `arg:"" optional:"" help:"Plans in CUE, JSON or Markdown. Default: plans/*.cue."`
+	Plans []string `arg:"" optional:"" help:"Plans in CUE, JSON or Markdown. Default: plans/*.cue, and the routing files too."`
 	Plan  []string `sep:"none" placeholder:"FILE" help:"A plan, as a flag."`
 	tagFlags
 	JSON bool `help:"Print the findings as JSON."`
@@ -67,21 +67,20 @@ func (c *vetCmd) vet(a *app, report *vetReport) error {
 	root := eval.Root(".")
 	// With errors in the configuration, plans are still checked, against an empty one.
 	p := &eval.Project{Root: root}
-	err := errors.Join(
-		check("the configuration", func() error {
-			opened, err := eval.Open(root, eval.Overrides{})
-			p = cmp.Or(opened, p)
-			return err
-		}),
-		check("the routing", func() error {
-			_, err := p.Routing()
-			return err
-		}),
-	)
+	err := check("the configuration", func() error {
+		opened, err := eval.Open(root, eval.Overrides{})
+		p = cmp.Or(opened, p)
+		return err
+	})
 	paths := slices.Concat(c.Plans, c.Plan)
 	if len(paths) == 0 {
 		paths = filesIn(filepath.Join(root, "plans"), ".cue")
+		err = errors.Join(err, check("the routing", func() error {
+			_, err := p.Routing()
+			return err
+		}))
 	}
+	paths = slices.DeleteFunc(paths, func(path string) bool { return eval.IsConfig(root, path) })
 	for i, tags := range shareTags(paths, c.Tag) {
 		err = errors.Join(err, check(paths[i], func() error {
 			plan, warnings, err := p.Plan(paths[i], tags)
@@ -119,6 +118,6 @@ func (r vetReport) print(a *app) {
 		a.printf("ok  %s (%s, %d %s)\n", plan.File, plan.Name, plan.Phases, unit)
 	}
 	if r.OK && len(r.Plans) == 0 {
-		a.printf("ok  the configuration; there is no plan in plans/\n")
+		a.printf("ok  the configuration (no plan was checked)\n")
 	}
 }

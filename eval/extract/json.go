@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -50,6 +51,9 @@ type commit struct {
 
 // JSON returns a chain of agent phases as phax-plan.json.
 func JSON(plan *dag.Plan, extras markdown.Extras) ([]byte, error) {
+	if extras.GateProfile != "" {
+		return nil, errors.New("phax-plan.json has no place for the plan's gate profile; write a .cue file")
+	}
 	list := func(items []string) []string { return append([]string{}, items...) }
 	doc := document{Version: 1, Run: run{plan.Name, plan.Title, "phax/" + plan.Name, plan.Context, list(plan.RequiredCommands)}}
 	for _, p := range plan.Phases {
@@ -68,7 +72,10 @@ func JSON(plan *dag.Plan, extras markdown.Extras) ([]byte, error) {
 
 // Request returns the prompt and the JSON Schema that ask a model for the phases in free-form text.
 func Request(text string) (prompt string, schema []byte, err error) {
-	inferred, err := jsonschema.For[document](nil)
+	inferred, err := jsonschema.For[document](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		// By default a slice may be null too.
+		reflect.TypeFor[[]string](): {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+	}})
 	if err == nil {
 		schema, err = json.Marshal(inferred)
 	}

@@ -29,7 +29,7 @@ type Field struct {
 // ReadFront reads the front matter of text, the content of the file at path.
 func ReadFront(path, text string, found *diag.List) Front {
 	f := newFile(path, text)
-	front := f.frontBounds()
+	front := f.frontBounds(found)
 	var doc yaml.Node
 	// The blank lines keep YAML's line numbers the file's.
 	padding := strings.Repeat("\n", strings.Count(text[:front.Start], "\n"))
@@ -66,16 +66,22 @@ func ReadFront(path, text string, found *diag.List) Front {
 	return front
 }
 
-func (f *file) frontBounds() Front {
+func (f *file) frontBounds(found *diag.List) Front {
 	start := 0
 	for i := range f.lines {
 		switch line := strings.TrimSpace(f.line(i)); {
 		case start == 0 && line == "---":
 			start = f.lineEnd(i)
-		case start == 0 && line != "", start > 0 && strings.HasPrefix(line, "## "):
+		case start == 0 && line != "":
 			return Front{}
 		case line == "---" || line == "...":
 			return Front{Start: start, End: f.lines[i], Body: f.lineEnd(i)}
+		case strings.HasPrefix(line, "#") && startsPhase(line):
+			// Read as text, it would let a draft run.
+			if strings.Contains(strings.ToLower(f.text[start-1:f.lines[i]]), "\nstatus:") {
+				found.Errorf(f.pos(start-1), "the front matter is not closed with ---")
+			}
+			return Front{}
 		}
 	}
 	return Front{}

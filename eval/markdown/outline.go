@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -16,6 +17,7 @@ import (
 type section struct {
 	level         int
 	title, anchor string
+	role          role
 	// start is the heading's offset, and body that of the text below it.
 	start, body, end int
 	blocks           []ast.Node
@@ -38,7 +40,19 @@ var roles = map[string]role{
 	"commit subject": subject, "commit body": body, "required commands": required,
 }
 
-func (s *section) role() role { return roles[words(s.title)] }
+// roleOf returns the role that a title names, despite a remark after it or one wrong letter.
+func roleOf(title string) role {
+	title, _, _ = strings.Cut(title, "(")
+	title = words(title)
+	for name, role := range roles {
+		// Only a long name is safe to find at the start of a longer title.
+		if (len(name) > 20 && strings.HasPrefix(title, name+" ")) ||
+			(len(title) <= len(name)+1 && len(name) <= len(title)+1 && levenshtein.ComputeDistance(title, name) <= 1) {
+			return role
+		}
+	}
+	return ""
+}
 
 // boldLevel is the level of a bold line that stands for a heading.
 const boldLevel = 7
@@ -53,7 +67,10 @@ func (f *file) outline(offset int) []*section {
 	open := func(level int, title string, first, last int) {
 		title, anchor, _ := strings.Cut(title, "{#")
 		anchor, _, _ = strings.Cut(anchor, "}")
-		sections = append(sections, &section{level: level, title: unwrap(oneLine(title)), anchor: anchor, start: f.lines[first], body: f.lineEnd(last)})
+		sections = append(sections, &section{
+			level: level, title: unwrap(oneLine(title)), anchor: anchor, role: roleOf(title),
+			start: f.lines[first], body: f.lineEnd(last),
+		})
 	}
 	for n := doc.FirstChild(); n != nil; n = n.NextSibling() {
 		lines := n.Lines()
@@ -64,7 +81,7 @@ func (f *file) outline(offset int) []*section {
 				continue
 			}
 			// Text right above a --- is a heading to Markdown, but seldom to its writer.
-			if id, _ := phaseHeading(title); heading.Level == 1 || (first == last && (id != "" || roles[words(title)] != "")) {
+			if heading.Level == 1 || (first == last && (startsPhase(title) || roleOf(title) != "")) {
 				open(heading.Level, title, first, last+1)
 				continue
 			}
@@ -75,9 +92,9 @@ func (f *file) outline(offset int) []*section {
 			at := f.lineAt(lines.At(i).Start)
 			line := oneLine(f.line(at))
 			title := strings.TrimSpace(strings.TrimLeft(line, "#"))
-			if id, _ := phaseHeading(title); line != title && (id != "" || roles[words(title)] != "") {
+			if line != title && (startsPhase(title) || roleOf(title) != "") {
 				open(len(line)-len(strings.TrimLeft(line, "#")), title, at, at)
-			} else if strings.HasPrefix(line, "**") && roles[words(line)] != "" {
+			} else if strings.HasPrefix(line, "**") && unwrap(strings.TrimSuffix(line, ":")) != strings.TrimSuffix(line, ":") && roleOf(line) != "" {
 				open(boldLevel, line, at, at)
 			} else {
 				continue
@@ -121,6 +138,11 @@ func phaseHeading(heading string) (id, title string) {
 	}
 	number, _ := strconv.Atoi(m[1])
 	return phaseID(number) + strings.ToLower(m[2]), unwrap(strings.TrimSpace(m[3]))
+}
+
+func startsPhase(heading string) bool {
+	id, _ := phaseHeading(heading)
+	return id != ""
 }
 
 func phaseID(number int) string { return fmt.Sprintf("phase-%02d", number) }

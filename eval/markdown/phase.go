@@ -25,7 +25,7 @@ func (r *reader) phase(group []*section, id, title string) *tree.Node {
 		return !again
 	}
 	for _, s := range group {
-		switch role := s.role(); {
+		switch role := s.role; {
 		case role == "":
 			from, text := s.start, ""
 			if s == head {
@@ -83,7 +83,9 @@ func (r *reader) recommendations(s *section) []recommendation {
 			at := r.lineAt(n.Lines().At(i).Start)
 			label, value, _ := strings.Cut(r.line(at), ":")
 			field, ok := strings.CutPrefix(words(label), "recommended ")
-			if ok = ok || strings.Contains(label, "**"); ok && (field == "model" || field == "effort") && r.lines[at] >= s.body && r.lines[at] < s.end {
+			// Further down, a bare **Model:** is more likely about the code.
+			ok = ok || (n == s.blocks[0] && strings.Contains(label, "**") && startsPhase(s.title))
+			if ok && (field == "model" || field == "effort") && r.lines[at] >= s.body && r.lines[at] < s.end {
 				all = append(all, recommendation{role(field), recommended(field, value), r.lines[at], r.lineEnd(at)})
 			}
 		}

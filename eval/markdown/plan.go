@@ -45,7 +45,12 @@ func Plan(path, text string, found *diag.List) *tree.Node {
 	var context []string
 	var commands []*tree.Node
 	for _, s := range outside {
-		switch role := s.role(); {
+		for _, line := range r.recommendations(s) {
+			if field := string(line.field); len(phases) > 0 && s.start < phases[0][0].start && s.level <= 1 && plan.Get(field) == nil {
+				plan.With(field, r.value(line.start, line.value))
+			}
+		}
+		switch role := s.role; {
 		case s.level == 1 && title == nil:
 			title, context = s, append(context, r.text[s.body:s.end])
 		case role == required:
@@ -81,7 +86,7 @@ func (r *reader) split(sections []*section) (phases [][]*section, outside []*sec
 	starts := r.phaseStarts(sections)
 	var current []*section
 	for _, s := range sections {
-		switch role := s.role(); {
+		switch role := s.role; {
 		case starts[s]:
 			current = []*section{s}
 			phases = append(phases, current)
@@ -100,13 +105,9 @@ func (r *reader) split(sections []*section) (phases [][]*section, outside []*sec
 // phaseStarts picks the headings that start phases: those of the outermost level that
 // names one, and deeper ones that recommend a model. Others only talk about a phase.
 func (r *reader) phaseStarts(sections []*section) map[*section]bool {
-	named := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool {
-		id, _ := phaseHeading(s.title)
-		return id == ""
-	})
+	named := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return !startsPhase(s.title) })
 	// A title such as "# Phase 2 of the migration" is the only heading of its level.
-	if len(named) > 1 && named[0].level == 1 && !slices.ContainsFunc(named[1:], func(s *section) bool { return s.level == 1 }) &&
-		!slices.ContainsFunc(sections, func(s *section) bool { return s.level == 1 && s != named[0] }) {
+	if len(named) > 1 && named[0].level == 1 && !slices.ContainsFunc(sections, func(s *section) bool { return s.level == 1 && s != named[0] }) {
 		named = named[1:]
 	}
 	level := boldLevel

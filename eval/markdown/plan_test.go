@@ -76,6 +76,18 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 	}
 }
 
+func TestLooseLabels(t *testing.T) {
+	plan, found := read("# T\nRecommended model: `opus`\n## phase-01\n**Effort:** High (hard)\n\n**Model:** User\n" +
+		"### Planed files to create (2)\n- a\n\n**Files to edit:**\n- b\n## Commit subject\n```\nfix: c\n```\n")
+	want := `{"effort":"high","prompt":"**Model:** User","files":{"create":["a"],"edit":["b"]},"commit":{"subject":"fix: c"}}`
+	if got := plan.Get("phases", "phase-01").JSON(); got != want || plan.Get("model").Text() != "opus" || len(found) > 0 {
+		t.Errorf("%s\n%v", plan.JSON(), found)
+	}
+	if _, found := read("---\nstatus: Draft\n# T\n## phase-01\nx\n\n---\n"); !found.Failed() {
+		t.Error("front matter without an end was read as text")
+	}
+}
+
 func TestFileLists(t *testing.T) {
 	for list, want := range map[string][]string{
 		"- `a b.go` — why\n* pkg/__init__.py (new)\n1. [ ] c.go: why": {"a b.go", "pkg/__init__.py", "c.go"},

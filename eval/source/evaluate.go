@@ -21,6 +21,11 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	if !ok {
 		return nil, nil
 	}
+	// It is valid CUE, but more likely a failed save, which must not pass for a project without gates.
+	if strings.HasSuffix(path, ".json") && strings.TrimSpace(text) == "" {
+		found.Errorf(diag.Pos{File: path}, "the file is empty; restore it, or write {}")
+		return nil, nil
+	}
 	file := Parse(path, text, found)
 	if file == nil {
 		return nil, nil

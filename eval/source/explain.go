@@ -18,6 +18,8 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 	switch {
 	case strings.Contains(text, "\n<<<<<<< ") || strings.HasPrefix(text, "<<<<<<< "):
 		message = "the file holds the markers of a merge conflict"
+	case strings.HasPrefix(strings.TrimSpace(text), "```"):
+		message = "the file starts with a Markdown code fence; remove the fence lines"
 	case strings.ContainsAny(message, "“”‘’"):
 		message = `typographic quotes are not quotes in CUE or JSON; type "`
 	case strings.Contains(message, "U+00A0"):

@@ -16,6 +16,11 @@ import (
 // moduleName is how a repository without a cue.mod imports its own packages.
 const moduleName = "project.local"
 
+// DefaultModule returns the cue.mod/module.cue that holds for a repository without one.
+func DefaultModule() []byte {
+	return fmt.Appendf(nil, "module: %q\nlanguage: version: %q\n", moduleName, cue.LanguageVersion())
+}
+
 // module is what an evaluation can see: the files under one folder, with the
 // presets, and with a cue.mod if the folder has none.
 type module struct {
@@ -44,7 +49,7 @@ func newModule(root, file string) *module {
 	}
 	modFile := filepath.Join(m.dir, "cue.mod", "module.cue")
 	if _, err := os.Stat(modFile); err != nil {
-		m.overlay[modFile] = fmt.Appendf(nil, "module: %q\nlanguage: version: %q\n", moduleName, cue.LanguageVersion())
+		m.overlay[modFile] = DefaultModule()
 	} else if text, ok := m.read(modFile); ok {
 		m.overlay[modFile] = []byte(text)
 	}

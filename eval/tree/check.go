@@ -53,7 +53,7 @@ func (s *Schema) check(n *Node, at *trail, found *diag.List) {
 			return
 		}
 	}
-	found.Errorf(n.Pos(), "%s must be %s, not %s", at, s.want(), describe(n)).Suggest(s.repair(n))
+	s.reject(n, at.String(), found)
 	n.refuse()
 }
 
@@ -62,9 +62,7 @@ func (s *Schema) checkFields(n *Node, at *trail, found *diag.List) {
 		field := s.Field(child.Key)
 		if field == nil && len(s.patterns) > 0 {
 			field = s.patterns[0]
-			key := &Node{kind: cue.StringKind, text: child.Key}
-			found.Errorf(child.KeyPos(), "a key of %s must be %s, not %s", at, field.label.want(), describe(key)).
-				Suggest(field.label.repair(key))
+			field.label.reject(String(child.KeyPos(), child.Key), "a key of "+at.String(), found)
 		}
 		if field != nil {
 			field.check(child, &trail{parent: at, key: child.Key}, found)

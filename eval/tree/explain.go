@@ -20,6 +20,17 @@ var kindNames = []struct {
 	{cue.BoolKind, "true or false"}, {cue.ListKind, "a list"}, {cue.StructKind, "a struct"},
 }
 
+// reject reports that the schema does not accept n, which messages call name.
+func (s *Schema) reject(n *Node, name string, found *diag.List) {
+	if s.wanted == "" {
+		s.wanted = s.want()
+	}
+	d := found.Errorf(n.Pos(), "%s must be %s, not %s", name, s.wanted, describe(n))
+	if !found.Long() {
+		d.Suggest(s.repair(n))
+	}
+}
+
 // want says in words what the schema accepts.
 func (s *Schema) want() string {
 	if text := attribute(s.value, "want", 0); text != "" {

@@ -22,6 +22,7 @@ type Schema struct {
 	fields   []*Schema
 	patterns []*Schema
 	item     *Schema
+	wanted   string
 	verdicts map[string]bool
 }
 
