@@ -15,7 +15,6 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
-	"phax.dev/phax/providers/route"
 )
 
 type adjustPlanCmd struct {
@@ -46,16 +45,15 @@ func (c *adjustPlanCmd) Run(a *app) error {
 		a.printf("%s", prompt)
 		return nil
 	}
-	p, routing, err := a.routedProject(eval.Overrides{})
+	p, err := a.project(eval.Overrides{})
 	if err != nil {
 		return err
 	}
-	choice := dag.Choice{Model: cmp.Or(c.Model, p.Config.Review.Code.Model), Effort: cmp.Or(c.Effort, p.Config.Review.Code.Effort)}
-	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, nil)
+	chosen, err := a.routeFor(p, dag.Choice{Model: c.Model, Effort: c.Effort}, p.Config.Review.Code)
 	if err != nil {
-		return fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+		return err
 	}
-	argv, env := agent.Interactive(routes[0], providers.Session{}, p.Root, prompt)
+	argv, env := agent.Interactive(chosen, providers.Session{}, p.Root, prompt)
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		return fault.New(fault.Preflight, "%v", err).Then("phax doctor")

@@ -23,15 +23,13 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	if _, err := os.Stat(cache); !free || (err == nil && !refresh) {
 		return nil
 	}
-	p, routing, err := a.routedProject(eval.Overrides{})
+	p, err := a.project(eval.Overrides{})
 	if err != nil {
 		return err
 	}
-	configured := p.Config.Agent.ExtractPlan
-	choice = dag.Choice{Model: cmp.Or(choice.Model, configured.Model), Effort: cmp.Or(choice.Effort, configured.Effort)}
-	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, nil)
+	chosen, err := a.routeFor(p, choice, p.Config.Agent.ExtractPlan)
 	if err != nil {
-		return fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+		return err
 	}
 	prompt, schema, err := extract.Request(text)
 	if err != nil {
@@ -44,7 +42,7 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	call := agent.Call{
-		Route:   routes[0],
+		Route:   chosen,
 		Request: providers.Request{Prompt: prompt, Dir: dir, Access: providers.NoTools, Schema: schema},
 		Policy:  sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: dir, Home: p.Config.Home},
 		Env:     []string{"PHAX_PHASE=extract", "PHAX_STEP=work"},
@@ -58,8 +56,12 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	if err != nil {
 		return err
 	}
+	return cacheExtraction(path, cache, outcome.Message)
+}
+
+// cacheExtraction keeps a model's answer about the file at path, if it is a valid plan.
+func cacheExtraction(path, cache, answer string) error {
 	// A CLI that cannot enforce a schema tends to fence its answer.
-	answer := outcome.Message
 	if start, end := strings.Index(answer, "{"), strings.LastIndex(answer, "}"); start >= 0 && end > start {
 		answer = answer[start : end+1]
 	}
@@ -70,7 +72,7 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	if err := writeWhole(unchecked, []byte(answer)); err != nil {
 		return err
 	}
-	err = extract.Check(answer)
+	err := extract.Check(answer)
 	if err == nil {
 		_, _, err = bareProject().Plan(unchecked, nil)
 	}
@@ -79,4 +81,22 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 			Then("give %s headings like ## phase-01 — Title, then phax vet %s", path, dag.Quote(path))
 	}
 	return os.Rename(unchecked, cache)
+}
+
+// routeFor returns the route for what flags ask for, with the configured choice for what they leave out.
+func (a *app) routeFor(p *eval.Project, flags, configured dag.Choice) (providers.Route, error) {
+	var routing dag.Routing
+	err := a.bounded("the routing", func() (err error) {
+		routing, err = p.Routing()
+		return err
+	})
+	if err != nil {
+		return providers.Route{}, a.explain(err)
+	}
+	choice := dag.Choice{Model: cmp.Or(flags.Model, configured.Model), Effort: cmp.Or(flags.Effort, configured.Effort)}
+	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, nil)
+	if err != nil {
+		return providers.Route{}, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+	}
+	return routes[0], nil
 }

@@ -90,8 +90,7 @@ func (a *app) explain(err error) error {
 func (a *app) bounded(what string, evaluate func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- evaluate() }()
-	tick, deadline := time.NewTicker(20*time.Millisecond), time.After(evalTime)
-	defer tick.Stop()
+	tick, deadline := time.Tick(20*time.Millisecond), time.After(evalTime)
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for {
 		var stop error
@@ -102,7 +101,7 @@ func (a *app) bounded(what string, evaluate func() error) error {
 			stop = a.ctx.Err()
 		case <-deadline:
 			stop = fault.New(fault.Invalid, "%s takes over the limit of %v to evaluate; look for a runaway comprehension, or split it", what, evalTime)
-		case <-tick.C:
+		case <-tick:
 			if metrics.Read(heap); heap[0].Value.Uint64()+heap[1].Value.Uint64() > evalMemory {
 				stop = fault.New(fault.Invalid, "%s takes over the limit of %d GB of memory to evaluate; look for a runaway comprehension, or split it", what, evalMemory>>30)
 			}

@@ -3,18 +3,17 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"cuelang.org/go/cue"
 	"github.com/google/renameio/v2"
 
 	values "phax.dev/phax/cue"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/source"
 	"phax.dev/phax/schemas"
 )
 
@@ -84,7 +83,7 @@ func editorFiles(repo fs.FS) (map[string][]byte, error) {
 		return files, err
 	}
 	if !has("cue.mod/module.cue") {
-		files["cue.mod/module.cue"] = fmt.Appendf(nil, "module: %q\nlanguage: version: %q\n", "project.local", cue.LanguageVersion())
+		files["cue.mod/module.cue"] = source.DefaultModule()
 	}
 	old, _ := fs.Glob(repo, generatedCUE+"/*/*.cue")
 	for _, name := range old {

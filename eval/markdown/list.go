@@ -68,12 +68,9 @@ func (r *reader) entries(s *section, parse func(item string) (values []string, r
 
 func isNone(item string) bool {
 	item = strings.ToLower(strings.TrimLeft(item, "(*_` "))
-	for _, none := range []string{"none", "n/a", "nothing"} {
-		if rest, ok := strings.CutPrefix(item, none); ok && (strings.Trim(rest, ".") == "" || strings.ContainsAny(rest[:1], ")*` ,;:") || strings.HasPrefix(rest, ". ") || strings.Trim(rest, "_.") == "") {
-			return true
-		}
-	}
-	return words(item) == "" && !strings.Contains(item, "*")
+	first, _, _ := strings.Cut(item, " ")
+	return slices.Contains([]string{"none", "n/a", "nothing"}, strings.TrimRight(first, ").,;:*_`")) ||
+		(words(item) == "" && !strings.Contains(item, "*"))
 }
 
 // cutRemark splits bare text where a remark starts.

@@ -90,16 +90,10 @@ func (f *file) outline(offset int) []*section {
 		current.blocks = append(current.blocks, n)
 		for i := 0; isText(n) && i < lines.Len(); i++ {
 			at := f.lineAt(lines.At(i).Start)
-			line := oneLine(f.line(at))
-			title := strings.TrimSpace(strings.TrimLeft(line, "#"))
-			if line != title && (startsPhase(title) || roleOf(title) != "") {
-				open(len(line)-len(strings.TrimLeft(line, "#")), title, at, at)
-			} else if strings.HasPrefix(line, "**") && unwrap(strings.TrimSuffix(line, ":")) != strings.TrimSuffix(line, ":") && roleOf(line) != "" {
-				open(boldLevel, line, at, at)
-			} else {
-				continue
+			if level, title := looseHeading(oneLine(f.line(at))); level > 0 {
+				open(level, title, at, at)
+				sections[len(sections)-1].blocks = []ast.Node{n}
 			}
-			sections[len(sections)-1].blocks = []ast.Node{n}
 		}
 	}
 	for i, s := range sections {
@@ -108,6 +102,19 @@ func (f *file) outline(offset int) []*section {
 		}
 	}
 	return sections
+}
+
+// looseHeading reads a line that is a heading to its writer and not to Markdown:
+// one with no space after its #, or in bold. The level is 0 for any other.
+func looseHeading(line string) (level int, title string) {
+	title = strings.TrimLeft(line, "#")
+	if level = len(line) - len(title); level > 0 && (startsPhase(title) || roleOf(title) != "") {
+		return level, title
+	}
+	if bold := strings.TrimSuffix(line, ":"); strings.HasPrefix(bold, "**") && unwrap(bold) != bold && roleOf(bold) != "" {
+		return boldLevel, bold
+	}
+	return 0, ""
 }
 
 func isText(n ast.Node) bool {

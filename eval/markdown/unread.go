@@ -37,13 +37,12 @@ func (r *reader) checkUnread(sections []*section, phases [][]*section) {
 		}
 	}
 	for _, s := range sections {
-		first, _, _ := strings.Cut(words(s.title), " ")
 		if len(phases) == 0 || lines[r.lineAt(s.start)] || s.level != phases[0][0].level {
 			continue
 		}
 		if len(r.recommendations(s)) > 0 && s.start > phases[0][0].start {
 			r.found.Errorf(r.pos(s.start), "this section recommends a model, but its heading names no phase").Suggest("## " + phaseID(len(phases)+1) + " — Title")
-		} else if first == "phase" {
+		} else if strings.HasPrefix(words(s.title)+" ", "phase ") {
 			r.found.Add(diag.Warning, r.pos(s.start), "this heading has no number, so its section is shared context and not a phase")
 		}
 	}

@@ -69,7 +69,7 @@ func sentence(e errors.Error) string {
 func places(path string, e errors.Error) []diag.Pos {
 	var at []diag.Pos
 	for _, pos := range errors.Positions(e) {
-		if filepath.IsAbs(pos.Filename()) {
+		if name := pos.Filename(); filepath.IsAbs(name) && !strings.Contains(name, "/cue.mod/gen/phax.dev/") {
 			at = append(at, tree.Position(pos))
 		}
 	}

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"embed"
 	"fmt"
 	"io/fs"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	values "phax.dev/phax/cue"
 	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/schemas"
 )
 
 // moduleName is how a repository without a cue.mod imports its own packages.
@@ -22,7 +24,7 @@ func DefaultModule() []byte {
 }
 
 // module is what an evaluation can see: the files under one folder, with the
-// presets, and with a cue.mod if the folder has none.
+// presets and schemas, and with a cue.mod if the folder has none.
 type module struct {
 	dir string
 	// bound is the folder that no symbolic link may lead out of.
@@ -53,13 +55,19 @@ func newModule(root, file string) *module {
 	} else if text, ok := m.read(modFile); ok {
 		m.overlay[modFile] = []byte(text)
 	}
-	presets, err := fs.Glob(values.Files, "presets/*.cue")
+	m.serve("presets", values.Files, "presets/*.cue")
+	m.serve("schemas", schemas.Files, "*.cue")
+	return m
+}
+
+// serve makes embedded files the package phax.dev/name.
+func (m *module) serve(name string, files embed.FS, pattern string) {
+	paths, err := fs.Glob(files, pattern)
 	must(err)
-	for _, name := range presets {
-		m.overlay[filepath.Join(m.dir, "cue.mod", "gen", "phax.dev", name)], err = values.Files.ReadFile(name)
+	for _, path := range paths {
+		m.overlay[filepath.Join(m.dir, "cue.mod", "gen", "phax.dev", name, filepath.Base(path))], err = files.ReadFile(path)
 		must(err)
 	}
-	return m
 }
 
 func within(dir, path string) bool {

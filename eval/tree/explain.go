@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"golang.org/x/text/unicode/norm"
 
 	"phax.dev/phax/eval/dag"
@@ -106,7 +107,7 @@ func (s *Schema) repair(n *Node) string {
 		tries = append(tries, Quote(n.text), Quote(n.text+"m"))
 	}
 	for _, try := range tries {
-		if v := s.value.Context().CompileString(try); try != "" && s.fits(v) {
+		if v := cuecontext.New().CompileString(try); try != "" && s.fits(v) {
 			return try
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 )
 
 // Schema is a CUE definition, taken apart on demand. Checking data part by part, and
@@ -104,11 +105,11 @@ func (s *Schema) accepts(n *Node) bool {
 	if !ok {
 		var v cue.Value
 		if n.kind == cue.StringKind {
-			v = s.value.Context().Encode(n.text)
+			v = s.value.FillPath(cue.Path{}, n.text)
 		} else {
-			v = s.value.Context().CompileString(n.JSON())
+			v = s.value.Unify(cuecontext.New().CompileString(n.JSON()))
 		}
-		verdict = s.value.Unify(v).Validate(cue.Concrete(true)) == nil
+		verdict = v.Validate(cue.Concrete(true)) == nil
 		if s.verdicts == nil {
 			s.verdicts = map[string]bool{}
 		}
