@@ -1,0 +1,33 @@
+package main
+
+import (
+	"slices"
+
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/state"
+)
+
+type enterCmd struct {
+	Name string `arg:"" name:"run" help:"The run."`
+}
+
+func (c *enterCmd) Run(a *app) error {
+	return a.withRun(c.Name, func(e *engine.Engine, run *state.Run) error {
+		sessions, err := a.sessions(e, run)
+		if err != nil {
+			return err
+		}
+		if len(sessions) == 0 {
+			return fault.New(fault.Invalid, "run %s has no agent session", c.Name).Then("phax shell %s", c.Name)
+		}
+		i := slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.Broken || s.State == state.AwaitingAnswer })
+		if i < 0 {
+			i = slices.IndexFunc(sessions, func(s phaseSession) bool { return run.Node(s.Phase).Result == nil })
+		}
+		if i < 0 {
+			i = len(sessions) - 1
+		}
+		return a.enter(e, run, run.Node(sessions[i].Phase))
+	})
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"fmt"
+
+	"phax.dev/phax/cmd/internal/graph"
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/publish"
+	"phax.dev/phax/exec/review"
+	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/status"
+)
+
+type publishPRCmd struct {
+	Name string `arg:"" name:"run" help:"The run."`
+	JSON bool   `name:"json" help:"Print JSON."`
+}
+
+func (c *publishPRCmd) Run(a *app) error {
+	return a.withProject(func(e *engine.Engine, project *eval.Project) error {
+		p, err := a.publish(e, c.Name, project.Config.Publish)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(a, p)
+		}
+		a.printf("%s\n", p)
+		return nil
+	})
+}
+
+// publication is a branch that is on its remote.
+type publication struct {
+	Remote   string      `json:"remote"`
+	Branch   string      `json:"branch"`
+	Commit   git.ID      `json:"commit"`
+	Verified bool        `json:"verified"`
+	URL      status.Text `json:"pullRequest"`
+	// Opened is false for a pull request that was updated.
+	Opened bool `json:"opened"`
+}
+
+func (p publication) String() string {
+	text := fmt.Sprintf("%s is at %s on %s.", p.Branch, p.Commit.Short(), p.Remote)
+	switch {
+	case p.Opened:
+		return text + "\nOpened " + string(p.URL)
+	case p.URL != "":
+		return text + "\nUpdated " + string(p.URL)
+	}
+	return text
+}
+
+// publish holds the run's lock throughout, so that no run moves the branch meanwhile.
+func (a *app) publish(e *engine.Engine, name string, config dag.Publish) (p publication, err error) {
+	journal, err := e.Store.Open(name)
+	if err != nil {
+		return p, err
+	}
+	defer journal.Close()
+	run := journal.Run
+	if run.State.Live() {
+		run.Crashed()
+	}
+	r, err := finishedReview(e, run)
+	if err != nil {
+		return p, err
+	}
+	branch, masker := publish.Branch{Repo: e.Repo, Run: run, Config: config, Tip: r.Tip}, maskerFor(e, run.Spec.Config.Copy)
+	if err := branch.CheckGH(); err != nil {
+		return p, err
+	}
+	if err := a.gateMovedTip(e, run, r); err != nil {
+		return p, err
+	}
+	if edits := branch.Uncommitted(a.ctx); len(edits) > 0 {
+		a.notef("warning: %s has edits that are not committed, and so not published, such as %s", run.Worktree, edits[0].Path)
+	}
+	if err := branch.Push(a.ctx, masker); err != nil {
+		return p, err
+	}
+	p = publication{Remote: share.WithoutLogin(config.Remote), Branch: r.Branch, Commit: r.Tip, Verified: r.Verified}
+	if !config.CreatePullRequest {
+		return p, nil
+	}
+	mermaid := graph.Mermaid(&run.Spec.Plan)
+	url, opened, err := branch.PullRequest(a.ctx, masker, func(limit int) string { return r.Within(limit, mermaid) })
+	if err != nil {
+		return p, err
+	}
+	p.URL, p.Opened = status.Text(url), opened
+	_, err = journal.Dispatch(state.Signal{Event: state.PullRequestOpened{URL: url}})
+	return p, err
+}
+
+func (a *app) gateMovedTip(e *engine.Engine, run *state.Run, r *review.Review) error {
+	if r.Tip == r.Commit || len(run.Spec.Plan.Gates) == 0 {
+		return nil
+	}
+	a.notef("%s has moved since the gates passed; running them on %s", r.Branch, r.Tip.Short())
+	gates, err := e.TryGates(a.ctx, run.Spec, string(r.Tip), func(state.Event) {})
+	if err == nil {
+		r.Passed(gates)
+		return nil
+	}
+	stop := fault.From(err)
+	if stop.Kind == fault.Gates {
+		stop.Message = "nothing was pushed: " + stop.Message
+		return stop.Then("commit a fix in %s, then phax publish-pr %s", dag.Quote(run.Worktree), r.Name)
+	}
+	return err
+}

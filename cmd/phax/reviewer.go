@@ -1,0 +1,90 @@
+package main
+
+import (
+	"cmp"
+
+	"phax.dev/phax/cmd/internal/term"
+	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/review"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
+	"phax.dev/phax/providers/route"
+)
+
+// choiceFlags overrule the configured reviewer.
+type choiceFlags struct {
+	Model  string `help:"The reviewer's model, in place of the configured one."`
+	Effort string `help:"The reviewer's effort, in place of the configured one."`
+}
+
+func (f choiceFlags) over(c dag.Choice) dag.Choice {
+	return dag.Choice{Model: cmp.Or(f.Model, c.Model), Effort: cmp.Or(f.Effort, c.Effort)}
+}
+
+// finishedReview returns the review of a run that has left a branch.
+func finishedReview(e *engine.Engine, run *state.Run) (*review.Review, error) {
+	if run.State != state.ReviewOpen {
+		next := run.Spec.Command
+		if stop := run.Stop(); stop != nil {
+			next = stop.Next
+		} else if run.State.Live() {
+			next = "phax status " + run.Spec.Name + " --watch"
+		}
+		return nil, fault.New(fault.Invalid, "run %s has no result to review: its state is %s", run.Spec.Name, run.State).Then("%s", next)
+	}
+	r, err := review.Of(e.Repo, e.Store, run)
+	if err == nil && r.Tip == "" {
+		return nil, fault.New(fault.UnsafeGit, "the branch %s is gone", r.Branch).Then("git branch %s %s", r.Branch, r.Commit.Short())
+	}
+	return r, err
+}
+
+// withReviewer calls use with the reviewer of a finished run, and the review settings as they are now.
+func (a *app) withReviewer(name string, use func(review.Reviewer, dag.Review) error) error {
+	return a.withProject(func(e *engine.Engine, p *eval.Project) error {
+		run, err := e.Store.Read(name)
+		if err != nil {
+			return err
+		}
+		r, err := a.reviewer(e, run)
+		if err != nil {
+			return err
+		}
+		return use(r, p.Config.Review)
+	})
+}
+
+// reviewer works under the security that the run was started with.
+func (a *app) reviewer(e *engine.Engine, run *state.Run) (review.Reviewer, error) {
+	gathered, err := finishedReview(e, run)
+	config := run.Spec.Config
+	return review.Reviewer{Repo: e.Repo, Runs: e.Store, Run: run, Review: gathered, Call: func(choice dag.Choice) (call agent.Call, err error) {
+		dir, err := worktreeOf(run, "")
+		if err != nil {
+			return call, err
+		}
+		_, routing, err := a.routedProject(eval.Overrides{})
+		if err != nil {
+			return call, err
+		}
+		routes, err := route.Resolve(routing, choice, config.Security.Mode, run.Spec.Priority)
+		if err != nil {
+			return call, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+		}
+		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config.Security, dir, ""), Masker: maskerFor(e, config.Copy)}
+		call.OnUpdate = func(u providers.Update) {
+			if u.Activity != "" {
+				a.notef("  %s", term.Line(u.Activity))
+			}
+		}
+		login, err := e.Runner.Preflight(a.ctx, call.Route, config.Security)
+		if err == nil {
+			a.notef("review with %s (%s), on %s", call.Route.Provider, call.Route.Model, login)
+		}
+		return call, err
+	}}, err
+}

@@ -1,0 +1,144 @@
+package review
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/store"
+	"phax.dev/phax/providers"
+)
+
+// Verdict is an agent's opinion of a result.
+type Verdict string
+
+// The verdicts. Inconclusive stands for an answer that holds none of the others.
+const (
+	Conformant     Verdict = "conformant"
+	WithDeviations Verdict = "conformant-with-deviations"
+	Divergent      Verdict = "divergent"
+	Inconclusive   Verdict = "inconclusive"
+)
+
+// Compliance is a verdict on whether a commit does what the plan asked.
+type Compliance struct {
+	Version int    `json:"version"`
+	Commit  git.ID `json:"commit"`
+	// Asked is a digest of the question, so that the same one is not paid for twice.
+	Asked   string  `json:"asked"`
+	Model   string  `json:"model"`
+	CostUSD float64 `json:"costUSD"`
+	Answer
+}
+
+// Answer is what the agent says.
+type Answer struct {
+	Verdict  Verdict   `json:"verdict"`
+	Summary  string    `json:"summary"`
+	Findings []Finding `json:"findings"`
+}
+
+// Finding is one way in which a phase's change differs from what was asked.
+type Finding struct {
+	Phase string `json:"phase"`
+	Text  string `json:"text"`
+}
+
+const answerSchema = `{"type":"object","additionalProperties":false,"required":["verdict","summary","findings"],"properties":{
+"verdict":{"type":"string","enum":["` + Conformant + `","` + WithDeviations + `","` + Divergent + `"]},"summary":{"type":"string"},
+"findings":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["phase","text"],
+"properties":{"phase":{"type":"string"},"text":{"type":"string"}}}}}}`
+
+const complianceTask = `Judge whether the change below does what its plan asked: no less, and no more. Code quality is not your concern.
+Go through the phases, and give a finding for each thing that was asked and not done, done and not asked, or only claimed,
+and for each test that was weakened. The verdict is ` + Conformant + ` with no findings, ` + WithDeviations + ` if the plan's
+intent is met all the same, and otherwise ` + Divergent + `.`
+
+// Reviewer has an agent, which can change nothing, read the result of a finished run.
+type Reviewer struct {
+	Repo   *git.Repo
+	Runs   store.Store
+	Run    *state.Run
+	Review *Review
+	// Call returns an agent call with its route, policy and masker. It is not called for an answer that is stored.
+	Call func(dag.Choice) (agent.Call, error)
+}
+
+func (r Reviewer) path(file string) string {
+	return filepath.Join(r.Runs.RunDir(r.Run.Spec.Name), file)
+}
+
+const complianceName = "compliance"
+
+// Compliance returns the verdict on the branch's tip: the stored one, unless the question is new or again is set.
+func (r Reviewer) Compliance(ctx context.Context, choice dag.Choice, again bool) (*Compliance, error) {
+	brief, err := r.brief(ctx, string(complianceTask))
+	if err != nil {
+		return nil, err
+	}
+	asked := record.Digest(brief, choice.Model, choice.Effort)
+	if c := r.Review.Compliance; c != nil && c.Asked == asked && c.Verdict != Inconclusive && !again {
+		return c, nil
+	}
+	route, outcome, err := r.ask(ctx, complianceName, choice, providers.Request{Prompt: brief, Schema: []byte(answerSchema)})
+	if err != nil {
+		return nil, err
+	}
+	c := &Compliance{store.Version, r.Review.Tip, asked, route.Model, outcome.Usage.CostUSD, parseAnswer(outcome.Message)}
+	return c, store.WriteJSON(r.path(complianceName+".json"), c)
+}
+
+// parseAnswer allows for the words and fences that a CLI with no structured output puts around JSON.
+func parseAnswer(message string) Answer {
+	answer := Answer{Findings: []Finding{}}
+	err := json.NewDecoder(strings.NewReader(message[max(0, strings.Index(message, "{")):])).Decode(&answer)
+	if err != nil || !slices.Contains([]Verdict{Conformant, WithDeviations, Divergent}, answer.Verdict) {
+		return Answer{Inconclusive, message, []Finding{}}
+	}
+	return answer
+}
+
+func storedCompliance(runs store.Store, run string) *Compliance {
+	c := readStored[Compliance](filepath.Join(runs.RunDir(run), complianceName+".json"))
+	if c.Version != store.Version {
+		return nil
+	}
+	return &c
+}
+
+// readStored returns the zero value for a file that cannot be read, since it can be made again.
+func readStored[T any](path string) (value T) {
+	var read T
+	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &read) != nil {
+		return value
+	}
+	return read
+}
+
+// ask makes one call, and keeps its transcript under name in the run's folder.
+func (r Reviewer) ask(ctx context.Context, name string, choice dag.Choice, request providers.Request) (route providers.Route, outcome providers.Outcome, err error) {
+	call, err := r.Call(choice)
+	if err != nil {
+		return route, outcome, err
+	}
+	transcript, err := os.OpenFile(r.path(name+runner.TranscriptSuffix), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return route, outcome, err
+	}
+	request.Dir, request.Access, request.BudgetUSD = call.Policy.Worktree, providers.ReadOnly, call.Request.BudgetUSD
+	request.Prompt = call.Masker.String(request.Prompt)
+	call.Request, call.Transcript = request, transcript
+	call.Env = []string{"PHAX_RUN=" + r.Run.Spec.Name, "PHAX_PHASE=result", "PHAX_STEP=" + string(state.Review)}
+	outcome, err = agent.Ask(ctx, call, r.Run.Spec.Config.Agent)
+	return call.Route, outcome, errors.Join(err, transcript.Close())
+}

@@ -1,0 +1,155 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strings"
+
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/state"
+)
+
+// page is a review being written, with a bound on each text and on each list.
+type page struct {
+	strings.Builder
+	text, items int
+}
+
+// Markdown returns the whole review.
+func (r *Review) Markdown() string { return r.write(&page{text: math.MaxInt, items: math.MaxInt}, "") }
+
+// Within returns the review, with a Mermaid graph, in at most limit bytes. It shortens
+// texts and lists first, then leaves out the graph, and last the later phases.
+func (r *Review) Within(limit int, mermaid string) string {
+	// GitHub draws no graph with more edges.
+	if strings.Count(mermaid, " --> ") > 500 || len(mermaid) > limit/3 {
+		mermaid = ""
+	}
+	text := r.write(&page{text: math.MaxInt, items: math.MaxInt}, mermaid)
+	if len(text) <= limit {
+		return text
+	}
+	note := fmt.Sprintf("This review is shortened to fit. %s prints all of it.\n", code("phax review-handoff "+r.Name))
+	limit -= len(note) + 1
+	for _, p := range []*page{{text: 4000, items: 50}, {text: 600, items: 10}, {text: 0, items: 3}} {
+		if text = r.write(p, mermaid); len(text) <= limit {
+			return text + note
+		}
+	}
+	// With no texts and no graph there is no code block, so any line's end is a safe place to cut.
+	text = r.write(&page{text: 0, items: 3}, "")
+	text = text[:max(0, min(len(text), limit))]
+	return text[:strings.LastIndexByte(text, '\n')+1] + "\n" + note
+}
+
+func (r *Review) write(p *page, mermaid string) string {
+	p.printf("# %s\n\n", words(clip(cmp.Or(r.Title, r.Name), 200)))
+	if r.State != state.ReviewOpen {
+		p.printf("- Run: %s, so %s does not hold this work\n", code(string(r.State)), code(r.Branch))
+	} else {
+		p.printf("- Branch: %s at %s, from %s\n", code(r.Branch), code(cmp.Or(r.Tip.Short(), "no commit")), code(r.Base.Short()))
+	}
+	if r.Tip != r.Commit {
+		p.printf("- The branch was changed after phax left it at %s. The phases below do not cover that change.\n", code(r.Commit.Short()))
+	}
+	p.printf("- Result: **%s**\n", r.Verification)
+	if len(r.Gates) > 0 {
+		p.gates("Final gates", r.Gates, r.Surfaces)
+	}
+	p.printf("- Cost: $%.2f\n\n", r.CostUSD)
+	if mermaid != "" {
+		p.WriteString(block("mermaid", mermaid))
+	}
+	if r.Compliance != nil {
+		p.compliance(r.Compliance)
+	}
+	for _, phase := range r.Phases {
+		p.phase("Phase", phase)
+	}
+	for _, repair := range r.Repairs {
+		p.phase("Repair of", repair)
+	}
+	return p.String()
+}
+
+func (p *page) printf(format string, args ...any) { _, _ = fmt.Fprintf(p, format, args...) }
+
+// line is code for a text that has a line to itself.
+func (p *page) line(text string) string { return code(clip(text, max(p.text, 200))) }
+
+func (p *page) quote(label, text string) {
+	if p.text > 0 && strings.TrimSpace(text) != "" {
+		p.printf("%s:\n\n%s", label, block("text", clip(text, p.text)))
+	}
+}
+
+func list[T any](p *page, label string, items []T, show func(T) string) {
+	if len(items) == 0 {
+		return
+	}
+	p.printf("- %s:\n", label)
+	for _, item := range items[:min(len(items), p.items)] {
+		p.printf("  - %s\n", show(item))
+	}
+	if len(items) > p.items {
+		p.printf("  - and %d more\n", len(items)-p.items)
+	}
+}
+
+func (p *page) gates(label string, gates []record.Gate, surfaces []string) {
+	list(p, label, gates, func(g record.Gate) string { return fmt.Sprintf("%s passed (%s)", p.line(g.Command), words(g.Surface)) })
+	p.printf("- Verified surfaces: %s\n", words(cmp.Or(strings.Join(surfaces, ", "), "none")))
+}
+
+func (p *page) phase(kind string, phase Phase) {
+	if p.printf("## %s %s", kind, code(phase.ID)); phase.Title != "" {
+		p.printf(": %s", words(clip(phase.Title, 200)))
+	}
+	if p.printf("\n\n"); phase.Commit == "" {
+		p.printf("- Not finished: %s\n- Cost: $%.2f\n\n", code(string(phase.State)), phase.CostUSD)
+		p.quote("Intent", phase.Intent)
+		return
+	}
+	if p.printf("- Commit: %s (%s); files changed: %d\n- Cost: $%.2f", code(phase.Commit.Short()), phase.Outcome, len(phase.Changes), phase.CostUSD); phase.Model != "" {
+		p.printf(", with %s", code(phase.Model))
+	}
+	p.printf("\n")
+	list(p, "**Deviations from the planned files**", phase.Deviations, func(d Deviation) string {
+		if d.Reason == "" {
+			return fmt.Sprintf("%s was %s; no reason is given", p.line(d.Path), words(d.What))
+		}
+		return fmt.Sprintf("%s was %s; the agent says: %s", p.line(d.Path), words(d.What), p.line(d.Reason))
+	})
+	list(p, "**Changed tests**", phase.ChangedTests, func(c git.Change) string { return p.line(c.Path) + " " + words(string(c.Action)) })
+	list(p, "Notes", phase.Flags, p.line)
+	if len(phase.Gates) > 0 {
+		p.gates("Gates", phase.Gates, phase.Surfaces)
+	} else {
+		p.printf("- Gates: none ran, so this commit is not verified\n")
+	}
+	s := phase.Security
+	if p.printf("- Security: %s", words(string(s.Work))); s.Gates != s.Work {
+		p.printf(", gated again as %s", words(string(s.Gates)))
+	}
+	p.printf("\n")
+	list(p, "Left open", s.Gaps, words)
+	p.printf("\n")
+	p.quote("Intent", phase.Intent)
+	p.quote("Handoff", phase.Handoff)
+}
+
+// Markdown returns the verdict as the review shows it.
+func (c *Compliance) Markdown() string {
+	p := &page{text: math.MaxInt, items: math.MaxInt}
+	p.compliance(c)
+	return p.String()
+}
+
+func (p *page) compliance(c *Compliance) {
+	p.printf("## Compliance with the plan\n\n- Verdict: **%s**, the opinion of %s on %s ($%.2f)\n", c.Verdict, code(c.Model), code(c.Commit.Short()), c.CostUSD)
+	list(p, "Findings", c.Findings, func(f Finding) string { return p.line(f.Phase) + ": " + p.line(f.Text) })
+	p.printf("\n")
+	p.quote("Summary", c.Summary)
+}

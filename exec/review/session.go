@@ -1,0 +1,82 @@
+package review
+
+import (
+	"context"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/store"
+	"phax.dev/phax/providers"
+)
+
+// Session is a conversation with an agent that a person can take up. With no ID there is none.
+type Session struct {
+	ID       string `json:"sessionId"`
+	Provider string `json:"provider"`
+	Model    string `json:"model"`
+	Effort   string `json:"effort,omitempty"`
+}
+
+// SessionOf returns a node's session: a finished one's from its record, another's from its checkpoint.
+func SessionOf(ctx context.Context, repo *git.Repo, run string, n *state.Node) (Session, error) {
+	of := func(w record.Work) Session { return Session{w.Session.ID, w.Provider, w.Model, w.Effort} }
+	if n.Result != nil {
+		rec, err := record.Load(repo, n.Result.Record)
+		if rec == nil {
+			return Session{}, err
+		}
+		return of(rec.Work), nil
+	}
+	if n.Try == 0 {
+		return Session{}, nil
+	}
+	checkpoints, err := repo.Refs(ctx, record.Unfinished+run+"/"+n.ID+"/")
+	if err != nil {
+		return Session{}, err
+	}
+	// Earlier definitions of the phase may have left checkpoints too.
+	var session Session
+	for i, ref := range checkpoints {
+		c, err := record.LoadCheckpoint(repo, ref.Name)
+		if err != nil {
+			return Session{}, err
+		}
+		if c != nil && (i == 0 || n.Session.ID != "" && c.Session.ID == n.Session.ID) {
+			session = of(c.Work)
+		}
+	}
+	return session, nil
+}
+
+// CodeReview is an agent's review of a commit, with the session in which to discuss it.
+type CodeReview struct {
+	Version int    `json:"version"`
+	Commit  git.ID `json:"commit"`
+	Session
+	CostUSD  float64 `json:"costUSD"`
+	Findings string  `json:"findings"`
+}
+
+const codeTask = `Review the change below as a careful colleague would before it is merged: look for wrong behaviour, missed edge cases,
+security holes, weak tests and needless complexity. Read the code around it. List your findings, the gravest first, each with its
+file and line and a way to mend it. A person will then join this session to discuss them.`
+
+// Code returns the stored review of the run's code, or with none, or with again, a new one.
+func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (CodeReview, error) {
+	const name = "code-review"
+	if c := readStored[CodeReview](r.path(name + ".json")); c.Version == store.Version && !again {
+		return c, nil
+	}
+	brief, err := r.brief(ctx, codeTask)
+	if err != nil {
+		return CodeReview{}, err
+	}
+	route, outcome, err := r.ask(ctx, name, choice, providers.Request{Prompt: brief})
+	if err != nil {
+		return CodeReview{}, err
+	}
+	c := CodeReview{store.Version, r.Review.Tip, Session{outcome.Session.ID, route.Provider, route.Model, route.Effort}, outcome.Usage.CostUSD, outcome.Message}
+	return c, store.WriteJSON(r.path(name+".json"), c)
+}
