@@ -52,7 +52,7 @@ func (c *compiler) commands(list *tree.Node) []dag.Command {
 	return commands
 }
 
-var errUnsplit = errors.New("each item of a list is one argument, so the first cannot be a whole command")
+var errUnsplit = errors.New("each item of a list is one argument, so the first cannot be a whole command (start a path that has spaces with ./)")
 
 func listCommand(words []string) (dag.Command, error) {
 	var command dag.Command

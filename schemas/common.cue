@@ -10,7 +10,7 @@ package schemas
 // A path or glob, relative to the root of the repository.
 #Path: =~"\\S" @want("a path")
 
-#Duration: =~"^([0-9]{1,5}(\\.[0-9]+)?(ms|s|m|h)){1,4}$" & =~"[1-9]" @want("a duration above zero, such as \"90s\", \"10m\" or \"1h30m\"")
+#Duration: =~"^([0-9]{1,5}(\\.[0-9]{1,3})?(ms|s|m|h)){1,4}$" & =~"[1-9]" @want("a duration above zero, such as \"90s\", \"10m\" or \"1h30m\"")
 
 // A model's id, or a family alias such as "sonnet".
 #Model: =~"^[A-Za-z0-9]\\S*$" @want("a model id or a family alias such as \"sonnet\"")

@@ -3,16 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/overlap"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
 )
@@ -54,14 +50,7 @@ func (c *adjustPlanCmd) Run(a *app) error {
 		return err
 	}
 	argv, env := agent.Interactive(chosen, providers.Session{}, p.Root, prompt)
-	program, err := exec.LookPath(argv[0])
-	if err != nil {
-		return fault.New(fault.Preflight, "%v", err).Then("phax doctor")
-	}
-	if err := os.Chdir(p.Root); err != nil {
-		return err
-	}
-	return syscall.Exec(program, argv, env)
+	return a.attach(p.Root, p.Root, env, argv...)
 }
 
 func adjustPrompt(plan *dag.Plan, run *state.Run, changed []string) string {

@@ -26,6 +26,10 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 		found.Errorf(diag.Pos{File: path}, "the file is empty; restore it, or write {}")
 		return nil, nil
 	}
+	if strings.HasSuffix(path, ".yaml") || strings.HasSuffix(path, ".yml") {
+		found.Errorf(diag.Pos{File: path}, "phax reads CUE, JSON and Markdown, not YAML")
+		return nil, nil
+	}
 	file := Parse(path, text, found)
 	if file == nil {
 		return nil, nil
@@ -54,7 +58,7 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 		return nil, nil
 	}
 	if err != nil {
-		explain(path, err, found)
+		explain(path, v, err, found)
 	}
 	slices.Sort(m.files)
 	return data, append([]string{path}, m.files...)

@@ -3,8 +3,11 @@ package source
 import (
 	"fmt"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
+	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/errors"
 
 	"phax.dev/phax/eval/diag"
@@ -15,7 +18,19 @@ import (
 func explainSyntax(path, text string, err error, found *diag.List) {
 	e := errors.Errors(err)[0]
 	pos, message := places(path, e)[0], sentence(e)
+	lines := strings.Split(text, "\n")
+	line := lines[max(0, min(pos.Line, len(lines))-1)]
+	suggestion := ""
+	if dashed := regexp.MustCompile(`(?:^|[\s{,])(\w+(?:-\w+)+):`).FindStringSubmatchIndex(line); dashed != nil && dashed[2] < pos.Column && pos.Column <= dashed[1] {
+		message, suggestion = "a label with a dash needs quotes", tree.Quote(line[dashed[2]:dashed[3]])
+	}
 	switch {
+	case message == "unknown escape sequence":
+		message += `; write \\ for a backslash, or use a raw string: #"…"#`
+	case strings.HasPrefix(message, "non-matching whitespace"):
+		message = `every line of this string must be indented at least as its closing """ is, with the same tabs or spaces`
+	case strings.Contains(line, "@embed(") && strings.Contains(line, "../"):
+		message = "an embedded file must be in this file's folder or below it"
 	case strings.Contains(text, "\n<<<<<<< ") || strings.HasPrefix(text, "<<<<<<< "):
 		message = "the file holds the markers of a merge conflict"
 	case strings.HasPrefix(strings.TrimSpace(text), "```"):
@@ -25,11 +40,11 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 	case strings.Contains(message, "U+00A0"):
 		message = "this is a no-break space; type a plain one"
 	}
-	found.Errorf(pos, "%s", message)
+	found.Errorf(pos, "%s", message).Suggest(suggestion)
 }
 
 // explain reports CUE's errors, one for each value.
-func explain(path string, err error, found *diag.List) {
+func explain(path string, v cue.Value, err error, found *diag.List) {
 	seen := map[string]bool{}
 	for _, e := range errors.Errors(err) {
 		field, message := strings.Join(e.Path(), "."), sentence(e)
@@ -39,14 +54,23 @@ func explain(path string, err error, found *diag.List) {
 		}
 		seen[field] = true
 		at := places(path, e)
+		if at[0].Line == 0 && v.Exists() {
+			if pos := v.LookupPath(cue.ParsePath(field)).Pos(); field != "" && pos.IsValid() {
+				at[0] = tree.Position(pos)
+			}
+		}
 		format, args := e.Msg()
 		switch {
+		case format == "reference %q not found" && slices.Contains([]string{"strings", "list", "math", "regexp", "strconv"}, fmt.Sprint(args[0])):
+			found.Errorf(at[0], "%s is not imported; start the file with import %[1]q", args[0])
 		case format == "reference %q not found":
 			found.Errorf(at[0], "%s is not defined", args[0]).Suggest(tree.Quote(fmt.Sprint(args[0])))
 		case strings.HasPrefix(format, "conflicting values") && len(at) > 1 && field != "":
-			found.Errorf(at[len(at)-1], "%s has %s", field, message).Also = at[0]
+			found.Errorf(at[len(at)-1], "%s has %s", field, message).Also = at[len(at)-2]
 		case strings.HasPrefix(format, "incomplete value"):
 			found.Errorf(at[0], "%s has no single value (it is %v); write one, or for a @tag pass -t", field, args[0])
+		case strings.Contains(message, "non-concrete value"):
+			found.Errorf(at[0], "%s uses a field that has no single value; write one, or for a @tag pass -t", field)
 		case field != "":
 			found.Errorf(at[0], "%s: %s", field, message)
 		default:

@@ -23,7 +23,8 @@ func (m *module) build(ctx *cue.Context, path, text string, tags []string) (cue.
 	for name, data := range m.overlay {
 		overlay[name] = load.FromBytes(data)
 	}
-	inst := load.Instances([]string{"cue:", path}, &load.Config{
+	// CUE would take a colon in the repository's own path for a file type.
+	inst := load.Instances([]string{"cue:", "./" + strings.TrimPrefix(path, m.dir+"/")}, &load.Config{
 		Dir:                 m.dir,
 		ModuleRoot:          m.dir,
 		AcceptLegacyModules: true,

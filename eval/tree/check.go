@@ -3,6 +3,7 @@ package tree
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"cuelang.org/go/cue"
 
@@ -69,7 +70,10 @@ func (s *Schema) checkFields(n *Node, at *trail, found *diag.List) {
 			continue
 		}
 		meant := s.nearestField(child.Key)
-		found.Errorf(child.KeyPos(), "%s has no field %s", at, clip(Quote(child.Key))).Suggest(meant)
+		d := found.Errorf(child.KeyPos(), "%s has no field %s", at, clip(Quote(child.Key))).Suggest(meant)
+		if meant == "" && at.parent == nil && strings.HasSuffix(d.File, ".cue") {
+			d.Message += "; start the name of a field of your own with _"
+		}
 		child.refuse()
 		// The field that was meant is then not reported as missing.
 		if n.Get(meant) == nil {

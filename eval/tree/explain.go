@@ -2,6 +2,7 @@ package tree
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -100,7 +101,10 @@ func (s *Schema) repair(n *Node) string {
 		if near := dag.Nearest(n.JSON(), s.enum()); near != "" {
 			return near
 		}
-		tries = append(tries, n.text, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)), Quote(n.text+"m"))
+		tries = append(tries, n.text, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)))
+		if _, err := strconv.Atoi(n.text); err == nil {
+			tries = append(tries, Quote(n.text+"m"))
+		}
 	case n.IsList() && len(n.children) == 1:
 		tries = append(tries, n.children[0].JSON())
 	case n.kind&(cue.NumberKind|cue.BoolKind) != 0:
