@@ -35,20 +35,13 @@ func start(cmd *exec.Cmd, restrict func() error, id mark) (<-chan struct{}, erro
 		_ = cmd.Wait() // the status is in cmd.ProcessState
 		close(exited)
 	}
-	launch := func() error {
-		err := cmd.Start()
-		if err == nil {
-			stamp(cmd.Process.Pid, id)
-		}
-		return err
-	}
 	if restrict == nil {
 		go func() {
 			// The parent-death signal comes when the starting thread exits, so hold on to it.
 			runtime.LockOSThread()
 			defer runtime.UnlockOSThread()
 			dieWithParent(cmd.SysProcAttr)
-			err := launch()
+			err := startStamped(cmd, id)
 			started <- err
 			if err == nil {
 				wait()
@@ -62,7 +55,7 @@ func start(cmd *exec.Cmd, restrict func() error, id mark) (<-chan struct{}, erro
 		if err := restrict(); err != nil {
 			return err
 		}
-		return launch()
+		return startStamped(cmd, id)
 	})
 	if err == nil {
 		go wait()

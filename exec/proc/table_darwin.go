@@ -2,7 +2,6 @@ package proc
 
 import (
 	"os"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -30,12 +29,3 @@ func processes(_ int, began time.Time) ([]process, error) {
 	}
 	return table, err
 }
-
-// macOS cannot set another process's limits, and has no parent-death signal and no
-// restrictions on single threads.
-
-func stamp(int, mark) {}
-
-func dieWithParent(*syscall.SysProcAttr) {}
-
-func onMainThread() bool { return false }

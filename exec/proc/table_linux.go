@@ -5,7 +5,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -89,13 +88,3 @@ func appendProcess(table []process, pid int) []process {
 	}
 	return append(table, p)
 }
-
-// stamp writes a mark into a limit that Linux hands down but does not enforce. Unlike the
-// environment, it survives env -i and servers that overwrite their own to set a title.
-func stamp(pid int, id mark) {
-	_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(id), Max: unix.RLIM_INFINITY}, nil)
-}
-
-func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
-
-func onMainThread() bool { return unix.Gettid() == os.Getpid() }

@@ -45,7 +45,7 @@ func strays() string {
 	return `sleep 60 & echo $! >>pids
 		(env -i /bin/sleep 60 & echo $! >>pids)
 		('` + self + `' as-daemon &)
-		sleep 0.05; (` + bare + ` '` + self + `' as-daemon &)
+		(` + bare + ` '` + self + `' as-daemon &)
 		until test "$(wc -l <pids)" -ge 4; do sleep 0.01; done; echo ready; `
 }
 

@@ -1,0 +1,29 @@
+package proc
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestTheFirstChildIsStampedAndNotTraced(t *testing.T) {
+	held := false
+	_ = OnSpareThread(func() error {
+		cmd, _ := command(shell(t, "true"), 0)
+		if held = startHeld(cmd); held {
+			_, _ = cmd.Process.Kill(), cmd.Wait()
+		}
+		return nil
+	})
+	if !held {
+		t.Skip("processes cannot be traced here")
+	}
+	for range 100 {
+		var out strings.Builder
+		spec := shell(t, "grep -h -e locks -e TracerPid /proc/self/limits /proc/$$/status; true")
+		spec.Stdout = &out
+		mustRun(t, spec)
+		if words := strings.Fields(out.String()); words[3] == "unlimited" || words[len(words)-1] != "0" {
+			t.Fatalf("got %s", &out)
+		}
+	}
+}
