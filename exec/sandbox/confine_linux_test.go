@@ -48,3 +48,8 @@ func TestSocketsNeedAllowWrite(t *testing.T) {
 	f.Security.AllowWrite = []string{path}
 	f.must(dial())
 }
+
+func TestConfinedCommandsCarryTheirStamp(t *testing.T) {
+	// The pause is for machines where the stamp can only follow the start.
+	newFixture(t, dag.Secure).denies("sleep 0.2; grep -q 'locks *unlimited' /proc/$$/limits")
+}
