@@ -4,6 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -70,14 +71,38 @@ func arrange(k *kong.Kong) error {
 	return nil
 }
 
+// newParser returns a parser of all commands.
 func newParser(root *cli) *kong.Kong {
-	return kong.Must(root,
+	return kong.Must(root, append(parserOptions(), kong.PostBuild(arrange))...)
+}
+
+// parserFor returns a parser for a command line that starts with first, and where it puts the global flags.
+// To model all commands would take longer than most of them do, so it models only the one named, if it can.
+func parserFor(first string) (*kong.Kong, *globals) {
+	letters := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "")) }
+	fields := []reflect.StructField{{Name: "Globals", Type: reflect.TypeFor[globals](), Tag: `embed:""`}}
+	for area := range reflect.TypeFor[cli]().Fields() {
+		for f := range area.Type.Fields() {
+			if _, isCommand := f.Tag.Lookup("cmd"); isCommand && letters(cmp.Or(f.Tag.Get("name"), f.Name)) == letters(first) {
+				fields = append(fields, reflect.StructField{Name: f.Name, Type: f.Type, Tag: f.Tag})
+			}
+		}
+	}
+	if named := len(fields) > 1 && first[0] != '-'; !named && first != "--version" {
+		var root cli
+		return newParser(&root), &root.globals
+	}
+	root := reflect.New(reflect.StructOf(fields))
+	return kong.Must(root.Interface(), parserOptions()...), root.Elem().Field(0).Addr().Interface().(*globals)
+}
+
+func parserOptions() []kong.Option {
+	return []kong.Option{
 		kong.Name("phax"),
 		kong.Description("A build system for coding agents."),
 		kong.Vars{"version": "phax " + version, "schemas": strings.Join(jsonSchemaNames(), ",")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
-		kong.PostBuild(arrange),
-	)
+	}
 }
 
 //go:embed phax.usage.kdl

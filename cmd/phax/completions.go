@@ -3,8 +3,6 @@ package main
 import (
 	"slices"
 
-	"github.com/alecthomas/kong"
-
 	"phax.dev/phax/cmd/internal/complete"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
@@ -38,8 +36,8 @@ type completeWordCmd struct {
 	Words []string `arg:"" optional:"" help:"The words after phax, up to the one to complete."`
 }
 
-func (c *completeWordCmd) Run(a *app, parsed *kong.Context) error {
-	for _, candidate := range complete.Candidates(parsed.Model, c.Words, a.completeValue) {
+func (c *completeWordCmd) Run(a *app) error {
+	for _, candidate := range complete.Candidates(newParser(&cli{}).Model, c.Words, a.completeValue) {
 		a.printf("%s\n", candidate)
 	}
 	return nil

@@ -28,13 +28,13 @@ func main() {
 }
 
 func (a *app) main(args []string) error {
-	var root cli
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {
 		args = append(args[1:], "--help")
 	}
-	parsed, err := newParser(&root).Parse(args)
+	parser, flags := parserFor(args[0])
+	parsed, err := parser.Parse(args)
 	if err != nil {
 		command := "phax"
 		if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil && wrong.Context.Selected() != nil {
@@ -42,6 +42,6 @@ func (a *app) main(args []string) error {
 		}
 		return fault.New(fault.Invalid, "%v", err).Then("%s --help", command)
 	}
-	a.globals = root.globals
+	a.globals = *flags
 	return parsed.Run(a)
 }

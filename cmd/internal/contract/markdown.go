@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"go/doc/comment"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -58,8 +59,8 @@ func writeCommand(out *strings.Builder, c *kong.Node) {
 		fmt.Fprintf(out, "\n```text\n%s\n```\n", synopsis(c))
 	}
 	if c.Detail != "" {
-		// Details are laid out for a terminal.
-		fmt.Fprintf(out, "\n```text\n%s\n```\n", strings.TrimSpace(c.Detail))
+		// kong lays details out as Go does comments.
+		fmt.Fprintf(out, "\n%s", new(comment.Printer).Markdown(new(comment.Parser).Parse(c.Detail)))
 	}
 	writeValues(out, c)
 	for _, sub := range Commands(c) {
