@@ -48,12 +48,12 @@ func vet(b *bench) {
 // linear is the most that ten times the work may cost. Above ten, it leaves room for noise and the processor's caches.
 const linear = 15
 
-// runs makes finished runs named r<from> up to r<to-1>, each of a repository's plan.
-func (b *bench) runs(dir string, from, to int) {
+// runs makes n finished runs, named from r0 on. args gives the arguments of phax run for a name.
+func (b *bench) runs(dir string, n int, args func(name string) []string) {
 	workers := pool.New().WithErrors().WithFirstError().WithMaxGoroutines(runtime.NumCPU())
-	for i := from; i < to; i++ {
+	for i := range n {
 		workers.Go(func() error {
-			if out, err := b.phax(dir, "run", fmt.Sprint("r", i), "--plan", "plan.cue").CombinedOutput(); err != nil {
+			if out, err := b.phax(dir, append([]string{"run"}, args(fmt.Sprint("r", i))...)...).CombinedOutput(); err != nil {
 				return fmt.Errorf("run r%d: %w\n%s", i, err, out)
 			}
 			return nil
@@ -63,12 +63,12 @@ func (b *bench) runs(dir string, from, to int) {
 }
 
 func ls(b *bench) {
-	const n = 1000
+	n := max(1, 1000/b.Shrink)
 	b.repo("repo", plan(1, independent))
-	b.runs("repo", 0, n)
+	b.runs("repo", n, func(name string) []string { return []string{name, "--plan", "plan.cue"} })
 	if listed := strings.Count(output(b.phax("repo", "ls")), "review_open"); listed != n {
 		check(fmt.Errorf("ls shows %d finished runs", listed))
 	}
 	c := race(b.Rounds*quickRounds, b.same("repo", "--version"), b.same("repo", "ls"))
-	reportRatio("`ls`, 1000 runs", c[1].wall, c[0].wall, "`--version`", 10)
+	reportRatio(fmt.Sprintf("`ls`, %d runs", n), c[1].wall, c[0].wall, "`--version`", 10)
 }

@@ -34,6 +34,7 @@ type options struct {
 	Bin    string   `type:"existingdir" default:"bin" help:"The folder that holds phax."`
 	Peers  string   `type:"path" default:".tools/peers" help:"The npm prefix that holds Sandcastle and ccusage."`
 	Rounds int      `default:"5" help:"How often each side is timed."`
+	Shrink int      `default:"1" help:"Divide the sizes of ls and the scale rows by this, for a quick try."`
 	Keep   bool     `help:"Keep the scratch folders, to profile in them."`
 }
 
@@ -54,8 +55,8 @@ func main() {
 			parsed.Fatalf("no row %q; there are: %s", name, strings.Join(names, ", "))
 		}
 	}
-	if o.Rounds < 1 {
-		parsed.Fatalf("--rounds must be at least 1")
+	if o.Rounds < 1 || o.Shrink < 1 {
+		parsed.Fatalf("--rounds and --shrink must be at least 1")
 	}
 
 	fmt.Print("| Work | Measured | Target | Result |\n|---|---|---|---|\n")
