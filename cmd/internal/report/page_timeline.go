@@ -1,6 +1,13 @@
 package report
 
-import "phax.dev/phax/exec/state"
+import (
+	"slices"
+
+	"phax.dev/phax/exec/state"
+)
+
+// tracksInSight is how many tracks show without scrolling. With more, the critical ones come first.
+const tracksInSight = 18
 
 // colours are the kinds of span that the page tells apart, with their names in the key.
 var colours = [][2]string{{"c-work", "work"}, {"c-repair", "fix or merge"}, {"c-gates", "gates"}, {"c-git", "checkout, setup, commit"}, {"c-queued", "queued"}, {"c-waiting", "waiting"}}
@@ -36,7 +43,13 @@ func (p *page) timeline() {
 		p.printf("<i style=\"left:%.2f%%\"></i>", percent(at))
 	}
 	p.printf("</div></div>\n")
-	for _, track := range line.Tracks {
+	tracks := line.Tracks
+	if len(tracks) > tracksInSight {
+		tracks = slices.Concat(
+			slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return !p.critical[t.ID] }),
+			slices.DeleteFunc(slices.Clone(tracks), func(t Track) bool { return p.critical[t.ID] }))
+	}
+	for _, track := range tracks {
 		n := p.run.Node(track.ID)
 		if len(track.Spans) == 0 {
 			continue

@@ -130,7 +130,7 @@ func wayOn(run *state.Run) string {
 	result := fmt.Sprintf("The result is the branch %s, checked out in %s. From here:\n  git diff %.10s %[1]s\n  git switch --detach %[1]s\n",
 		run.Spec.Branch(), run.Worktree, run.Spec.Base)
 	if run.PullRequest != "" {
-		result += "The pull request is " + run.PullRequest + "\n"
+		return result + fmt.Sprintf("The pull request is %s; phax publish-pr %s updates it.\nNext: phax review-handoff %[2]s\n", run.PullRequest, name)
 	}
 	return result + fmt.Sprintf("Next: phax review-handoff %s, then phax publish-pr %[1]s\n", name)
 }
