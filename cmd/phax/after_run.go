@@ -20,6 +20,9 @@ func (a *app) afterRun(e *engine.Engine, run *state.Run) error {
 		if err == nil {
 			a.notef("records: pushed %d to %s", x.Pushed, x.Remote)
 		}
+		if err == nil && len(x.Damaged) > 0 {
+			err = fault.New(fault.Damaged, "damaged records were passed over")
+		}
 		a.warn("records.autoPush", err, "phax records sync")
 	}
 	if stop := run.Stop(); stop != nil {

@@ -21,7 +21,6 @@ type recordsInitCmd struct {
 	AutoPush   *bool  `negatable:"" help:"Sync after every run."`
 	Transcript *bool  `negatable:"" help:"Keep agents' transcripts in new records."`
 	Local      bool   `help:"Write to phax.local.cue, for this checkout only."`
-	Force      bool   `hidden:""`
 }
 
 func (c *recordsInitCmd) Run(a *app) error {

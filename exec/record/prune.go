@@ -29,7 +29,7 @@ func (p Pruning) Unused(ctx context.Context, repo *git.Repo, runs store.Store, s
 	used := usedBy(repo, runs)
 	var deletions []git.Update
 	drop := func(ref string, id git.ID, run string, at time.Time) {
-		if at.Before(p.Before) && (p.Run == "" || p.Run == run) {
+		if id != "" && at.Before(p.Before) && (p.Run == "" || p.Run == run) {
 			deletions = append(deletions, git.Update{Ref: ref, From: id, Checked: true})
 		}
 	}

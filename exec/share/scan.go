@@ -141,8 +141,14 @@ func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, he
 	}
 	stop := fault.New(fault.Preflight, "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back",
 		cmp.Or(o.path, "the message"), id.Short(), kind)
-	if _, phase := record.Trailers(commit.Message); phase != "" {
-		return stop.Then("run the plan again with --force %s", phase)
+	stop.Detail = "If it is no real secret, push that commit yourself: what the remote has is not searched."
+	switch _, node := record.Trailers(commit.Message); {
+	case node == "":
+		return stop.Then("git rebase -i %s^, and take the secret out", id.Short())
+	case strings.ContainsAny(node, "@+"):
+		// Only a phase can be forced by name, not a join or the result.
+		return stop.Then("run the plan again with --refresh")
+	default:
+		return stop.Then("run the plan again with --force %s", node)
 	}
-	return stop.Then("git rebase -i %s^, and take the secret out", id.Short())
 }
