@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -218,11 +219,14 @@ func (f *fleet) workerOf(phase string) string {
 // awaitGate waits until the coordinator knows that a phase's call has been paid for and is at its gates.
 func (f *fleet) awaitGate(phase string) {
 	f.await("the gate of "+phase, func() bool {
-		journals, _ := filepath.Glob(f.path("user/.phax/repos/*/runs/demo/journal.jsonl"))
-		return slices.ContainsFunc(journals, func(path string) bool {
-			return strings.Contains(f.read(strings.TrimPrefix(path, f.dir)), `"node":"`+phase+`","try":1,"data":{"step":"gates"`)
-		})
+		return strings.Contains(f.ofRun("journal.jsonl"), `"node":"`+phase+`","try":1,"data":{"step":"gates"`)
 	})
+}
+
+// ofRun returns a file in the coordinator's folder of the run.
+func (f *fleet) ofRun(name string) string {
+	found, _ := filepath.Glob(f.path("user/.phax/repos/*/runs/demo/" + name))
+	return f.read(strings.TrimPrefix(cmp.Or(found...), f.dir))
 }
 
 // finished checks a run that has ended: its cost, the calls, that no job is left, and that a local run makes the same tree.

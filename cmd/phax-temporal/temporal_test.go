@@ -22,11 +22,7 @@ func TestTemporalRun(t *testing.T) {
 	f := fullFleet(t)
 	release := f.hold("b.call")
 	run := f.phax("run", "plan.cue")
-	f.await("the log of a call under way", func() bool {
-		logs := f.phax("logs", "demo", "b")
-		<-logs.exited
-		return strings.Contains(logs.stdout(), "b.txt")
-	})
+	f.await("the log of a call under way", func() bool { return strings.Contains(f.ofRun("phases/b/log.txt"), "b.txt") })
 	release()
 	run.ends(0)
 	if strings.Contains(f.read("calls"), "user") || strings.Contains(f.read("env.a"), "TEMPORAL_") {
@@ -37,7 +33,6 @@ func TestTemporalRun(t *testing.T) {
 		"phax trace $HOME/.phax/repos/*/runs/demo/phases/a/001-work.jsonl --summary --json": `"toolCalls": 1`,
 		"cat $HOME/.phax/repos/*/runs/demo/phases/a/security.json":                          `"secure"`,
 		"git log --format=%an phax/demo | sort -u | tr '\\n' ,":                             "Test,",
-		"phax run plan.cue --json | grep -c '\"cached\"'":                                   "4",
 	} {
 		if got := f.sh(script); !strings.Contains(got, want) {
 			t.Errorf("%s:\n%s\nwant %s", script, got, want)
@@ -49,6 +44,9 @@ func TestTemporalRun(t *testing.T) {
 	if found := f.sh("cat ../temporal.db* | grep -ac refs/phax/jobs || true"); found == "0" {
 		t.Error("Temporal's file does not show payloads, so the search for a prompt proves nothing")
 	}
+	// What the workers did is cached, so no server is needed.
+	f.server.kill()
+	f.phax("run", "plan.cue").ends(0)
 	f.finished(0, "a", "b", "d")
 }
 

@@ -27,8 +27,12 @@ func (a *app) connect(e *engine.Engine, run *engine.Run) (disconnect func(), err
 		run.Jobs = cmp.Or(spec.Jobs, math.MaxInt)
 	}
 	if local || !run.NeedsExecutor() {
-		warn(remote.Recall(a.ctx, e, spec))
-		return func() {}, nil
+		executor, err := remote.Recall(a.ctx, e, spec)
+		if warn(err); executor == nil {
+			return func() {}, nil
+		}
+		run.Remote = executor
+		return func() { warn(executor.Close(a.ctx)) }, nil
 	}
 	queue, stop, err := remote.Bridge(spec.Config.Executor)
 	if err != nil {

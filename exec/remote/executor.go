@@ -22,8 +22,9 @@ import (
 
 // Executor gives the jobs of one run to workers. It is an engine.Executor.
 type Executor struct {
-	engine    *engine.Engine
-	spec      *state.Spec
+	engine *engine.Engine
+	spec   *state.Spec
+	// queue is nil if the workers are only being recalled.
 	queue     Queue
 	transport *transport
 	claims    claims
@@ -51,6 +52,15 @@ func Connect(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queue) (
 		return nil, err
 	}
 	return x, <-checked
+}
+
+// Recall is Connect for a run that goes on without its workers. The executor takes in what they have
+// reported of any jobs that are still out, and has this machine do the rest. It is nil if no job is left.
+func Recall(ctx context.Context, e *engine.Engine, spec *state.Spec) (*Executor, error) {
+	if _, err := os.Stat(string(claimsOf(e.Store, spec.Name))); err != nil {
+		return nil, nil
+	}
+	return newExecutor(ctx, e, spec, nil)
 }
 
 func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queue) (*Executor, error) {
@@ -119,6 +129,9 @@ func (x *Executor) pickUp(ctx context.Context, job *runner.Job, emit func(state.
 }
 
 func (x *Executor) begin(ctx context.Context, job *runner.Job, emit func(state.Event)) (state.Event, error) {
+	if x.queue == nil {
+		return x.engine.Runner.Run(ctx, job, emit), nil
+	}
 	c, err := x.submit(ctx, job)
 	if err != nil {
 		return nil, err
@@ -135,10 +148,12 @@ const sweepEvery = 64
 
 // release ends a claim, which leaves its ref to the next sweep.
 func (x *Executor) release(ctx context.Context, c *claim) error {
-	if x.settled.Add(1)%sweepEvery == 0 {
+	err := os.Remove(x.claims.path(c.Node))
+	// With no queue, the loss of its ref is what stops a worker, at its next report.
+	if x.settled.Add(1)%sweepEvery == 0 || x.queue == nil {
 		x.sweeps.Go(func() { _ = x.sweep(context.WithoutCancel(ctx)) }) // Close tries again
 	}
-	return os.Remove(x.claims.path(c.Node))
+	return err
 }
 
 // sweep removes the run's job refs that no claim names, here and on the remote.
@@ -179,7 +194,7 @@ func (x *Executor) Close(ctx context.Context) error {
 	defer cancel()
 	open, err := x.claims.all()
 	// A run that has taken no job has not got far enough to tell which it needs.
-	if x.settled.Load() == 0 {
+	if x.queue != nil && x.settled.Load() == 0 {
 		open = nil
 	}
 	stopped, stop := context.WithCancel(ctx)
@@ -193,34 +208,11 @@ func (x *Executor) Close(ctx context.Context) error {
 	}
 	stopping.Wait()
 	x.sweeps.Wait()
-	return cmp.Or(err, cmp.Or(errs...), x.tidy(ctx))
-}
-
-func (x *Executor) tidy(ctx context.Context) error {
-	if err := x.sweep(ctx); err != nil {
+	if err := cmp.Or(err, cmp.Or(errs...), x.sweep(ctx)); err != nil {
 		return err
 	}
 	_ = os.Remove(string(x.claims)) // it stays if a job is still out
 	return nil
-}
-
-// Recall is for a run that goes on without its workers. It takes in what they have reported
-// of any jobs that are still out, and removes the refs, which stops each at its next report.
-func Recall(ctx context.Context, e *engine.Engine, spec *state.Spec) error {
-	if _, err := os.Stat(string(claimsOf(e.Store, spec.Name))); err != nil {
-		return nil
-	}
-	x, err := newExecutor(ctx, e, spec, nil)
-	if err != nil {
-		return err
-	}
-	defer x.sweeps.Wait()
-	open, err := x.claims.all()
-	for _, c := range open {
-		_, landErr := x.flight(c, func(state.Event) {}).land(ctx, 0)
-		err = cmp.Or(err, landErr)
-	}
-	return cmp.Or(err, x.tidy(ctx))
 }
 
 // patience is how long a remote that has answered before may fail before a job does.

@@ -43,6 +43,9 @@ func (x *Executor) flight(c *claim, emit func(state.Event)) *flight {
 
 // follow returns the job's ending once all of it is here. With an error the claim stays.
 func (f *flight) follow(ctx context.Context) (state.Event, error) {
+	if f.queue == nil {
+		return f.land(ctx)
+	}
 	waiting, giveUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer giveUp()
 	defer context.AfterFunc(ctx, func() {
@@ -60,7 +63,7 @@ func (f *flight) follow(ctx context.Context) (state.Event, error) {
 			return nil, fault.New(fault.Other, "its earlier job could not be stopped")
 		}
 	}
-	ending, err := f.land(ctx, f.patience())
+	ending, err := f.land(ctx)
 	switch {
 	case ending != nil || err != nil:
 		return ending, err
@@ -71,10 +74,10 @@ func (f *flight) follow(ctx context.Context) (state.Event, error) {
 }
 
 // land takes in the rest of the job's reports and ends the claim. It returns the ending, if they have one.
-func (f *flight) land(ctx context.Context, patience time.Duration) (ending state.Event, err error) {
+func (f *flight) land(ctx context.Context) (ending state.Event, err error) {
 	// Paid work is taken in even after a Ctrl-C, which only ends the wait for a failing remote.
 	keeping := context.WithoutCancel(ctx)
-	if err := persist(ctx, patience, func() error { return f.collect(keeping) }); err != nil {
+	if err := persist(ctx, f.patience(), func() error { return f.collect(keeping) }); err != nil {
 		return nil, err
 	}
 	if f.last.Ending != nil {

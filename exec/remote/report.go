@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -117,7 +118,8 @@ func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) (er
 	}
 	into := &e.Checkpoint
 	work, err := resolve(a.repo, a.job.CheckpointRef())
-	if succeeded, ok := ending.(state.NodeSucceeded); ok {
+	succeeded, finished := ending.(state.NodeSucceeded)
+	if finished {
 		into, work = &e.Record, git.ID(succeeded.Record)
 	}
 	if err == nil && work != "" && work != a.checkpoint {
@@ -126,7 +128,7 @@ func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) (er
 		}
 	}
 	if isRefusal(err) {
-		if a.withheld = work; ending != nil {
+		if a.withheld = cmp.Or(git.ID(succeeded.Commit), work); ending != nil {
 			ending = state.NodeFailed{Error: fault.New(fault.Preflight, "%v; the work stays on the worker %s, under %s", err, a.Name, record.Saved+a.job.Run).
 				Then("%s --force %s", a.job.Command, a.job.Node.ID)}
 		}
