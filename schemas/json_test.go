@@ -22,6 +22,8 @@ var formats = map[string]string{
 	"routing":        "#Routing",
 	"providers":      "#Providers",
 	"extracted-plan": "#ExtractedPlan",
+	"claim":          "#Claim",
+	"job":            "#JobEntry",
 	"notes":          "#Notes",
 	"journal":        "#JournalEntry",
 	"run-status":     "#RunStatus",

@@ -27,14 +27,14 @@ package schemas
 	status?: #Status
 	requiredCommands?: [...string]
 	gates?: [...#CompiledGate]
-	phases!: [...#CompiledPhase]
+	phases!: null | [...#CompiledPhase]
 	path!: string
 	// The repository's files that make up the plan.
 	sources?: [...string]
 }
 
 #CompiledPhase: {
-	id!:     #Name
+	id!:     string
 	title?:  string
 	prompt?: string
 	run?:    #Argv

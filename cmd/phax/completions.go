@@ -48,11 +48,11 @@ func (a *app) completeValue(placeholder string, typed complete.Typed) []string {
 	switch placeholder {
 	case "run":
 		return a.runNames()
-	case "target":
+	case "target", "other":
 		return append(a.runNames(), complete.Files)
 	case "phase":
 		return a.phaseNames(typed)
-	case "mode":
+	case "mode", "profile":
 		return []string{string(dag.Secure), string(dag.Isolated), string(dag.Unsafe)}
 	case "plan", "plans", "file", "files", "path", "dir":
 		return []string{complete.Files}

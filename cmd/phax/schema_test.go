@@ -15,7 +15,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/remote"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/store"
@@ -121,6 +123,7 @@ func TestSchemasHaveEveryField(t *testing.T) {
 		"status":     reflect.TypeFor[state.Node](),
 		"security":   reflect.TypeFor[runner.Security](),
 		"record":     reflect.TypeFor[record.Record](),
+		"claim":      reflect.TypeFor[remote.Ticket](),
 		"checkpoint": reflect.TypeFor[record.Checkpoint](),
 	} {
 		schema, err := readSchema(format)
@@ -129,6 +132,11 @@ func TestSchemasHaveEveryField(t *testing.T) {
 		}
 		wantFields(t, schema.Defs, schema, stored, format)
 	}
+	job, err := readSchema("job")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantFields(t, job.Defs, job.Properties["job"], reflect.TypeFor[runner.Job](), "job")
 	journal, err := readSchema("journal")
 	if err != nil {
 		t.Fatal(err)
@@ -151,10 +159,13 @@ func wantFields(t *testing.T, defs map[string]*jsonschema.Schema, schema *jsonsc
 	switch {
 	case schema.Ref != "":
 		wantFields(t, defs, defs[strings.TrimPrefix(schema.Ref, "#/$defs/")], stored, path)
+	case len(schema.AnyOf) == 2 && schema.AnyOf[0].Type == "null":
+		wantFields(t, defs, schema.AnyOf[1], stored, path)
 	case stored.Kind() == reflect.Pointer:
 		wantFields(t, defs, schema, stored.Elem(), path)
 	case stored.Kind() == reflect.Slice && schema.Items != nil:
 		wantFields(t, defs, schema.Items, stored.Elem(), path)
+	case stored == reflect.TypeFor[dag.Declared](): // The schema leaves it open.
 	case stored.Kind() == reflect.Struct:
 		for _, field := range reflect.VisibleFields(stored) {
 			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")

@@ -136,6 +136,9 @@ func (l *line) next(last string, values Values) (candidates []string) {
 	case l.isFlag(last):
 		for _, f := range l.flags() {
 			candidates = append(candidates, "--"+f.Name+"\t"+f.Help)
+			if off := contract.Negation(f); off != "" {
+				candidates = append(candidates, off)
+			}
 		}
 		return candidates
 	case v == nil:

@@ -1,6 +1,8 @@
 # Completions for phax. In ~/.bashrc: eval "$(phax completions bash)"
 _phax() {
 	local line words=("${COMP_WORDS[@]:1:COMP_CWORD}")
+	# bash leaves the quoting in.
+	words=("${words[@]//[\\\"\']/}")
 	# Right after the = of --flag=, the word to complete is empty.
 	[[ ${COMP_WORDS[COMP_CWORD]} == = ]] && words+=("")
 	COMPREPLY=()

@@ -109,6 +109,9 @@ func writeValue(out *strings.Builder, name string, v *kong.Value) {
 	if v.Default != "" {
 		meaning += " Default: `" + v.Default + "`."
 	}
+	if v.Flag != nil && Negation(v.Flag) != "" {
+		meaning += " `" + Negation(v.Flag) + "` turns it off."
+	}
 	if v.Flag != nil && v.IsCumulative() {
 		meaning += " May be repeated."
 	}

@@ -38,6 +38,17 @@ func Choices(v *kong.Value) []string {
 	return slices.DeleteFunc(v.EnumSlice(), func(choice string) bool { return choice == "" })
 }
 
+// Negation returns the flag that turns f off, or "".
+func Negation(f *kong.Flag) string {
+	switch f.Tag.Negatable {
+	case "":
+		return ""
+	case "_": // kong's mark for the usual name
+		return "--no-" + f.Name
+	}
+	return "--" + f.Tag.Negatable
+}
+
 func flags(n *kong.Node) []*kong.Flag {
 	return slices.DeleteFunc(slices.Clone(n.Flags), func(f *kong.Flag) bool { return f.Hidden })
 }

@@ -55,6 +55,7 @@ func members(n *kong.Node) []element {
 			words = append(words, "<"+name+">")
 		}
 		e := value("flag "+quote(strings.Join(words, " ")), f.Value)
+		e.text("negate", Negation(f))
 		e.truth("required", f.Required)
 		e.truth("global", len(n.Children) > 0)
 		all = append(all, e)
