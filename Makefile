@@ -7,7 +7,7 @@ TOOLS    := $(CURDIR)/.tools
 TAGS     := cli,e2e,temporal
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
-PROGRAMS := ./cmd/phax
+PROGRAMS := ./cmd/phax ./cmd/phax-temporal
 WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
 # The packages whose tests hold a pattern.
 packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '$(1)' ./cmd ./eval ./exec ./providers ./schemas)))

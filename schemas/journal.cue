@@ -20,7 +20,7 @@ package schemas
 #Signal: {
 	#Address
 	type!: "RunStarted"
-	data!: {spec!: #Spec, graph!: [...#Vertex], pullRequest?: string}
+	data!: {spec!: #Spec, graph!: [...#Vertex], pullRequest?: string, worktree?: string, aside?: [...#Vertex]}
 } | {
 	#Address
 	type!: "RunResumed"

@@ -16,6 +16,8 @@ package schemas
 	input!:   string
 	outcome!: #Outcome
 	workId!:  string
+	// A digest of a command phase's change.
+	output?: string
 	force?:   string
 	// The node's change in this record.
 	#Span
@@ -66,6 +68,16 @@ package schemas
 		ours!:   #ConflictSide
 		theirs!: #ConflictSide
 	}]
+	// The work holds more than a replay of its record.
+	edited?: bool
+	// The changes since the work that a person or a merge call made, and no fix.
+	excused?: [...{
+		path!:     string
+		id?:       #ObjectID
+		byPerson?: bool
+	}]
+	// Files that were written but are no part of the change.
+	leftOut?: [...string]
 	// The agent call that has started and not been dealt with.
 	call?: {
 		step!:     #Step

@@ -108,4 +108,9 @@ package schemas
 	// The files that setup made, and that copy brought. They are never work.
 	made?: [...string]
 	copied?: [...string]
+	// When setup ended.
+	madeAt?: #Time
+	// The tree of the last checkout that wrote every file, and the files that others have written since.
+	fresh?: #ObjectID
+	staged?: [...string]
 }

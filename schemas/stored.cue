@@ -61,6 +61,7 @@ package schemas
 	commit!:  #ObjectID
 	tree!:    #ObjectID
 	workId!:  string
+	output?: string
 	// The commit that holds the node's record.
 	record!:   string
 	provider?: string

@@ -9,7 +9,7 @@ import (
 
 type answerCmd struct {
 	Name  string   `arg:"" name:"run" help:"The run."`
-	Phase string   `arg:"" help:"The phase whose agent asked."`
+	Phase string   `arg:"" help:"The phase whose agent asked, or one that failed its gates."`
 	Text  []string `arg:"" passthrough:"all" help:"The answer, which goes into the same agent session."`
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
@@ -48,13 +49,21 @@ func (f driveFlags) overrides() eval.Overrides {
 
 func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }
 
+// intent is what plans are compiled for.
+type intent int
+
+const (
+	toForecast intent = iota
+	toRun
+)
+
 // compile turns plan files into requests, and returns them with an engine that the caller must Close.
-func (a *app) compile(paths []string, name string, c compileFlags, d driveFlags) (*engine.Engine, []engine.Request, error) {
+func (a *app) compile(intent intent, paths []string, name string, c compileFlags, d driveFlags) (*engine.Engine, []engine.Request, error) {
 	// git starts up while CUE evaluates.
 	repo := sync.OnceValues(func() (*git.Repo, error) {
 		repo, err := a.repo()
 		if err == nil {
-			repo.Warm()
+			repo.Warm(intent == toRun)
 		}
 		return repo, err
 	})
@@ -63,12 +72,25 @@ func (a *app) compile(paths []string, name string, c compileFlags, d driveFlags)
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, path := range paths {
+		if intent == toRun {
+			if err := a.extractFreeForm(path, dag.Choice{}, c.Refresh); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
 	plans, err := a.plans(project, paths, c.Tags)
 	if err != nil {
 		return nil, nil, err
 	}
+	a.showOverlap(plans)
 	var requests []engine.Request
 	for _, plan := range plans {
+		if intent == toRun {
+			if err := a.checkApproval(project, plan); err != nil {
+				return nil, nil, err
+			}
+		}
 		requests = append(requests, engine.Request{
 			Spec: state.Spec{
 				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config, Jobs: orZero(d.Jobs),

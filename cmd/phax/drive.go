@@ -26,6 +26,7 @@ func (a *app) drive(e *engine.Engine, runs []*engine.Run, asJSON bool) error {
 		defer done()
 	}
 	stopWatching := a.watch(e, runs)
+	defer stopWatching()
 	errs := make([]error, len(runs))
 	var driving conc.WaitGroup
 	for i, run := range runs {

@@ -37,7 +37,11 @@ func (c *runCmd) Run(a *app) error {
 			return a.explain(err)
 		}
 	}
-	e, requests, err := a.compile(paths, name, c.compileFlags, c.driveFlags)
+	purpose := toRun
+	if c.DryRun {
+		purpose = toForecast
+	}
+	e, requests, err := a.compile(purpose, paths, name, c.compileFlags, c.driveFlags)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ type whyCmd struct {
 }
 
 func (c *whyCmd) Run(a *app) error {
-	e, requests, err := a.compile([]string{c.Plan}, "", c.compileFlags, driveFlags{Security: c.Security})
+	e, requests, err := a.compile(toForecast, []string{c.Plan}, "", c.compileFlags, driveFlags{Security: c.Security})
 	if err != nil {
 		return err
 	}

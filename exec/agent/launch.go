@@ -66,7 +66,7 @@ func describe(r providers.Route, request providers.Request, policy sandbox.Polic
 		})
 		job.Hidden = policy.Hidden()
 	}
-	job.Files = filepath.Join(os.TempDir(), "phax-agent-"+rand.Text())
+	job.Files = filepath.Join(policy.Vault(), "agent-"+rand.Text())
 	process, err := adapterFor(r).Describe(job)
 	if err != nil {
 		return nil, fault.New(fault.Preflight, "%s: %v", r.Provider, err)
@@ -120,7 +120,7 @@ func (l *launch) writeFiles() error {
 	if len(l.Files) == 0 {
 		return nil
 	}
-	err := os.Mkdir(l.job.Files, 0o700)
+	err := os.MkdirAll(l.job.Files, 0o700)
 	l.made = append(l.made, l.job.Files)
 	for name, content := range l.Files {
 		if err == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ func Version(ctx context.Context, r providers.Route) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	output, err := probe(ctx, proc.Spec{Argv: []string{program, "--version"}, Dir: os.TempDir(), Env: job.Env})
+	output, err := probe(ctx, proc.Spec{Argv: []string{program, "--version"}, Dir: "/", Env: job.Env})
 	if err != nil {
 		return "", fmt.Errorf("%s --version: %w", job.CLI.Executable, err)
 	}

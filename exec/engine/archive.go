@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	"phax.dev/phax/exec/fault"
@@ -70,7 +71,7 @@ func (e *Engine) remove(ctx context.Context, spec *state.Spec, s *pool.Slot) err
 	if err != nil {
 		return err
 	}
-	if spec != nil && s.Worktree() != nil {
+	if _, err := os.Stat(s.Path); err == nil && spec != nil {
 		job := &runner.Job{Run: spec.Name, Node: state.Vertex{ID: "@cleanup", For: "cleanup"}, Config: spec.Config}
 		if err := e.Runner.Tidy(ctx, job, s); err != nil {
 			e.Notify("warning: " + err.Error())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
@@ -87,9 +88,16 @@ func (r *Run) movable(ctx context.Context, spec *state.Spec, b *branch, again st
 	for _, place := range places {
 		ours := slices.ContainsFunc([]*pool.Slot{b.review, b.result}, func(s *pool.Slot) bool { return s != nil && s.Path == place })
 		if _, err := os.Stat(place); err == nil && !ours {
-			return fault.New(fault.UnsafeGit, "the branch %s is checked out in %s, so phax cannot move it", name, place).
-				Then("git -C %s switch --detach, then %s", dag.Quote(place), again)
+			detach := "git -C " + dag.Quote(place) + " switch --detach"
+			// After the repository has moved, its old review worktree has lost the way to it.
+			if strings.HasPrefix(place, spec.Config.Home) {
+				detach = "git worktree repair && " + detach
+			}
+			return fault.New(fault.UnsafeGit, "the branch %s is checked out in %s, so phax cannot move it", name, place).Then("%s && %s", detach, again)
 		}
+	}
+	if repo.Rewriting(b.ref) {
+		return fault.New(fault.UnsafeGit, "the branch %s is being rebased or bisected: finish or abort that first", name).Then("%s", again)
 	}
 	if spec.DropReview {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -38,14 +39,18 @@ type Engine struct {
 	limits    limits
 	scheduled sync.Once
 	scheduler *sched.Scheduler
+	// going counts the runs that are being driven and do not wait for a person.
+	going atomic.Int32
 }
 
 // New returns an engine that keeps its state under home. It calls routing only if an agent may be needed.
 func New(repo *git.Repo, home string, routing func() (dag.Routing, error)) *Engine {
-	return &Engine{
+	e := &Engine{
 		Repo: repo, Store: store.New(home, repo.Common), Runner: runner.New(repo, home),
 		Notify: func(string) {}, routing: sync.OnceValues(routing),
 	}
+	e.Runner.Pool().Notify = func(message string) { e.Notify(message) }
+	return e
 }
 
 // Close releases the worktrees and ends the git processes.
@@ -69,7 +74,7 @@ type Request struct {
 }
 
 // layOut completes a request's spec, and returns it with its graph. earlier is
-// the run of the same name that came before, if there is one.
+// the run of the same name that came before, or a new one.
 func (e *Engine) layOut(req Request, earlier *state.Run) (*state.Spec, []state.Vertex, error) {
 	spec := req.Spec
 	var ids []string
@@ -96,14 +101,14 @@ func (e *Engine) layOut(req Request, earlier *state.Run) (*state.Spec, []state.V
 	}
 
 	graph, token := state.Graph(&spec.Plan, spec.Only), newToken()
+	// What people have decided, or asked to be done again, still holds.
+	decided := map[string]state.Vertex{}
+	for _, v := range earlier.Decided() {
+		decided[v.ID] = v
+	}
 	for i := range graph {
 		v := &graph[i]
-		if earlier != nil {
-			// What people have decided, or asked to be done again, still holds.
-			if n := earlier.Node(v.ID); n != nil {
-				v.Approved, v.Question, v.Force = n.Approved, n.Question, n.Force
-			}
-		}
+		v.Approved, v.Question, v.Force = decided[v.ID].Approved, decided[v.ID].Question, decided[v.ID].Force
 		if req.Refresh || slices.Contains(req.Force, v.ID) {
 			v.Force = token
 		}

@@ -29,7 +29,7 @@ type Forecast struct {
 
 // Predict says what running a request would do, and changes nothing.
 func (e *Engine) Predict(ctx context.Context, req Request) ([]Forecast, error) {
-	var earlier *state.Run
+	earlier := state.New()
 	if e.Store.Has(req.Spec.Name) {
 		var err error
 		if earlier, err = e.Store.Read(req.Spec.Name); err != nil {
@@ -76,10 +76,8 @@ func (e *Engine) Predict(ctx context.Context, req Request) ([]Forecast, error) {
 
 // redefined says how a definition differs from that of the node's last record.
 func (e *Engine) redefined(f *Forecast, newest string, earlier *state.Run) ([]string, error) {
-	if earlier != nil && newest != "" {
-		if n := earlier.Node(f.ID); n != nil && n.Result != nil {
-			newest = n.Result.Record
-		}
+	if n := earlier.Node(f.ID); newest != "" && n != nil && n.Result != nil {
+		newest = n.Result.Record
 	}
 	last, err := record.Load(e.Repo, newest)
 	if last == nil {

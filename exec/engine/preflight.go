@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc"
+
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
@@ -21,7 +23,11 @@ import (
 var ownFiles = []string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json", "phax.schema.json", "plans/**/*.{cue,md}", "docs/plans"}
 
 // checkClean refuses a checkout with changes, which a run from its last commit would not see.
-func (e *Engine) checkClean(dirty []string, spec *state.Spec) error {
+func (e *Engine) checkClean(spec *state.Spec) error {
+	dirty, err := e.Repo.Dirty()
+	if err != nil {
+		return err
+	}
 	home, _ := filepath.Rel(e.Repo.Root, spec.Config.Home)
 	dirty = slices.DeleteFunc(dirty, func(p string) bool {
 		return dag.MatchAny(ownFiles, p) || p == spec.Plan.Path || slices.Contains(spec.Plan.Sources, p) ||
@@ -44,11 +50,20 @@ func listPaths(paths []string) string {
 
 // preflight checks that the nodes that are not cached can be done on this machine.
 func (e *Engine) preflight(ctx context.Context, maker *jobMaker, forecasts []Forecast) error {
-	spec := maker.spec
 	forecasts = slices.DeleteFunc(slices.Clone(forecasts), func(f Forecast) bool { return f.Outcome == state.Cached })
-	if err := e.Repo.CheckIdentity(ctx); err != nil || len(forecasts) == 0 {
-		return err
+	if len(forecasts) == 0 {
+		return nil
 	}
+	var identityErr error
+	var identity conc.WaitGroup
+	identity.Go(func() { identityErr = e.Repo.CheckIdentity(ctx) })
+	err := e.checkTools(ctx, maker, forecasts)
+	identity.Wait()
+	return cmp.Or(identityErr, err)
+}
+
+func (e *Engine) checkTools(ctx context.Context, maker *jobMaker, forecasts []Forecast) error {
+	spec := maker.spec
 	if err := e.checkFilters(ctx, spec); err != nil {
 		return err
 	}

@@ -82,11 +82,32 @@ func (r *Run) Drive(ctx context.Context) error {
 	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
 	r.active, r.limitedSince = map[string]*activity{}, map[string]time.Time{}
 	r.journal.Telemetry = r.Telemetry
-	if !r.dispatch(state.Signal{Event: r.first}) && r.broken == nil {
+	inbox := time.NewTicker(inboxInterval)
+	defer inbox.Stop()
+	for event := r.first; ; event = (state.RunResumed{}) {
+		e.going.Add(1)
+		err := r.driveFrom(ctx, event, inbox)
+		e.going.Add(-1)
+		// While other plans keep this process going, a person's word still takes effect.
+		told := false
+		for err == nil && !told && r.State().State == state.Waiting && e.going.Load() > 0 && ctx.Err() == nil {
+			<-inbox.C
+			r.mu.Lock()
+			told, err = r.collect()
+			r.over = !told
+			r.mu.Unlock()
+		}
+		if err != nil || !told {
+			return err
+		}
+	}
+}
+
+func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Ticker) error {
+	if !r.dispatch(state.Signal{Event: first}) && r.broken == nil {
 		return nil
 	}
-	inbox, interrupted := time.NewTicker(inboxInterval), ctx.Done()
-	defer inbox.Stop()
+	interrupted := ctx.Done()
 	for {
 		select {
 		case <-interrupted:

@@ -3,8 +3,10 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/sourcegraph/conc"
 
@@ -16,43 +18,58 @@ import (
 // Prepare does a request's preflight, and returns the run ready to Drive. Until
 // then nothing is stored. The caller must Close the run.
 func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
-	// The scan of the checkout is the slowest check, so it goes on beside the others.
-	dirty := func() ([]string, error) { return nil, nil }
-	if !req.AllowDirty {
-		dirty = sync.OnceValues(func() ([]string, error) { return e.Repo.Dirty(ctx) })
-		go func() { _, _ = dirty() }()
-	}
 	r = &Run{engine: e}
 	defer r.closeOn(&err)
-	var earlier *state.Run
+	earlier := state.New()
 	if e.Store.Has(req.Spec.Name) {
 		if err := r.open(req.Spec.Name); err != nil {
 			return r, err
 		}
 		earlier = r.journal.Run
+	} else {
+		// A first run will need the routing, which can load beside the other checks.
+		go func() { _, _ = e.routing() }()
 	}
 	spec, graph, err := e.layOut(req, earlier)
 	if err != nil {
 		return r, err
 	}
-	started := state.RunStarted{Spec: spec, Graph: graph}
-	if earlier != nil {
-		started.PullRequest = earlier.PullRequest
+	started := state.RunStarted{Spec: spec, Graph: graph, PullRequest: earlier.PullRequest}
+	if spec.Only != "" {
+		started.Worktree = earlier.Worktree
+		started.Aside = slices.DeleteFunc(earlier.Decided(), func(v state.Vertex) bool {
+			return slices.ContainsFunc(graph, func(w state.Vertex) bool { return w.ID == v.ID })
+		})
 	}
 	r.first = started
+	// Until the run is stored, the way on from a refusal has to force the same phases.
+	defer func(command string) { spec.Command = command }(spec.Command)
+	spec.Command += req.forcing()
 	var branchErr error
 	var branch conc.WaitGroup
 	branch.Go(func() { branchErr = r.checkBranch(ctx, spec, spec.Command) })
 	err = r.preflight(ctx, spec, graph)
 	branch.Wait()
-	paths, dirtyErr := dirty()
-	if err := cmp.Or(err, dirtyErr, e.checkClean(paths, spec), branchErr); err != nil {
+	if err == nil && !req.AllowDirty {
+		err = e.checkClean(spec)
+	}
+	if err := cmp.Or(err, branchErr); err != nil {
 		return r, err
 	}
 	if r.journal == nil {
 		r.journal, err = e.Store.Lock(spec.Name)
 	}
 	return r, err
+}
+
+func (req Request) forcing() (flags string) {
+	if req.Refresh {
+		return " --refresh"
+	}
+	for _, id := range req.Force {
+		flags += " --force " + id
+	}
+	return flags
 }
 
 // Resume locks a run that has stopped, checks that it can go on, and returns it
@@ -68,13 +85,29 @@ func (e *Engine) Resume(ctx context.Context, name string, with state.RunResumed)
 	switch state.Reduce(run, state.Signal{Event: with}).Disposition {
 	case state.Ignored:
 		r.maker = &jobMaker{spec: &spec}
-		return r, nil
+		tip, err := e.Repo.Read("refs/heads/" + spec.Branch())
+		if err == nil && run.State == state.ReviewOpen && string(tip.ID) != run.Commit {
+			return r, fault.New(fault.UnsafeGit, "run %s is finished, but %s is no longer at the commit that passed its gates", name, spec.Branch()).Then("%s", spec.Command)
+		}
+		return r, err
 	case state.Rejected:
 		return r, fault.New(fault.Invalid, "run %s is archived", name).Then("%s", spec.Command)
 	}
 	graph := make([]state.Vertex, len(run.Nodes))
 	for i, n := range run.Nodes {
 		graph[i] = n.Vertex
+		commit := spec.Base
+		if n.Result != nil {
+			commit = n.Result.Record
+		}
+		if found, err := e.Repo.Read(commit); err != nil || found.ID == "" {
+			return r, cmp.Or(err, error(fault.New(fault.UnsafeGit, "this clone lacks commits that run %s was made from", name).Then("%s", spec.Command)))
+		}
+	}
+	for _, file := range append([]string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json"}, spec.Plan.Sources...) {
+		if info, err := os.Stat(filepath.Join(e.Repo.Root, file)); err == nil && info.ModTime().After(run.Started) {
+			e.Notify(fmt.Sprintf("warning: %s has changed, and resume does not read it; to use it, stop this and run: %s", file, spec.Command))
+		}
 	}
 	if err := r.preflight(ctx, &spec, graph); err != nil {
 		return r, err
@@ -87,10 +120,18 @@ func (r *Run) open(name string) (err error) {
 	if r.journal, err = r.engine.Store.Open(name); err != nil {
 		return err
 	}
-	return r.journal.Collect(func(sig state.Signal) error {
+	_, err = r.collect()
+	return err
+}
+
+// collect stores the approvals and answers for a run that is not going, and reports whether there were any.
+func (r *Run) collect() (found bool, err error) {
+	err = r.journal.Collect(func(sig state.Signal) error {
+		found = true
 		_, err := r.journal.Dispatch(sig)
 		return err
 	})
+	return found, err
 }
 
 func (r *Run) preflight(ctx context.Context, spec *state.Spec, graph []state.Vertex) (err error) {

@@ -65,7 +65,8 @@ func (b *batch) start() error {
 		return err
 	}
 	if b.args[0] == "hash-object" && b.scratch == nil {
-		if b.scratch, err = os.CreateTemp("", "phax-object-"); err != nil {
+		// Not in /tmp, where a gate could get hold of it.
+		if b.scratch, err = os.CreateTemp(b.repo.Common, "phax-object-"); err != nil {
 			return err
 		}
 		if err := os.Remove(b.scratch.Name()); err != nil {

@@ -76,8 +76,9 @@ func (c command) build(ctx context.Context, args []string) (*exec.Cmd, error) {
 	}
 	cmd := exec.CommandContext(ctx, path, slices.Concat(settings, c.settings, args)...)
 	cmd.Dir, cmd.Env = c.dir, slices.Concat(environment(), c.env)
-	// In a group of its own, git is not cut short by a Ctrl-C that phax must outlast.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: !c.attended}
+	// In a session of its own, git is not cut short by a Ctrl-C that phax must
+	// outlast, and a program that wants the terminal fails instead of hanging.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.attended}
 	// On SIGTERM git removes its lock files.
 	cmd.Cancel = func() error {
 		if c.attended {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-
-	"phax.dev/phax/exec/fault"
 )
 
 // Setting is one line of git's configuration. Git gives its key in lower case,
@@ -47,21 +45,4 @@ func (c Config) Get(key string) string {
 // Bool reports whether key is set to true.
 func (c Config) Bool(key string) bool {
 	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(c.Get(key)))
-}
-
-// CheckIdentity refuses a repository in which git cannot name the committer.
-func (r *Repo) CheckIdentity(ctx context.Context) error {
-	config, err := r.config()
-	if err != nil || config.Get("user.name") != "" && config.Get("user.email") != "" {
-		return err
-	}
-	for _, ident := range []string{"GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"} {
-		if _, err := r.Run(ctx, "var", ident); ExitedWith(err, 128) {
-			return fault.New(fault.UnsafeGit, "git has no identity to commit with").
-				Then(`git config --global user.name "Your Name" && git config --global user.email you@example.com`)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"strings"
 )
 
@@ -46,24 +48,51 @@ type Change struct {
 }
 
 // Diff lists the paths that differ between two trees or commits.
-func (r *Repo) Diff(ctx context.Context, from, to ID) ([]Change, error) {
-	if from == to {
-		return nil, nil
+func (r *Repo) Diff(ctx context.Context, from, to ID) (changes []Change, err error) {
+	if from == to || ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
-	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", string(from), string(to))
-	var changes []Change
-	for entries := fields(out); len(entries) >= 2; entries = entries[2:] {
-		info := strings.Split(entries[0], " ")
-		c := Change{Path: entries[1], Action: Edited, Old: ID(info[2]), New: ID(info[3])}
-		switch info[4] {
-		case "A":
-			c.Action, c.Old = Created, ""
-		case "D":
-			c.Action, c.New = Deleted, ""
+	for _, id := range []*ID{&from, &to} {
+		tree, err := r.Read(string(*id) + "^{tree}")
+		if err != nil {
+			return nil, err
 		}
-		changes = append(changes, c)
+		if tree.ID == "" {
+			return nil, fmt.Errorf("the repository has no tree %s", *id)
+		}
+		*id = tree.ID
 	}
+	err = r.differ.talk(func() error {
+		// git repeats the two trees, lists the changes, and repeats a line that names no object.
+		out := r.differ.out
+		if _, err := r.differ.ask(fmt.Sprintf("%s %s\n.\n", from, to)); err != nil {
+			return err
+		}
+		for {
+			if next, err := out.ReadByte(); err != nil || next != ':' {
+				_, endErr := out.ReadString('\n')
+				return errors.Join(err, endErr)
+			}
+			info, infoErr := out.ReadString(0)
+			path, pathErr := out.ReadString(0)
+			if err := errors.Join(infoErr, pathErr); err != nil {
+				return err
+			}
+			changes = append(changes, changeOf(strings.Split(info, " "), path[:len(path)-1]))
+		}
+	})
 	return changes, err
+}
+
+// changeOf reads the two modes, two objects and status letter of git's raw format.
+func changeOf(info []string, path string) Change {
+	switch info[4][0] {
+	case 'A':
+		return Change{Path: path, Action: Created, New: ID(info[3])}
+	case 'D':
+		return Change{Path: path, Action: Deleted, Old: ID(info[2])}
+	}
+	return Change{Path: path, Action: Edited, Old: ID(info[2]), New: ID(info[3])}
 }
 
 // Independent returns the commits that are not ancestors of another among them.
@@ -78,4 +107,13 @@ func (r *Repo) Independent(ctx context.Context, commits []ID) (map[ID]bool, erro
 		independent[ID(id)] = true
 	}
 	return independent, err
+}
+
+// Paths returns the paths of changes.
+func Paths(changes []Change) []string {
+	paths := make([]string, len(changes))
+	for i, c := range changes {
+		paths[i] = c.Path
+	}
+	return paths
 }

@@ -17,7 +17,7 @@ func (r *Repo) IgnoredBy(ctx context.Context, commit ID, paths []string) (map[st
 		return nil, err
 	}
 	// git reads rules only from a worktree, so it is given one that holds nothing else.
-	dir, err := os.MkdirTemp("", "phax-ignore-")
+	dir, err := os.MkdirTemp(r.Common, "phax-ignore-")
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,12 @@ type Conflict struct {
 	Path   string  `json:"path"`
 	Ours   Version `json:"ours"`
 	Theirs Version `json:"theirs"`
+}
+
+// Displaced returns where the file belongs, if git had to move it aside for the other side's folder.
+func (c Conflict) Displaced() (path string, ok bool) {
+	path, _, ok = strings.Cut(c.Path, "~"+strings.ReplaceAll(MarkerLabel, "/", "_"))
+	return path, ok
 }
 
 // Version is a conflicted path as one side has it; the ID is empty if that side deleted it.
@@ -70,7 +77,8 @@ func (w *Worktree) Merge(ctx context.Context, ours, theirs Side) (ID, []Conflict
 			c.Theirs.File = File{Mode: parts[0], ID: ID(parts[1])}
 		}
 	}
-	return ID(out[0]), conflicts, nil
+	// Both sides renamed such a path, and the conflict is in its two new names.
+	return ID(out[0]), slices.DeleteFunc(conflicts, func(c Conflict) bool { return c.Ours.ID == "" && c.Theirs.ID == "" }), nil
 }
 
 // Carry applies the change from the commit base to the tree of theirs onto the tree of ours.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 
@@ -26,9 +27,11 @@ type Repo struct {
 	Common string
 
 	gitDir                string
-	reader, refs          batch
+	reader, differ, refs  batch
 	blobs, trees, commits batch
 	config                func() (Config, error)
+	identity              func() (identity, error)
+	dirty                 func() ([]string, error)
 }
 
 // Open finds the repository that holds dir, whatever GIT_DIR says.
@@ -46,17 +49,20 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	r := &Repo{Root: paths[0], gitDir: paths[1], Common: paths[2]}
 	r.reader.setUp(r, "cat-file", "--batch")
+	r.differ.setUp(r, "diff-tree", "--stdin", "-r", "-z", "--no-renames", "--ignore-submodules=none")
 	r.refs.setUp(r, "update-ref", "--no-deref", "--stdin")
 	for kind, b := range map[string]*batch{"blob": &r.blobs, "tree": &r.trees, "commit": &r.commits} {
 		b.setUp(r, "hash-object", "-w", "--no-filters", "--stdin-paths", "-t", kind)
 	}
 	r.config = sync.OnceValues(func() (Config, error) { return r.readConfig(context.WithoutCancel(ctx)) })
+	r.identity = sync.OnceValues(func() (identity, error) { return r.readIdentity(context.WithoutCancel(ctx)) })
+	r.dirty = sync.OnceValues(func() ([]string, error) { return r.readDirty(ctx) })
 	return r, nil
 }
 
 // Close ends the git processes that r keeps open.
 func (r *Repo) Close() {
-	for _, b := range []*batch{&r.reader, &r.refs, &r.blobs, &r.trees, &r.commits} {
+	for _, b := range []*batch{&r.reader, &r.differ, &r.refs, &r.blobs, &r.trees, &r.commits} {
 		b.close()
 	}
 }
@@ -78,8 +84,13 @@ func (r *Repo) command() command {
 	return command{dir: r.Root, env: []string{"GIT_DIR=" + r.gitDir, "GIT_WORK_TREE=" + r.Root, "GIT_OPTIONAL_LOCKS=0"}}
 }
 
-// Dirty returns the paths in the user's checkout that differ from HEAD.
-func (r *Repo) Dirty(ctx context.Context) ([]string, error) {
+// Dirty returns the paths in the user's checkout that differed from HEAD when it was first asked.
+func (r *Repo) Dirty() ([]string, error) {
+	paths, err := r.dirty()
+	return slices.Clone(paths), err
+}
+
+func (r *Repo) readDirty(ctx context.Context) ([]string, error) {
 	out, err := r.Run(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
 	var paths []string
 	for _, entry := range fields(out) {
@@ -94,7 +105,10 @@ func fields(out string) []string {
 }
 
 // Warm starts, in the background, what nearly every run needs of git.
-func (r *Repo) Warm() {
+func (r *Repo) Warm(scanCheckout bool) {
+	if scanCheckout {
+		go func() { _, _ = r.dirty() }()
+	}
 	go func() { _, _ = r.config() }()
 	go func() { _, _ = r.Read("HEAD") }()
 }

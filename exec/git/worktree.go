@@ -3,10 +3,10 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -17,6 +17,8 @@ type Worktree struct {
 	Path   string
 	GitDir string
 	Index  string
+	// Modeless says that the file system at Path cannot tell which files are executable.
+	Modeless bool
 }
 
 // AddWorktree registers an empty worktree at path and returns its git directory.
@@ -44,6 +46,32 @@ func (r *Repo) CheckedOutAt(ctx context.Context, ref string) ([]string, error) {
 	return paths, err
 }
 
+// Rewriting reports whether a rebase or a bisection of ref is under way in some worktree.
+func (r *Repo) Rewriting(ref string) bool {
+	dirs := []string{r.Common}
+	linked, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
+	for _, e := range linked {
+		dirs = append(dirs, filepath.Join(r.Common, "worktrees", e.Name()))
+	}
+	for _, dir := range dirs {
+		for _, file := range []string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"} {
+			text, _ := os.ReadFile(filepath.Join(dir, file))
+			if name := strings.TrimSpace(string(text)); name == ref || "refs/heads/"+name == ref {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Head returns the commit that the worktree's HEAD names, wherever an agent or a person has put it.
+func (w *Worktree) Head() (ID, error) {
+	head, err := w.Repo.ReadCommit(w.headRef())
+	return head.ID, err
+}
+
+func (w *Worktree) headRef() string { return "worktrees/" + filepath.Base(w.GitDir) + "/HEAD" }
+
 // Worktree returns the worktree at path that AddWorktree made.
 func (r *Repo) Worktree(path, gitDir string) *Worktree {
 	return &Worktree{Repo: r, Path: path, GitDir: gitDir, Index: filepath.Join(gitDir, "phax-index")}
@@ -55,31 +83,16 @@ func (r *Repo) Borrow(path, index string) *Worktree {
 }
 
 func (w *Worktree) command() command {
-	return command{
-		dir: w.Path,
-		env: []string{"GIT_DIR=" + w.GitDir, "GIT_WORK_TREE=" + w.Path, "GIT_INDEX_FILE=" + w.Index},
-		// The user's settings must not make the checkout partial or hide an edit.
-		settings: []string{"-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.ignoreStat=false"},
+	c := command{dir: w.Path, env: []string{"GIT_DIR=" + w.GitDir, "GIT_WORK_TREE=" + w.Path, "GIT_INDEX_FILE=" + w.Index}}
+	// The user's settings must not make the checkout partial, hide an edit, or keep one from being saved.
+	for _, setting := range []string{
+		"core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false", "core.safecrlf=false", "core.trustctime=true",
+		"core.fileMode=" + strconv.FormatBool(!w.Modeless), "checkout.workers=0",
+	} {
+		c.settings = append(c.settings, "-c", setting)
 	}
-}
-
-// Status lists the paths that differ from the index, apart from ignored ones.
-// A repository inside the worktree is one path that ends in a slash.
-func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
-	out, err := w.command().run(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
-	var changes []Change
-	for _, entry := range fields(out) {
-		switch path := entry[3:]; entry[1] {
-		case ' ':
-		case '?':
-			changes = append(changes, Change{Path: path, Action: Created})
-		case 'D':
-			changes = append(changes, Change{Path: path, Action: Deleted})
-		default:
-			changes = append(changes, Change{Path: path, Action: Edited})
-		}
-	}
-	return changes, err
+	c.env, c.settings = append(c.env, checkoutVariable+"="+w.Repo.Root), append(c.settings, w.Repo.drivers()...)
+	return c
 }
 
 // Stage puts changes into the index and returns its tree.
@@ -167,7 +180,7 @@ func (w *Worktree) Detach(head ID) error {
 	if got, _ := os.ReadFile(filepath.Join(w.GitDir, "HEAD")); string(got) == string(head)+"\n" {
 		return nil
 	}
-	return w.Repo.Update(Update{Ref: fmt.Sprintf("worktrees/%s/HEAD", filepath.Base(w.GitDir)), To: head})
+	return w.Repo.Update(Update{Ref: w.headRef(), To: head})
 }
 
 // Attach points HEAD at a branch whose tip the worktree already holds.

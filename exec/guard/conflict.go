@@ -29,7 +29,11 @@ func Standing(ctx context.Context, repo *git.Repo, conflicts []git.Conflict, mer
 		was, now := read(string(merged)+":"+c.Path), read(string(tree)+":"+c.Path)
 		// A heading's underline, or a test's fixture, looks like a marker too.
 		innocent := markers(read(string(c.Ours.ID)).Data) + markers(read(string(c.Theirs.ID)).Data)
-		switch {
+		switch _, displaced := c.Displaced(); {
+		case displaced:
+			if now.ID != "" {
+				unmarked = append(unmarked, c)
+			}
 		case hasLabel(was.Data):
 			if hasLabel(now.Data) || markers(now.Data) > innocent {
 				marked = append(marked, c)
@@ -59,7 +63,8 @@ func hasLabel(content []byte) bool {
 func markers(content []byte) (n int) {
 	for line := range bytes.Lines(content) {
 		word, _, _ := bytes.Cut(bytes.TrimRight(line, "\r\n"), []byte(" "))
-		if slices.Contains([]string{"<<<<<<<", "|||||||", "=======", ">>>>>>>"}, string(word)) {
+		// An attribute can make markers longer than seven.
+		if len(word) >= 7 && bytes.ContainsAny(word[:1], "<|=>") && bytes.Count(word, word[:1]) == len(word) {
 			n++
 		}
 	}

@@ -3,11 +3,13 @@ package guard
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/record"
 )
 
 // Rules are the protections of one node.
@@ -17,6 +19,10 @@ type Rules struct {
 	Gates []dag.Gate
 	// Lifted are the literal paths that may be changed all the same.
 	Lifted []string
+	// Excused are the changes since the work that no fix made.
+	Excused []record.Excuse
+	// Dir is the worktree, in which links to the gates' scripts are followed.
+	Dir string
 }
 
 // Breaches returns a sentence for each protected path that changes touch. worked is
@@ -31,17 +37,24 @@ func (r Rules) Breaches(ctx context.Context, repo *git.Repo, changes []git.Chang
 		fixes[c.Path] = c
 	}
 	uses := usesOf(r.Gates)
+	uses.scripts, uses.makefiles = r.withTargets(uses.scripts), r.withTargets(uses.makefiles)
+	excuses := map[string]record.Excuse{}
+	for _, e := range r.Excused {
+		excuses[e.Path] = e
+	}
 	var breaches []string
 	for _, c := range changes {
-		if slices.Contains(r.Lifted, c.Path) {
+		excuse, excused := excuses[c.Path]
+		if excused = excused && excuse.ID == c.New; excused && excuse.ByPerson || slices.Contains(r.Lifted, c.Path) {
 			continue
 		}
 		fix, fixed := fixes[c.Path]
+		fixed = fixed && !excused
 		why := ""
 		switch {
 		case r.protects(c.Path):
 			why = "it is protected"
-		case c.Action != git.Created && slices.Contains(uses.scripts, c.Path):
+		case c.Action != git.Created && slices.ContainsFunc(uses.scripts, func(s string) bool { return s == c.Path || strings.HasPrefix(s, c.Path+"/") }):
 			why = "a gate runs it"
 		case fixed && c.Action == git.Deleted:
 			why = "a fix may not delete a file that was there before the work"
@@ -61,6 +74,16 @@ func (r Rules) Breaches(ctx context.Context, repo *git.Repo, changes []git.Chang
 		}
 	}
 	return breaches, nil
+}
+
+// withTargets adds to paths the files in the worktree that they lead to through links.
+func (r Rules) withTargets(paths []string) []string {
+	for _, p := range paths {
+		if target, err := filepath.EvalSymlinks(filepath.Join(r.Dir, p)); err == nil {
+			paths = append(paths, strings.TrimPrefix(target, r.Dir+"/"))
+		}
+	}
+	return paths
 }
 
 // protects ignores case, as the file systems of macOS and Windows do.

@@ -32,7 +32,12 @@ func (s *Slot) open(ctx context.Context, head git.ID) error {
 		}
 	}
 	s.worktree = s.pool.repo.Worktree(s.Path, s.meta.GitDir)
-	if !present {
+	// The slot's own file was not made executable, and shows as such only where nothing else can.
+	info, err := os.Stat(s.lock.Path())
+	if err != nil {
+		return err
+	}
+	if s.worktree.Modeless = info.Mode()&0o100 != 0; !present {
 		return nil
 	}
 	// The slot's lock is ours, so any lock file in its git directory is a dead process's.
@@ -117,15 +122,18 @@ func (s *Slot) Remove() error {
 }
 
 // RemoveAll is os.RemoveAll for trees with read-only folders, such as Go's module cache.
-func RemoveAll(path string) error {
-	if os.RemoveAll(path) == nil {
+func RemoveAll(path string) error { return insist(path, func() error { return os.RemoveAll(path) }) }
+
+// insist runs change, and if that fails, runs it again with every folder under dir made writable.
+func insist(dir string, change func() error) error {
+	if change() == nil {
 		return nil
 	}
-	_ = filepath.WalkDir(path, func(p string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			_ = os.Chmod(p, 0o700)
+	_ = filepath.WalkDir(dir, func(p string, d fs.DirEntry, err error) error {
+		if info, statErr := os.Lstat(p); err == nil && statErr == nil && d.IsDir() {
+			_ = os.Chmod(p, info.Mode().Perm()|0o700)
 		}
 		return nil
 	})
-	return os.RemoveAll(path)
+	return change()
 }

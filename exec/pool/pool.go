@@ -31,6 +31,9 @@ const Review = "@review"
 // Pool is one process's view of the worktrees. Each slot that it has touched
 // stays locked until Close, so what it knows of them stays true.
 type Pool struct {
+	// Notify is told of a folder that had to be moved aside.
+	Notify func(message string)
+
 	repo *git.Repo
 	dir  string
 
@@ -42,7 +45,7 @@ type Pool struct {
 
 // New returns the pool in dir. It makes nothing until a slot is needed.
 func New(repo *git.Repo, dir string) *Pool {
-	return &Pool{repo: repo, dir: dir, slots: map[int]*Slot{}}
+	return &Pool{Notify: func(string) {}, repo: repo, dir: dir, slots: map[int]*Slot{}}
 }
 
 // Close unlocks every slot.
@@ -156,7 +159,7 @@ func (p *Pool) adopt(ctx context.Context, n int, patience time.Duration, match f
 		return errors.Join(err, lock.Close())
 	}
 	p.slots[n] = &Slot{Path: filepath.Join(dir, filepath.Base(p.path(n))), pool: p, lock: lock, meta: m}
-	return nil
+	return p.slots[n].leaveOldClone()
 }
 
 const prefix = "phax-"

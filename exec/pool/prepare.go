@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"phax.dev/phax/exec/git"
 )
@@ -25,7 +27,7 @@ func (s *Slot) EndSetup(ctx context.Context, done Setup) error {
 	if err != nil {
 		return err
 	}
-	s.meta.Setup, s.meta.Made = done, nil
+	s.meta.Setup, s.meta.Made, s.meta.MadeAt = done, nil, time.Now()
 	for _, c := range changes {
 		if c.Action == git.Created {
 			s.meta.Made = append(s.meta.Made, c.Path)
@@ -40,13 +42,40 @@ func (s *Slot) EndSetup(ctx context.Context, done Setup) error {
 	return s.mark(Editing)
 }
 
+// ForgetSetup removes what other setup commands than the given ones have made.
+func (s *Slot) ForgetSetup(commands string) error {
+	if s.meta.Setup.Commands == commands || len(s.meta.Made) == 0 {
+		return nil
+	}
+	untracked, err := s.untracked(s.meta.Made)
+	if err != nil {
+		return err
+	}
+	s.meta.Setup, s.meta.Made = Setup{}, nil
+	return errors.Join(removeFiles(s.Path, slices.DeleteFunc(untracked, func(p string) bool { return slices.Contains(s.meta.Copied, p) })), s.save())
+}
+
+// untracked returns those of paths that the index does not hold.
+func (s *Slot) untracked(paths []string) (found []string, err error) {
+	for _, p := range paths {
+		tracked, err := s.pool.repo.Read(string(cmp.Or(s.staged, s.meta.Tree)) + ":" + p)
+		if err != nil {
+			return nil, err
+		}
+		if tracked.ID == "" {
+			found = append(found, p)
+		}
+	}
+	return found, nil
+}
+
 // Scrub leaves only the tracked files and the copied ones, as in a fresh clone.
 func (s *Slot) Scrub(ctx context.Context) error {
 	s.meta.Made = nil
 	if err := s.BeginSetup(); err != nil {
 		return err
 	}
-	if err := s.worktree.Scrub(ctx); err != nil {
+	if err := insist(s.Path, func() error { return s.worktree.Scrub(ctx) }); err != nil {
 		return err
 	}
 	for _, sub := range s.submodules {
@@ -54,7 +83,38 @@ func (s *Slot) Scrub(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := s.rewrite(ctx); err != nil {
+		return err
+	}
 	return s.copyIn(s.meta.Copied)
+}
+
+// rewrite has git write the files that others wrote. With line-end conversion or a
+// filter, their bytes can differ from what a checkout of the same tree gives.
+func (s *Slot) rewrite(ctx context.Context) error {
+	paths := s.meta.Staged
+	since, err := s.pool.repo.Diff(ctx, s.meta.Fresh, s.staged)
+	if s.meta.Fresh == "" || err != nil || slices.ContainsFunc(since, func(c git.Change) bool { return filepath.Base(c.Path) == ".gitattributes" }) {
+		files, err := s.pool.repo.Files(ctx, s.staged)
+		if err != nil {
+			return err
+		}
+		paths = nil
+		for _, f := range files {
+			paths = append(paths, f.Path)
+		}
+	}
+	paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool {
+		info, err := os.Lstat(filepath.Join(s.Path, p))
+		return err != nil || info.IsDir()
+	})
+	if len(paths) > 0 {
+		if err := errors.Join(s.mark(Resetting), removeFiles(s.Path, paths), s.worktree.Checkout(ctx, s.staged)); err != nil {
+			return err
+		}
+	}
+	s.meta.Fresh, s.meta.Staged = s.staged, nil
+	return s.mark(Testing)
 }
 
 // copyIn makes the given files those of the user's checkout, and removes earlier copies.
@@ -63,18 +123,10 @@ func (s *Slot) copyIn(paths []string) error {
 		return nil
 	}
 	// A phase may have committed a file of that name, and the gates must see that one.
-	var wanted, gone []string
-	for _, p := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(paths, s.meta.Copied)))) {
-		tracked, err := s.pool.repo.Read(string(s.staged) + ":" + p)
-		switch {
-		case err != nil:
-			return err
-		case tracked.ID != "":
-		case slices.Contains(paths, p):
-			wanted = append(wanted, p)
-		default:
-			gone = append(gone, p)
-		}
+	wanted, wantedErr := s.untracked(paths)
+	gone, goneErr := s.untracked(slices.DeleteFunc(slices.Clone(s.meta.Copied), func(p string) bool { return slices.Contains(paths, p) }))
+	if err := errors.Join(wantedErr, goneErr); err != nil {
+		return err
 	}
 	if err := removeFiles(s.Path, gone); err != nil {
 		return err

@@ -3,8 +3,10 @@ package pool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/record"
@@ -18,6 +20,8 @@ type Content struct {
 	Head, Tree git.ID
 	// Copy lists files of the user's checkout to bring in.
 	Copy []string
+	// Named are the paths that count even if ignored, so an earlier phase's must not be there.
+	Named []string
 }
 
 // Reset makes the worktree hold c, with its ignored files left warm. Work that
@@ -26,11 +30,11 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.EndProcesses(); err != nil {
 		return nil, err
 	}
+	if saved, err = s.rescue(ctx, c.Tree); err != nil {
+		return saved, err
+	}
 	empty := !exists(s.Path)
 	if err := s.open(ctx, c.Head); err != nil {
-		return nil, err
-	}
-	if saved, err = s.rescue(ctx, c.Tree); err != nil {
 		return saved, err
 	}
 	s.meta.Work, s.meta.Head = c.Work, c.Head
@@ -40,6 +44,9 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 		}
 	}
 	if err := s.copyIn(c.Copy); err != nil {
+		return saved, err
+	}
+	if err := s.removeStale(c.Named); err != nil {
 		return saved, err
 	}
 	if err := s.worktree.Present(c.Head); err != nil {
@@ -58,16 +65,24 @@ func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
 	if err := s.Begin(Resetting); err != nil {
 		return err
 	}
-	if err := s.worktree.Checkout(ctx, tree); err != nil {
+	if err := insist(s.Path, func() error { return s.worktree.Checkout(ctx, tree) }); err != nil {
 		return err
 	}
 	s.staged, s.clean = tree, true
-	if !empty {
-		if _, err := s.Sweep(ctx); err != nil {
-			return err
-		}
+	if empty {
+		s.meta.Fresh, s.meta.Staged = tree, nil
+	} else if _, err := s.Sweep(ctx); err != nil {
+		return err
 	}
 	return s.checkoutSubmodules(ctx, tree)
+}
+
+func (s *Slot) removeStale(named []string) error {
+	stale, err := s.namedButIgnored(named, nil)
+	if err != nil {
+		return err
+	}
+	return removeFiles(s.Path, slices.DeleteFunc(stale, func(p string) bool { return slices.Contains(s.meta.Made, p) }))
 }
 
 // Resume reports whether the worktree still holds the given work as it was last
@@ -90,47 +105,56 @@ func (s *Slot) Unsaved(ctx context.Context) ([]string, error) {
 	if err := s.open(ctx, s.meta.Head); err != nil {
 		return nil, err
 	}
-	tree, err := s.Snapshot(ctx, Rules{})
+	snap, err := s.snapshot(ctx, Rules{})
 	if err != nil {
 		return nil, err
 	}
-	changes, err := s.pool.repo.Diff(ctx, s.meta.Tree, tree)
+	changes, err := s.pool.repo.Diff(ctx, s.meta.Tree, snap.Tree)
 	if err != nil {
 		return nil, err
 	}
 	paths, err := s.SubmoduleEdits(ctx)
-	for _, c := range changes {
-		paths = append(paths, c.Path)
-	}
-	return paths, err
+	return slices.Concat(paths, snap.nested, git.Paths(changes)), err
 }
 
 // Rescue puts the work that is not under a ref under new ones, and returns those.
-func (s *Slot) Rescue(ctx context.Context) ([]string, error) {
-	if !exists(s.Path) {
-		return nil, nil
-	}
-	if err := s.open(ctx, s.meta.Head); err != nil {
-		return nil, err
-	}
-	return s.rescue(ctx, "")
-}
+func (s *Slot) Rescue(ctx context.Context) ([]string, error) { return s.rescue(ctx, "") }
 
 // rescue is Rescue for a caller that knows of one more tree that is safe.
 func (s *Slot) rescue(ctx context.Context, safe git.ID) ([]string, error) {
-	if s.meta.Activity == Resetting || s.clean && s.staged == s.meta.Tree {
+	if s.meta.Activity == Resetting || !exists(s.Path) {
 		return nil, nil
 	}
+	if err := s.open(ctx, s.meta.Head); err != nil || s.clean && s.staged == s.meta.Tree {
+		return nil, err
+	}
+	refs, err := s.saveContent(ctx, safe)
+	if _, refused := errors.AsType[*git.Error](err); refused && ctx.Err() == nil {
+		return refs, s.moveAside(s.Path, "git cannot save what it holds: "+err.Error())
+	}
+	return refs, err
+}
+
+func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 	run := cmp.Or(s.meta.Owner.Run, "unowned")
 	refs, err := s.rescueSubmodules(ctx, run)
 	if err != nil {
 		return refs, err
 	}
-	tree, err := s.Snapshot(ctx, Rules{})
+	snap, err := s.snapshot(ctx, Rules{})
+	for _, dir := range snap.nested {
+		err = errors.Join(err, s.moveAside(filepath.Join(s.Path, dir), "it is a repository of its own"))
+	}
+	tree := snap.Tree
 	if err != nil || tree == s.meta.Tree || tree == safe {
 		return refs, err
 	}
-	ref, err := setAside(s.pool.repo, run, tree, s.meta.Head)
+	// Commits that a person made here are kept too.
+	head, err := s.worktree.Head()
+	if err != nil {
+		return refs, err
+	}
+	ref, err := setAside(s.pool.repo, run, tree, s.meta.Head, head)
 	if err != nil {
 		return refs, err
 	}
@@ -138,8 +162,8 @@ func (s *Slot) rescue(ctx context.Context, safe git.ID) ([]string, error) {
 	return append(refs, ref), s.save()
 }
 
-func setAside(repo *git.Repo, run string, tree, parent git.ID) (string, error) {
-	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: []git.ID{parent}, Message: "phax: work found in a worktree"})
+func setAside(repo *git.Repo, run string, tree git.ID, parents ...git.ID) (string, error) {
+	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: "phax: work found in a worktree"})
 	if err != nil {
 		return "", err
 	}

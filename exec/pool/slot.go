@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -44,6 +45,11 @@ type meta struct {
 	// Made and Copied are the files that setup and copy put there, which are never work.
 	Made   []string `json:"made,omitempty"`
 	Copied []string `json:"copied,omitempty"`
+	// MadeAt is when setup ended.
+	MadeAt time.Time `json:"madeAt,omitzero"`
+	// Fresh is the tree of the last checkout that wrote every file, if few have been Staged since.
+	Fresh  git.ID   `json:"fresh,omitempty"`
+	Staged []string `json:"staged,omitempty"`
 }
 
 // Setup is the last success of the setup commands in a worktree.
@@ -82,6 +88,8 @@ type Slot struct {
 	// worktree is nil until open has checked what a crash or a person left.
 	worktree   *git.Worktree
 	submodules []submodule
+	// hollow are the submodules that the user's checkout has not initialised.
+	hollow []string
 	// staged is the tree in the index, if known. With clean, it is also the content.
 	staged git.ID
 	clean  bool

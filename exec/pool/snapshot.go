@@ -3,14 +3,14 @@ package pool
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
+	"fmt"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/git"
 )
@@ -23,66 +23,97 @@ type Rules struct {
 	Named []string
 }
 
-// Snapshot returns the worktree's content as a tree, whatever was done to its HEAD
-// or index. It leaves out what copy, setup and sandboxes put there, and ignored files.
-func (s *Slot) Snapshot(ctx context.Context, rules Rules) (git.ID, error) {
-	found, err := s.status(ctx)
-	if err != nil {
-		return "", err
-	}
-	foreign := s.foreign(rules.Named)
-	changes := slices.DeleteFunc(found, func(c git.Change) bool { return c.Action == git.Created && foreign[c.Path] })
-	candidates := len(changes)
-	changes = slices.DeleteFunc(changes, s.isPlaceholder)
-	if changes, err = s.dropUncovered(ctx, rules, changes); err != nil {
-		return "", err
-	}
-	clean := len(changes) == candidates
-	named, err := s.namedButIgnored(rules.Named, changes)
-	if err != nil {
-		return "", err
-	}
-	if changes = append(changes, named...); len(changes) > 0 || s.staged == "" {
-		if s.staged, err = s.worktree.Stage(ctx, changes); err != nil {
-			return "", err
-		}
-	}
-	s.clean = clean
-	return s.staged, nil
+// Snapshot is a worktree's content.
+type Snapshot struct {
+	Tree git.ID
+	// LeftOut are the files that someone wrote, and that the rules keep out of Tree.
+	LeftOut []string
+	// nested are the repositories inside the worktree, which Tree does not hold.
+	nested []string
 }
 
-// status is git's, except that a repository made inside the worktree counts as
-// its files: git would commit a link to it, which nobody else could follow.
-func (s *Slot) status(ctx context.Context) ([]git.Change, error) {
+// Take returns the worktree's content, whatever was done to its HEAD or index. It
+// leaves out what copy, setup and sandboxes put there, and ignored files. A repository
+// inside it counts as its files: git would commit a link that nobody else could follow.
+func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 	for {
-		changes, err := s.worktree.Status(ctx)
-		nested := false
-		for _, c := range changes {
-			if dir, ok := strings.CutSuffix(c.Path, "/"); ok && err == nil && !slices.Contains(s.meta.Made, c.Path) {
-				nested = true
-				var attic string
-				if attic, err = os.MkdirTemp(s.meta.GitDir, "nested-"); err == nil {
-					err = moveTree(filepath.Join(s.Path, dir, ".git"), filepath.Join(attic, "git"))
-				}
+		snap, err := s.snapshot(ctx, rules)
+		if err != nil || len(snap.nested) == 0 {
+			return snap, err
+		}
+		for _, dir := range snap.nested {
+			if err := s.moveAside(filepath.Join(s.Path, dir, ".git"), "the files of that repository are part of the change"); err != nil {
+				return snap, err
 			}
 		}
-		if err != nil || !nested {
-			return changes, err
-		}
 	}
 }
 
-// moveTree renames a folder or file, also across file systems.
-func moveTree(from, to string) error {
-	if os.Rename(from, to) == nil {
-		return nil
+// snapshot is Take, except that it changes no file.
+func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err error) {
+	found, err := s.worktree.Status(ctx)
+	if err != nil {
+		return snap, err
 	}
-	if info, err := os.Lstat(from); err == nil && info.IsDir() {
-		if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+	foreign, clean := s.foreign(rules.Named), true
+	var changes []git.Change
+	for _, c := range found {
+		switch {
+		case c.Action == git.Created && foreign[c.Path]:
+			if s.editedAfterSetup(c.Path) {
+				snap.LeftOut = append(snap.LeftOut, c.Path)
+			}
+		case strings.HasSuffix(c.Path, "/"):
+			snap.nested = append(snap.nested, c.Path)
+		case s.isPlaceholder(c):
+			clean = false
+		default:
+			changes = append(changes, c)
+		}
+	}
+	uncovered, err := s.uncovered(ctx, rules, changes)
+	if err != nil {
+		return snap, err
+	}
+	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return uncovered[c.Path] })
+	snap.LeftOut = append(snap.LeftOut, slices.Sorted(maps.Keys(uncovered))...)
+	named, err := s.namedButIgnored(rules.Named, changes)
+	if err != nil {
+		return snap, err
+	}
+	for _, p := range named {
+		changes = append(changes, git.Change{Path: p, Action: git.Created})
+	}
+	if len(changes) > 0 || s.staged == "" {
+		if err := s.stage(ctx, changes); err != nil {
+			return snap, err
+		}
+	}
+	snap.Tree, s.clean = s.staged, clean && len(uncovered)+len(snap.nested) == 0
+	return snap, nil
+}
+
+func (s *Slot) editedAfterSetup(p string) bool {
+	info, err := os.Lstat(filepath.Join(s.Path, p))
+	return err == nil && info.ModTime().After(s.meta.MadeAt) && !slices.Contains(s.meta.Copied, p)
+}
+
+// stage puts changes into the index, and notes that their bytes are not git's own.
+func (s *Slot) stage(ctx context.Context, changes []git.Change) (err error) {
+	const mostListed = 1000
+	s.meta.Staged = slices.Compact(slices.Sorted(slices.Values(append(git.Paths(changes), s.meta.Staged...))))
+	if len(s.meta.Staged) > mostListed || s.meta.Fresh == "" {
+		s.meta.Fresh, s.meta.Staged = "", nil
+	}
+	if len(changes) > 0 {
+		if err := s.save(); err != nil {
 			return err
 		}
 	}
-	return RemoveAll(from)
+	if s.staged, err = s.worktree.Stage(ctx, changes); err != nil {
+		return fmt.Errorf("cannot save the work in %s: %w", s.Path, err)
+	}
+	return nil
 }
 
 // foreign returns the files that copy and setup made, less those of setup's that are named.
@@ -105,16 +136,16 @@ func (s *Slot) isPlaceholder(c git.Change) bool {
 	return err != nil || info.Size() == 0
 }
 
-// dropUncovered leaves out the new files that only an edit of the ignore rules has brought to light.
-func (s *Slot) dropUncovered(ctx context.Context, rules Rules, changes []git.Change) ([]git.Change, error) {
+// uncovered returns the new files that only an edit of the ignore rules has brought to light.
+func (s *Slot) uncovered(ctx context.Context, rules Rules, changes []git.Change) (map[string]bool, error) {
 	var created []string
 	for _, c := range changes {
-		if c.Action == git.Created && !slices.Contains(rules.Named, c.Path) {
+		if c.Action == git.Created && !dag.MatchAny(rules.Named, c.Path) {
 			created = append(created, c.Path)
 		}
 	}
 	if len(created) == 0 {
-		return changes, nil
+		return nil, nil
 	}
 	start, err := s.pool.repo.ReadCommit(string(cmp.Or(rules.Start, s.meta.Head)))
 	if err != nil {
@@ -122,15 +153,14 @@ func (s *Slot) dropUncovered(ctx context.Context, rules Rules, changes []git.Cha
 	}
 	earlier, err := s.pool.repo.Diff(ctx, start.Tree, cmp.Or(s.staged, s.meta.Tree))
 	if err != nil || !slices.ContainsFunc(slices.Concat(earlier, changes), func(c git.Change) bool { return git.IsIgnoreFile(c.Path) }) {
-		return changes, err
+		return nil, err
 	}
-	ignored, err := s.pool.repo.IgnoredBy(ctx, start.ID, created)
-	return slices.DeleteFunc(changes, func(c git.Change) bool { return ignored[c.Path] }), err
+	return s.pool.repo.IgnoredBy(ctx, start.ID, created)
 }
 
 // namedButIgnored returns the planned files that exist but that git's status hides.
-func (s *Slot) namedButIgnored(named []string, changes []git.Change) ([]git.Change, error) {
-	var hidden []git.Change
+func (s *Slot) namedButIgnored(named []string, changes []git.Change) ([]string, error) {
+	var present []string
 	for _, p := range named {
 		full := filepath.Join(s.Path, p)
 		if info, err := os.Lstat(full); err != nil || info.IsDir() || slices.Contains(s.meta.Copied, p) || s.inSubmodule(p) ||
@@ -140,80 +170,7 @@ func (s *Slot) namedButIgnored(named []string, changes []git.Change) ([]git.Chan
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(full)); err != nil || dir != filepath.Dir(full) {
 			continue
 		}
-		tracked, err := s.pool.repo.Read(string(cmp.Or(s.staged, s.meta.Tree)) + ":" + p)
-		if err != nil {
-			return nil, err
-		}
-		if tracked.ID == "" {
-			hidden = append(hidden, git.Change{Path: p, Action: git.Created})
-		}
+		present = append(present, p)
 	}
-	return hidden, nil
-}
-
-// Sweep removes the new files that git does not ignore, but for those of copy and
-// setup. It returns the tracked files that were changed, and leaves them so.
-func (s *Slot) Sweep(ctx context.Context) (edits []git.Change, err error) {
-	changes, err := s.worktree.Status(ctx)
-	if err != nil {
-		return nil, err
-	}
-	foreign := s.foreign(nil)
-	var leftovers []string
-	for _, c := range changes {
-		if c.Action != git.Created {
-			edits = append(edits, c)
-		} else if !foreign[c.Path] {
-			leftovers = append(leftovers, c.Path)
-		}
-	}
-	s.clean = len(edits) == 0
-	if len(leftovers) == 0 {
-		return edits, nil
-	}
-	if err := removeFiles(s.Path, leftovers); err != nil || !slices.ContainsFunc(leftovers, git.IsIgnoreFile) {
-		return edits, err
-	}
-	// An ignore file that is gone has uncovered more.
-	return s.Sweep(ctx)
-}
-
-// removeFiles removes paths under dir, and the folders that this leaves empty.
-func removeFiles(dir string, paths []string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, p := range paths {
-		p = path.Clean(p)
-		if err := root.RemoveAll(p); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		for p = path.Dir(p); p != "." && root.Remove(p) == nil; {
-			p = path.Dir(p)
-		}
-	}
-	return nil
-}
-
-// Accept makes edits of tracked files part of the content, and returns the new tree.
-func (s *Slot) Accept(ctx context.Context, edits []git.Change) (tree git.ID, err error) {
-	s.staged, err = s.worktree.Stage(ctx, edits)
-	s.clean = err == nil
-	return s.staged, err
-}
-
-// Revert undoes edits of tracked files since the last snapshot.
-func (s *Slot) Revert(ctx context.Context) error {
-	return s.worktree.Checkout(ctx, s.staged)
-}
-
-// Put makes path the given version of a file, or removes it for one with no ID.
-func (s *Slot) Put(ctx context.Context, path string, f git.File) error {
-	if err := s.worktree.Put(ctx, path, f); err != nil {
-		return err
-	}
-	_, err := s.Accept(ctx, nil)
-	return err
+	return s.untracked(present)
 }

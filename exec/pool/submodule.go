@@ -2,6 +2,8 @@ package pool
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,7 +39,11 @@ func (s *Slot) addSubmodules(ctx context.Context, repo *git.Repo, tree git.ID, u
 	}
 	for _, f := range files {
 		p := path.Join(under, f.Path)
-		if !f.IsSubmodule() || !exists(filepath.Join(s.pool.repo.Root, p, ".git")) {
+		if !f.IsSubmodule() {
+			continue
+		}
+		if !exists(filepath.Join(s.pool.repo.Root, p, ".git")) {
+			s.hollow = append(s.hollow, p)
 			continue
 		}
 		clone, err := git.Open(ctx, filepath.Join(s.pool.repo.Root, p))
@@ -60,7 +66,18 @@ func (s *Slot) closeSubmodules() {
 	for _, sub := range s.submodules {
 		sub.Repo.Close()
 	}
-	s.submodules = nil
+	s.submodules, s.hollow = nil, nil
+}
+
+// filled returns the submodules that should be empty, as in the user's checkout,
+// and that something other than git has written in. git itself never looks there.
+func (s *Slot) filled() []string {
+	return slices.DeleteFunc(slices.Clone(s.hollow), func(p string) bool {
+		dir := filepath.Join(s.Path, p)
+		entries, _ := os.ReadDir(dir)
+		resolved, _ := filepath.EvalSymlinks(dir)
+		return len(entries) == 0 || resolved != dir || exists(filepath.Join(dir, ".git"))
+	})
 }
 
 func (s *Slot) checkoutSubmodules(ctx context.Context, tree git.ID) error {
@@ -72,6 +89,11 @@ func (s *Slot) checkoutSubmodules(ctx context.Context, tree git.ID) error {
 
 // RestoreSubmodules undoes every change in the submodules that git does not ignore.
 func (s *Slot) RestoreSubmodules(ctx context.Context) error {
+	for _, p := range s.filled() {
+		if dir := filepath.Join(s.Path, p); RemoveAll(dir) != nil || os.Mkdir(dir, 0o755) != nil {
+			return fmt.Errorf("cannot empty %s", dir)
+		}
+	}
 	for _, sub := range s.submodules {
 		if err := os.MkdirAll(sub.Path, 0o755); err != nil {
 			return err
@@ -83,11 +105,7 @@ func (s *Slot) RestoreSubmodules(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var leftovers []string
-		for _, c := range changes {
-			leftovers = append(leftovers, c.Path)
-		}
-		if err := removeFiles(sub.Path, leftovers); err != nil {
+		if err := removeFiles(sub.Path, git.Paths(changes)); err != nil {
 			return err
 		}
 	}
@@ -103,7 +121,7 @@ func (s *Slot) changesIn(ctx context.Context, sub submodule) ([]git.Change, erro
 
 // SubmoduleEdits returns the changed paths inside submodules, which no commit of this repository can hold.
 func (s *Slot) SubmoduleEdits(ctx context.Context) ([]string, error) {
-	var paths []string
+	paths := s.filled()
 	for _, sub := range s.submodules {
 		changes, err := s.changesIn(ctx, sub)
 		if err != nil {
@@ -118,6 +136,12 @@ func (s *Slot) SubmoduleEdits(ctx context.Context) ([]string, error) {
 
 // rescueSubmodules saves edits in each submodule under a ref of that submodule, and undoes them.
 func (s *Slot) rescueSubmodules(ctx context.Context, run string) (refs []string, err error) {
+	for _, p := range s.filled() {
+		dir := filepath.Join(s.Path, p)
+		if err := errors.Join(s.moveAside(dir, "no commit can hold files in a submodule"), os.Mkdir(dir, 0o755)); err != nil {
+			return nil, err
+		}
+	}
 	for _, sub := range s.submodules {
 		changes, err := s.changesIn(ctx, sub)
 		if err != nil {
@@ -143,5 +167,6 @@ func (s *Slot) rescueSubmodules(ctx context.Context, run string) (refs []string,
 }
 
 func (s *Slot) inSubmodule(p string) bool {
-	return slices.ContainsFunc(s.submodules, func(sub submodule) bool { return strings.HasPrefix(p, sub.path+"/") })
+	holds := func(dir string) bool { return strings.HasPrefix(p, dir+"/") }
+	return slices.ContainsFunc(s.hollow, holds) || slices.ContainsFunc(s.submodules, func(sub submodule) bool { return holds(sub.path) })
 }

@@ -156,7 +156,11 @@ func Merge(marked, unmarked []git.Conflict) string {
 	t.section("Files with conflict markers, which must all go", list(lines))
 	lines = nil
 	for _, c := range unmarked[:min(len(unmarked), mostPaths)] {
-		lines = append(lines, fmt.Sprintf("%s (%s; %s)", c.Path, version(c.Ours), version(c.Theirs)))
+		line := fmt.Sprintf("%s (%s; %s)", c.Path, version(c.Ours), version(c.Theirs))
+		if path, ok := c.Displaced(); ok {
+			line += ": this is the file " + path + ", which is a folder on the other side; it cannot stay under this name"
+		}
+		lines = append(lines, line)
 	}
 	if lines != nil {
 		t.section("Files that git could not mark", list(lines)+
@@ -167,7 +171,7 @@ func Merge(marked, unmarked []git.Conflict) string {
 
 func version(v git.Version) string {
 	if v.ID == "" {
-		return "side " + v.Side + " deleted it"
+		return "side " + v.Side + " has no such file, having deleted it or used another name"
 	}
 	return "side " + v.Side + " has blob " + v.ID.Short()
 }
@@ -180,3 +184,13 @@ func Answer(question, answer string) string {
 	t.section("The answer", cmp.Or(answer, "(no text)"))
 	return t.String()
 }
+
+// Advice adds a person's word, if there is one, to a request for a repair.
+func Advice(advice string) string {
+	var t text
+	t.section("What a person has said about this", advice)
+	return t.String()
+}
+
+// FreshCheckout explains why the final gates can fail where each phase's passed.
+const FreshCheckout = "The gates ran as in a fresh clone: with no ignored files and no empty folders.\n"

@@ -32,6 +32,12 @@ type Checkpoint struct {
 	// Locked is the tree that the lock commands last left.
 	Locked    git.ID         `json:"locked,omitempty"`
 	Conflicts []git.Conflict `json:"conflicts,omitempty"`
+	// Edited says that the work holds more than a replay of its record.
+	Edited bool `json:"edited,omitempty"`
+	// Excused are the changes since Worked that no fix made.
+	Excused []Excuse `json:"excused,omitempty"`
+	// LeftOut are files that were written but are no part of the change.
+	LeftOut []string `json:"leftOut,omitempty"`
 	// Call is the agent call that has started and not been dealt with.
 	Call *Call `json:"call,omitempty"`
 	// Asked says that the agent was asked again for its handoff.
@@ -45,6 +51,13 @@ type Checkpoint struct {
 
 	// ID is the commit that holds the checkpoint.
 	ID git.ID `json:"-"`
+}
+
+// Excuse is a version of a file that a person or a merge call made. Its ID is empty for a deletion.
+type Excuse struct {
+	Path     string `json:"path"`
+	ID       git.ID `json:"id,omitempty"`
+	ByPerson bool   `json:"byPerson,omitempty"`
 }
 
 // Call is an agent call in progress.

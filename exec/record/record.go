@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -56,6 +57,8 @@ type Record struct {
 	Input   string        `json:"input"`
 	Outcome state.Outcome `json:"outcome"`
 	WorkID  string        `json:"workId"`
+	// Output is a digest of a command phase's change, which its work id does not cover.
+	Output string `json:"output,omitempty"`
 	// Force is the token of the --force or reset that asked for this work.
 	Force string `json:"force,omitempty"`
 	// Span is the node's change in this record; Source is the same change as it
@@ -123,7 +126,7 @@ func Name(plan, node string, definition Key) string {
 // Result returns what the node's dependents need of r.
 func (r *Record) Result(outcome state.Outcome) state.Result {
 	return state.Result{
-		Outcome: outcome, Commit: string(r.Commit), Tree: string(r.Tree), WorkID: r.WorkID, Record: string(r.ID),
+		Outcome: outcome, Commit: string(r.Commit), Tree: string(r.Tree), WorkID: r.WorkID, Output: r.Output, Record: string(r.ID),
 		Provider: r.Provider, Model: r.Model, Flags: r.Flags,
 	}
 }
@@ -196,25 +199,32 @@ func damaged(rev, why string) error {
 		Then("git update-ref -d %s, then run the plan again, which redoes that work", rev)
 }
 
-// Matching returns the record of the same work, r or one that it replaced, that
-// passed the given checks on the given input; or nil.
-func (r *Record) Matching(repo *git.Repo, input string, checks Key) (*Record, error) {
+// Replays yields r, and then the records of the same work that it replaced.
+func (r *Record) Replays(repo *git.Repo) iter.Seq2[*Record, error] {
 	// Far enough to switch between a few branches, and no cost to a record that is often replayed.
 	const depth = 8
-	if r == nil || !r.Trusted {
+	return func(yield func(*Record, error) bool) {
+		rec := r
+		for n := 1; yield(rec, nil) && n < depth && rec.Previous != ""; n++ {
+			var err error
+			if rec, err = Load(repo, string(rec.Previous)); err != nil {
+				yield(nil, err)
+			}
+			if rec == nil || rec.WorkID != r.WorkID {
+				return
+			}
+		}
+	}
+}
+
+// Matching returns the one of r's Replays that passed the given checks, here, on the given input; or nil.
+func (r *Record) Matching(repo *git.Repo, input string, checks Key) (*Record, error) {
+	if !r.Trusted {
 		return nil, nil
 	}
-	candidate := r
-	for range depth {
-		if candidate.Input == input && candidate.Checks.Sum() == checks.Sum() {
-			return candidate, nil
-		}
-		if candidate.Previous == "" {
-			break
-		}
-		var err error
-		if candidate, err = Load(repo, string(candidate.Previous)); candidate == nil || candidate.WorkID != r.WorkID {
-			return nil, err
+	for rec, err := range r.Replays(repo) {
+		if err != nil || rec.Input == input && rec.Checks.Sum() == checks.Sum() {
+			return rec, err
 		}
 	}
 	return nil, nil

@@ -105,7 +105,7 @@ func clip(reply string) string {
 
 // accept saves the change of a call that has finished, with what its reply means.
 func (t *task) accept(ctx context.Context, reply string) error {
-	w, step := t.work, t.work.Call.Step
+	w, step, before := t.work, t.work.Call.Step, t.work.Tree
 	if err := t.snapshot(ctx); err != nil {
 		return err
 	}
@@ -128,9 +128,9 @@ func (t *task) accept(ctx context.Context, reply string) error {
 		if err := t.keepSides(ctx, reply); err != nil {
 			return err
 		}
-		// Fitting a phase to a new input is work, not a fix: it may have to delete a file.
-		if t.job.Node.Kind.IsPhase() && w.Worked != "" {
-			w.Worked = w.Tree
+		// Resolving a conflict may take deleting a file.
+		if err := t.excuse(ctx, before, false); err != nil {
+			return err
 		}
 	}
 	w.Call = nil

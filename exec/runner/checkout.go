@@ -38,11 +38,14 @@ func (t *task) checkout(ctx context.Context) error {
 			return err
 		}
 	}
-	return t.reset(ctx, t.work.Start, t.work.Tree)
+	if err := t.reset(ctx, t.work.Start, t.work.Tree); err != nil {
+		return err
+	}
+	return t.slot.ForgetSetup(digestOf(t.job.Config.Commands.Setup))
 }
 
 func (t *task) reset(ctx context.Context, head, tree git.ID) error {
-	saved, err := t.slot.Reset(ctx, pool.Content{Work: t.job.Definition().Sum(), Head: head, Tree: tree, Copy: t.copies})
+	saved, err := t.slot.Reset(ctx, pool.Content{Work: t.job.Definition().Sum(), Head: head, Tree: tree, Copy: t.copies, Named: t.job.Phase.Files.All()})
 	for _, ref := range saved {
 		t.emit(state.WorkSaved{Ref: ref})
 	}
@@ -68,8 +71,14 @@ func (t *task) pickUp(ctx context.Context) error {
 		}
 		return nil
 	}
+	before := t.work.Tree
 	if err := t.snapshot(ctx); err != nil {
 		return err
+	}
+	if c := t.work.Call; c == nil || c.Step == state.Merge {
+		if err := t.excuse(ctx, before, c == nil); err != nil {
+			return err
+		}
 	}
 	return t.save()
 }
@@ -100,6 +109,10 @@ func (t *task) forgetCall(step state.Step) {
 // unfinished work if there is any, else the recorded work.
 func (t *task) restart(ctx context.Context) error {
 	old, kind := t.work, t.job.Node.Kind
+	// A replay that nobody has added to is better made anew from its record.
+	if old != nil && old.Outcome == state.Replayed && !old.Edited && t.known.Usable {
+		old, t.known.Unfinished = nil, nil
+	}
 	if err := t.setAside(old); err != nil {
 		return err
 	}
@@ -123,6 +136,11 @@ func (t *task) restart(ctx context.Context) error {
 		t.work = &record.Checkpoint{Outcome: state.Replayed, WorkID: latest.WorkID, Force: latest.Force, Work: latest.Work, Asked: true, Worked: start.Tree}
 		// The session that did the work may be on another machine, and is costly to read again.
 		t.work.Session = providers.Session{}
+		if held, err := t.inputHoldsWork(ctx, start); err != nil {
+			return err
+		} else if held {
+			source = record.Span{}
+		}
 	default:
 		t.work = &record.Checkpoint{Outcome: state.Ran, WorkID: t.job.Definition().Sum(), Force: t.job.Node.Force}
 		if kind == state.AgentPhase {
@@ -139,107 +157,4 @@ func (t *task) restart(ctx context.Context) error {
 		return nil
 	}
 	return t.carry(ctx, source, start)
-}
-
-// carry applies an earlier change to start.
-func (t *task) carry(ctx context.Context, source record.Span, start git.Commit) error {
-	from, err := t.repo.ReadCommit(string(source.Start))
-	if err != nil {
-		return err
-	}
-	to, err := t.repo.ReadCommit(string(source.Commit))
-	if err != nil || from.Tree == to.Tree {
-		return err
-	}
-	w, tree := t.work, to.Tree
-	var conflicts []git.Conflict
-	if from.Tree != start.Tree {
-		if err := t.reset(ctx, start.ID, start.Tree); err != nil {
-			return err
-		}
-		name := t.job.Node.For
-		tree, conflicts, err = t.slot.Worktree().Carry(ctx, from.ID, git.Side{Commit: start.ID, Name: otherThan(name, "base")}, git.Side{Commit: to.ID, Name: name})
-		if err != nil {
-			return err
-		}
-	}
-	if !t.job.Node.Kind.IsPhase() {
-		// Markers within markers would help nobody: a repair that no longer fits is made anew.
-		if len(conflicts) == 0 {
-			w.Tree = tree
-		} else {
-			w.Settled = nil
-		}
-		return nil
-	}
-	// Conflicts that the unfinished work had not resolved are carried with it.
-	w.Tree, w.Merged, w.Conflicts = tree, tree, append(w.Conflicts, conflicts...)
-	if len(conflicts) > 0 {
-		w.Settled = nil
-	}
-	return t.carryWorked(ctx, from, start)
-}
-
-// carryWorked moves the tree before any fix to the new input too, so that a new
-// input does not pass off what a fix did as the phase's own work.
-func (t *task) carryWorked(ctx context.Context, from, start git.Commit) error {
-	w := t.work
-	if w.Worked == "" {
-		return nil
-	}
-	if t.known.Unfinished == nil || w.Outcome == state.Replayed {
-		w.Worked = w.Tree
-		return nil
-	}
-	if from.Tree == start.Tree {
-		return nil
-	}
-	worked, err := t.repo.WriteCommit(git.Commit{Tree: w.Worked})
-	if err != nil {
-		return err
-	}
-	w.Worked, _, err = t.slot.Worktree().Carry(ctx, from.ID, git.Side{Commit: start.ID, Name: "ours"}, git.Side{Commit: worked, Name: "theirs"})
-	return err
-}
-
-// join returns the commit to start from: the one parent, or the parents as git merges them.
-func (t *task) join(ctx context.Context) (git.Commit, []git.Conflict, error) {
-	parents, err := t.independent(ctx, t.job.Parents)
-	if err != nil {
-		return git.Commit{}, nil, err
-	}
-	first := parents[0]
-	merged := git.Commit{ID: first.Commit, Tree: first.Tree}
-	if len(parents) == 1 {
-		return merged, nil, nil
-	}
-	// A merge follows the attributes of the worktree that it is made in.
-	if err := t.reset(ctx, first.Commit, first.Tree); err != nil {
-		return merged, nil, err
-	}
-	var all []git.Conflict
-	for i, next := range parents[1:] {
-		ours := git.Side{Commit: merged.ID, Name: first.ID}
-		if i > 0 {
-			ours.Name = otherThan(next.ID, "earlier")
-		}
-		tree, conflicts, err := t.slot.Worktree().Merge(ctx, ours, git.Side{Commit: next.Commit, Name: next.ID})
-		if err != nil {
-			return merged, nil, err
-		}
-		all = append(all, conflicts...)
-		merged = git.Commit{Tree: tree, Parents: []git.ID{merged.ID, next.Commit}, Message: "phax: merge " + next.ID}
-		if merged.ID, err = t.repo.WriteCommit(merged); err != nil {
-			return merged, nil, err
-		}
-	}
-	return merged, all, nil
-}
-
-// otherThan returns name, changed if a phase has taken it.
-func otherThan(taken, name string) string {
-	if name == taken {
-		return name + "-side"
-	}
-	return name
 }

@@ -212,7 +212,7 @@ func (t *task) note(format string, args ...any) {
 
 // repair is call for a conflict or a red gate, which stands as it is if no agent is to be had.
 func (t *task) repair(ctx context.Context, step state.Step, text string, cause *refusal) error {
-	err := t.call(ctx, step, text)
+	err := t.call(ctx, step, text+prompt.Advice(t.advice()))
 	if stop, ok := errors.AsType[*fault.Error](err); ok && stop.Kind == fault.Preflight {
 		cause.why += "; no agent can repair it: " + stop.Message
 		return t.giveUp(cause)

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
@@ -198,13 +196,26 @@ func (t *task) unnamed(deviations []record.Deviation) []record.Deviation {
 }
 
 // snapshot takes the worktree's content as the work.
-func (t *task) snapshot(ctx context.Context) (err error) {
-	tree, err := t.slot.Snapshot(ctx, pool.Rules{Start: t.work.Start, Named: t.job.Phase.Files.All()})
+func (t *task) snapshot(ctx context.Context) error {
+	w := t.work
+	snap, err := t.slot.Take(ctx, pool.Rules{Start: t.work.Start, Named: t.job.Phase.Files.All()})
 	if err != nil {
 		return err
 	}
-	t.work.Tree = tree
-	return t.slot.Advance(t.work.Start)
+	w.Tree, w.Edited = snap.Tree, w.Edited || snap.Tree != w.Tree
+	if len(w.LeftOut) == 0 {
+		w.LeftOut = firstFew(snap.LeftOut)
+	}
+	return t.slot.Advance(w.Start)
+}
+
+// excuse notes that the changes since the tree before are a person's or a merge call's, and no fix's.
+func (t *task) excuse(ctx context.Context, before git.ID, byPerson bool) error {
+	changes, err := t.repo.Diff(ctx, before, t.work.Tree)
+	for _, c := range changes {
+		t.work.Excused = append(t.work.Excused, record.Excuse{Path: c.Path, ID: c.New, ByPerson: byPerson})
+	}
+	return err
 }
 
 // save puts the work under its ref.
@@ -224,59 +235,6 @@ func (t *task) diff(ctx context.Context) (changes []git.Change, err error) {
 		t.changes, t.changesTo = changes, t.work.Tree
 	}
 	return t.changes, nil
-}
-
-// finish commits the work and, last of all, writes its record.
-func (t *task) finish(ctx context.Context) (result state.Result, err error) {
-	t.step(state.Commit)
-	job, work, latest := t.job, t.work, t.known.Latest
-	rec := record.Record{
-		Plan: job.Plan.Name, Node: job.Node.ID, Kind: job.Node.Kind, Run: job.Run,
-		Definition: job.Definition(), Checks: job.Checks(), Input: job.Input(),
-		Outcome: work.Outcome, WorkID: work.WorkID, Force: work.Force, Tree: work.Tree, Work: work.Work, Gates: t.results,
-	}
-	if rec.Changes, err = t.diff(ctx); err != nil {
-		return result, err
-	}
-	if rec.Commit, err = t.commit(ctx, job, work.Tree, latest); err != nil {
-		return result, err
-	}
-	rec.Start = work.Start
-	rec.Source = rec.Span
-	rec.Deviations = guard.Reconcile(job.Phase.Files, rec.Changes)
-	if work.Outcome == state.Replayed && work.Session.ID == "" {
-		rec.Session = latest.Session
-		// A base that holds the change for now must not make the record forget it.
-		if job.Node.Kind == state.AgentPhase && work.Tree == work.Merged {
-			rec.Source, rec.Deviations = latest.Source, latest.Deviations
-		}
-	}
-	rec.Flags = t.flags(rec.Deviations)
-	if rec.Files, err = t.callFiles(); err != nil {
-		return result, err
-	}
-	if err := rec.Write(t.repo, latest); err != nil {
-		return result, err
-	}
-	// A checkpoint that stays is spent, and does no harm.
-	_ = t.repo.Update(git.Update{Ref: job.CheckpointRef()})
-	return rec.Result(work.Outcome), t.slot.Advance(rec.Commit)
-}
-
-func (t *task) flags(deviations []record.Deviation) (flags []string) {
-	if missing := prompt.MissingHeadings(t.work.Handoff); t.job.Node.Kind == state.AgentPhase && len(missing) > 0 {
-		flags = append(flags, "the handoff lacks "+strings.Join(missing, ", "))
-	}
-	var lines []string
-	for _, d := range deviations {
-		explained := t.job.Node.Kind != state.AgentPhase || prompt.Names(t.work.Handoff, d.Path)
-		if !explained {
-			lines = append(lines, d.Path+" was "+d.What+", and the handoff does not say why")
-		} else if t.job.Config.FileReconciliation != dag.ReportOnly {
-			lines = append(lines, d.Path+" was "+d.What)
-		}
-	}
-	return append(flags, firstFew(lines)...)
 }
 
 // firstFew bounds a list for a message.

@@ -28,8 +28,11 @@ func (t *task) verify(ctx context.Context) error {
 		if t.job.Node.Kind == state.CommandPhase || t.work.Fixes >= t.job.Phase.MaxFixAttempts {
 			return t.giveUp(refused)
 		}
-		before := t.work.Tree
-		if err := t.repair(ctx, state.Fix, prompt.Fix(refused.why, refused.output), refused); err != nil {
+		before, text := t.work.Tree, prompt.Fix(refused.why, refused.output)
+		if t.job.Node.Kind == state.Final {
+			text += prompt.FreshCheckout
+		}
+		if err := t.repair(ctx, state.Fix, text, refused); err != nil {
 			return err
 		}
 		// A stronger model still gets its turn after a fix that changed nothing.
@@ -48,7 +51,7 @@ func (t *task) giveUp(cause *refusal) error {
 	if err := t.save(); err != nil {
 		return err
 	}
-	return fault.New(fault.Gates, "%s; the work is in %s, where you can mend it", cause.why, t.slot.Path).Showing(cause.output)
+	return fault.New(fault.Gates, "%s; mend it in %s and resume, or correct the plan or config and run it again", cause.why, t.slot.Path).Showing(cause.output)
 }
 
 // check returns a refusal unless the work, exactly as it is saved, keeps the rules and passes the gates.
@@ -71,6 +74,7 @@ func (t *task) check(ctx context.Context) error {
 		if t.work.Tree, err = t.slot.Accept(ctx, edits); err != nil {
 			return err
 		}
+		t.work.Edited = true
 		if err := errors.Join(t.slot.Advance(t.work.Start), t.save()); err != nil {
 			return err
 		}
@@ -78,11 +82,7 @@ func (t *task) check(ctx context.Context) error {
 }
 
 func changedPaths(changes []git.Change) string {
-	paths := make([]string, len(changes))
-	for i, c := range changes {
-		paths[i] = c.Path
-	}
-	return strings.Join(firstFew(paths), ", ")
+	return strings.Join(firstFew(git.Paths(changes)), ", ")
 }
 
 // obeysRules refuses work that holds conflict markers, breaches a protection or, if so configured, deviates from its files.
@@ -106,8 +106,10 @@ func (t *task) obeysRules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rules := guard.Rules{Protect: job.Config.Protect, Gates: slices.Concat(job.Plan.Gates, job.Phase.Gates), Lifted: job.Phase.Files.All()}
-	rules.Protect = slices.Concat(rules.Protect, job.Plan.Sources)
+	rules := guard.Rules{
+		Protect: slices.Concat(job.Config.Protect, job.Plan.Sources), Gates: slices.Concat(job.Plan.Gates, job.Phase.Gates),
+		Lifted: job.Phase.Files.All(), Excused: t.work.Excused, Dir: t.slot.Path,
+	}
 	if !job.Node.Kind.IsPhase() {
 		// Both sides were allowed their change of a conflicted path.
 		for _, c := range t.work.Conflicts {

@@ -28,8 +28,10 @@ func Events() []Event {
 type RunStarted struct {
 	Spec  *Spec    `json:"spec"`
 	Graph []Vertex `json:"graph"`
-	// PullRequest is carried over from an earlier run of the same name.
-	PullRequest string `json:"pullRequest,omitempty"`
+	// The rest is carried over from an earlier run of the same name.
+	PullRequest string   `json:"pullRequest,omitempty"`
+	Worktree    string   `json:"worktree,omitempty"`
+	Aside       []Vertex `json:"aside,omitempty"`
 }
 
 // RunResumed takes up a run that has stopped or crashed. Set fields replace the run's own.

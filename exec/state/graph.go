@@ -40,7 +40,7 @@ type Vertex struct {
 	// Approve makes its dependents wait for a person.
 	Approve bool `json:"approve,omitempty"`
 
-	// Approved is the work id that a person approved.
+	// Approved names the work that a person approved.
 	Approved string `json:"approved,omitempty"`
 	// Force, if set, is a token that only work done since it was set can match.
 	Force    string   `json:"force,omitempty"`

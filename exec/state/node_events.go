@@ -54,7 +54,7 @@ func (e NodeSucceeded) reduce(d *draft) Disposition {
 	return d.onNode(Active, func(n *Node) {
 		n.Result, n.Worktree, n.Force, n.Question = &e.Result, "", "", Question{}
 		n.Provider, n.Model = e.Provider, e.Model
-		if n.Approve && n.Approved != e.WorkID {
+		if n.Approve && n.Approved != e.approvalKey() {
 			d.move(n, AwaitingApproval)
 		} else {
 			d.complete(n)

@@ -1,5 +1,7 @@
 package state
 
+import "phax.dev/phax/exec/fault"
+
 // onRequest runs change on the node that a person named, if it is in the state want.
 func (d *draft) onRequest(want NodeState, change func(*Node)) Disposition {
 	i, ok := d.run.index[d.signal.Node]
@@ -11,6 +13,9 @@ func (d *draft) onRequest(want NodeState, change func(*Node)) Disposition {
 }
 
 func (e Answered) reduce(d *draft) Disposition {
+	if n := d.run.Node(d.signal.Node); n != nil && n.State == Broken && n.Error.Kind == fault.Gates {
+		return d.onRequest(Broken, func(n *Node) { n.Question = Question{Answer: e.Text} })
+	}
 	return d.onRequest(AwaitingAnswer, func(n *Node) {
 		n.Question.Answer = e.Text
 		d.move(n, Pending)
@@ -23,7 +28,7 @@ func (Approved) reduce(d *draft) Disposition {
 		return Ignored
 	}
 	return d.onRequest(AwaitingApproval, func(n *Node) {
-		n.Approved = n.Result.WorkID
+		n.Approved = n.Result.approvalKey()
 		d.complete(n)
 	})
 }

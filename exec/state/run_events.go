@@ -15,7 +15,7 @@ func (e RunStarted) reduce(d *draft) Disposition {
 			r.dependents[j] = append(r.dependents[j], i)
 		}
 	}
-	d.run, d.Header = r, Header{State: Running, Spec: e.Spec, Started: d.signal.Time, PullRequest: e.PullRequest}
+	d.run, d.Header = r, Header{State: Running, Spec: e.Spec, Started: d.signal.Time, PullRequest: e.PullRequest, Worktree: e.Worktree, Aside: e.Aside}
 	for i, n := range r.Nodes {
 		if n.unmet == 0 {
 			d.offer(d.edit(i))

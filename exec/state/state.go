@@ -3,6 +3,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -106,6 +107,8 @@ type Result struct {
 	Commit  string  `json:"commit"`
 	Tree    string  `json:"tree"`
 	WorkID  string  `json:"workId"`
+	// Output tells apart the changes that one command can make.
+	Output string `json:"output,omitempty"`
 	// Record is the commit that holds the node's record.
 	Record string `json:"record"`
 	// Provider and Model did the work, in this run or an earlier one.
@@ -115,7 +118,11 @@ type Result struct {
 	Flags []string `json:"flags,omitempty"`
 }
 
-// Question is what an agent asked, with a person's answer once there is one.
+// approvalKey names what a person approves, so that other work needs another approval.
+func (r Result) approvalKey() string { return r.WorkID + r.Output }
+
+// Question is what an agent asked, with a person's answer once there is one. An
+// answer with no text before it is a person's word to a node that failed.
 type Question struct {
 	Text   string `json:"text"`
 	Answer string `json:"answer,omitempty"`
@@ -159,6 +166,8 @@ type Header struct {
 	// Worktree is the review worktree.
 	Worktree    string
 	PullRequest string
+	// Aside holds what people decided about the phases that --only left out.
+	Aside []Vertex
 	// Error is a failure of the run that is no node's.
 	Error *fault.Error
 
@@ -203,3 +212,14 @@ func (r *Run) Apply(t Transition) {
 
 // Index returns a node's place in Nodes.
 func (r *Run) Index(id string) int { return r.index[id] }
+
+// Decided returns the vertices on which people have decided something, those that --only left out too.
+func (r *Run) Decided() []Vertex {
+	decided := slices.Clone(r.Aside)
+	for _, n := range r.Nodes {
+		if n.Approved != "" || n.Force != "" || n.Question != (Question{}) {
+			decided = append(decided, n.Vertex)
+		}
+	}
+	return decided
+}

@@ -95,7 +95,7 @@ func (j *Journal) Dispatch(sig state.Signal) (state.Transition, error) {
 	if err := store(sig, t); err != nil {
 		return t, fmt.Errorf("cannot write the journal: %w", err)
 	}
-	stale := outdatedBy(run, sig, t)
+	stale := outdatedBy(run, t)
 	j.Run = run
 	run.Apply(t)
 	if err := j.writeStatus(stale); err != nil {
@@ -122,22 +122,20 @@ func (j *Journal) append(sig state.Signal, t state.Transition) (err error) {
 		return err
 	}
 	j.end = position{j.end.lines + 1, j.end.bytes + int64(n)}
-	if mustSync(sig, t) {
+	// A power cut may not take back money spent, a person's word, or how a run began and
+	// ended. The rest can be worked out again from git.
+	switch sig.Event.(type) {
+	case state.CallFinished:
+		// The run need not wait for the disk here.
+		file := j.file
+		go func() { _ = file.Sync() }()
+	case state.Answered, state.Approved, state.RunStarted:
+		return j.file.Sync()
+	}
+	if !t.Header.State.Live() {
 		return j.file.Sync()
 	}
 	return nil
-}
-
-// mustSync picks the events that a power cut may not take back: money spent, a
-// person's word, and how a run ended. The rest can be worked out again from git.
-func mustSync(sig state.Signal, t state.Transition) bool {
-	switch e := sig.Event.(type) {
-	case state.CallFinished:
-		return e.Usage.CostUSD > 0
-	case state.Answered, state.Approved, state.RunStarted:
-		return true
-	}
-	return !t.Header.State.Live()
 }
 
 // begin replaces the journal in one step, and keeps the old one under earlier/.

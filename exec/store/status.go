@@ -64,12 +64,11 @@ type outdated struct {
 	nodes []string
 }
 
-func outdatedBy(before *state.Run, sig state.Signal, t state.Transition) outdated {
+func outdatedBy(before *state.Run, t state.Transition) outdated {
 	if before.State == state.Created {
 		return outdated{run: true, all: true}
 	}
-	_, paid := sig.Event.(state.CallFinished)
-	o := outdated{run: paid || t.Header.State != before.State || !before.State.Live()}
+	o := outdated{run: t.Header.State != before.State || !before.State.Live()}
 	for _, n := range t.Nodes {
 		// A node counts as running from its first step, which a cached one never takes.
 		old := before.Node(n.ID)

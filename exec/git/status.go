@@ -1,0 +1,59 @@
+package git
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Status lists the paths that differ from the index, apart from ignored ones.
+// A repository inside the worktree is one path that ends in a slash.
+func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
+	out, err := w.command().run(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	var changes []Change
+	for _, entry := range fields(out) {
+		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
+			changes = append(changes, Change{Path: path, Action: Created})
+			continue
+		}
+		parts := strings.SplitN(entry, " ", 9)
+		if parts[0] != "1" {
+			continue
+		}
+		state, indexMode, mode, blob, path := parts[1][1], parts[4], parts[5], ID(parts[7]), parts[8]
+		switch {
+		case state == 'D':
+			changes = append(changes, Change{Path: path, Action: Deleted})
+		// git calls a file modified that nobody touched, if it was committed before the attribute that would convert it.
+		case state != '.' && (mode != indexMode || !holdsBlob(filepath.Join(w.Path, path), blob)):
+			changes = append(changes, Change{Path: path, Action: Edited})
+		}
+	}
+	return changes, err
+}
+
+// holdsBlob reports whether the plain file at path is, byte for byte, the given blob.
+func holdsBlob(path string, blob ID) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()
+	hash := sha1.New()
+	if len(blob) == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	_, _ = fmt.Fprintf(hash, "blob %d\x00", info.Size())
+	_, err = io.Copy(hash, file)
+	return err == nil && hex.EncodeToString(hash.Sum(nil)) == string(blob)
+}

@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/guard"
+	"phax.dev/phax/exec/prompt"
+	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/state"
+)
+
+// finish commits the work and, last of all, writes its record.
+func (t *task) finish(ctx context.Context) (result state.Result, err error) {
+	t.step(state.Commit)
+	job, work, latest := t.job, t.work, t.known.Latest
+	rec := record.Record{
+		Plan: job.Plan.Name, Node: job.Node.ID, Kind: job.Node.Kind, Run: job.Run,
+		Definition: job.Definition(), Checks: job.Checks(), Input: job.Input(),
+		Outcome: work.Outcome, WorkID: work.WorkID, Force: work.Force, Tree: work.Tree, Work: work.Work, Gates: t.results,
+	}
+	if rec.Changes, err = t.diff(ctx); err != nil {
+		return result, err
+	}
+	if rec.Commit, err = t.commit(ctx, job, work.Tree, latest); err != nil {
+		return result, err
+	}
+	rec.Start = work.Start
+	rec.Source = rec.Span
+	rec.Deviations = guard.Reconcile(job.Phase.Files, rec.Changes)
+	if work.Outcome == state.Replayed && work.Session.ID == "" {
+		rec.Session = latest.Session
+	}
+	switch {
+	case job.Node.Kind == state.CommandPhase:
+		var parts []string
+		for _, c := range rec.Changes {
+			parts = append(parts, c.Path, string(c.New))
+		}
+		rec.Output = record.Digest(parts...)
+	case job.Node.Kind == state.AgentPhase && work.Outcome == state.Replayed && !work.Edited:
+		// A base that holds the change for now must not make the record forget it.
+		rec.Source, rec.Deviations = latest.Source, latest.Deviations
+	}
+	rec.Flags = t.flags(rec.Deviations)
+	if rec.Files, err = t.callFiles(); err != nil {
+		return result, err
+	}
+	if err := rec.Write(t.repo, latest); err != nil {
+		return result, err
+	}
+	// A checkpoint that stays is spent, and does no harm.
+	_ = t.repo.Update(git.Update{Ref: job.CheckpointRef()})
+	return rec.Result(work.Outcome), t.slot.Advance(rec.Commit)
+}
+
+func (t *task) flags(deviations []record.Deviation) (flags []string) {
+	if missing := prompt.MissingHeadings(t.work.Handoff); t.job.Node.Kind == state.AgentPhase && len(missing) > 0 {
+		flags = append(flags, "the handoff lacks "+strings.Join(missing, ", "))
+	}
+	if left := t.work.LeftOut; len(left) > 0 {
+		flags = append(flags, "not committed, being ignored by the input or made by setup, and not named in files: "+strings.Join(left, ", "))
+	}
+	var lines []string
+	for _, d := range deviations {
+		explained := t.job.Node.Kind != state.AgentPhase || prompt.Names(t.work.Handoff, d.Path)
+		if !explained {
+			lines = append(lines, d.Path+" was "+d.What+", and the handoff does not say why")
+		} else if t.job.Config.FileReconciliation != dag.ReportOnly {
+			lines = append(lines, d.Path+" was "+d.What)
+		}
+	}
+	return append(flags, firstFew(lines)...)
+}
