@@ -154,7 +154,7 @@ func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 	if err != nil {
 		return refs, err
 	}
-	ref, err := setAside(s.pool.repo, run, tree, s.meta.Head, head)
+	ref, err := setAside(s.pool.repo, run, tree, cmp.Or(head, s.meta.Head))
 	if err != nil {
 		return refs, err
 	}
@@ -162,8 +162,8 @@ func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 	return append(refs, ref), s.save()
 }
 
-func setAside(repo *git.Repo, run string, tree git.ID, parents ...git.ID) (string, error) {
-	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: "phax: work found in a worktree"})
+func setAside(repo *git.Repo, run string, tree, parent git.ID) (string, error) {
+	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: []git.ID{parent}, Message: "phax: work found in a worktree"})
 	if err != nil {
 		return "", err
 	}

@@ -39,7 +39,7 @@ func (t *task) brief(ctx context.Context) (prompt.Brief, error) {
 			others = append(others, n)
 		}
 	}
-	b.Needs = append(involved, others...)
+	b.Needs = slices.Concat(involved, others)
 	if !job.Node.Kind.IsPhase() {
 		b.Needs = b.Needs[:min(len(b.Needs), mostSides)]
 	}

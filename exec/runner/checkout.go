@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/pool"
@@ -130,7 +131,7 @@ func (t *task) restart(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		old.Conflicts = append(marked, unmarked...)
+		old.Conflicts = slices.Concat(marked, unmarked)
 	case kind != state.CommandPhase && t.known.Usable:
 		source = latest.Source
 		t.work = &record.Checkpoint{Outcome: state.Replayed, WorkID: latest.WorkID, Force: latest.Force, Work: latest.Work, Asked: true, Worked: start.Tree}

@@ -1,4 +1,4 @@
-package route_test
+package agent_test
 
 import (
 	"fmt"
