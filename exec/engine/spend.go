@@ -37,7 +37,8 @@ func (r *Run) track(sig state.Signal) {
 	}
 	// Only agents are stopped. Work that has been paid for goes on through its gates.
 	for id, a := range r.active {
-		if r.journal.Run.Node(id).Calling {
+		// A job that waits for a worker has the allowance of when it was sent.
+		if n := r.journal.Run.Node(id); n.Calling || r.Remote != nil && n.Kind == state.AgentPhase && n.State == state.Active && n.Step == "" {
 			a.cancel(runner.OverBudget(r.Spec().Name))
 		}
 	}
