@@ -24,6 +24,8 @@ var formats = map[string]string{
 	"extracted-plan": "#ExtractedPlan",
 	"claim":          "#Claim",
 	"job":            "#JobEntry",
+	"compliance":     "#Compliance",
+	"code-review":    "#CodeReview",
 	"notes":          "#Notes",
 	"journal":        "#JournalEntry",
 	"run-status":     "#RunStatus",
