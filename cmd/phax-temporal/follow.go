@@ -19,7 +19,8 @@ import (
 )
 
 const (
-	// A ticket's progress is asked for this often, unless that would make more than mostPolls requests a second.
+	// A ticket's progress is asked for this often, unless that would make more than mostPolls
+	// requests a second. Queued tickets have a share of their own, so they slow no running one.
 	pollInterval = 500 * time.Millisecond
 	mostPolls    = 40
 	// queuedGrace is how long a ticket waits before it is asked whether any worker is left.
@@ -32,8 +33,6 @@ func (q *queue) Follow(ctx context.Context, id string, news func(remote.Progress
 	if err != nil {
 		return nil, err
 	}
-	q.following.Add(1)
-	defer q.following.Add(-1)
 	var polling conc.WaitGroup
 	defer polling.Wait()
 	waiting, stop := context.WithCancelCause(ctx)
@@ -59,9 +58,7 @@ func (q *queue) poll(ctx, waiting context.Context, server client.Client, id stri
 	var last remote.Progress
 	answered, held := time.Now(), time.Now()
 	for {
-		interval := max(pollInterval, time.Duration(q.following.Load())*time.Second/mostPolls)
-		// Tickets that start together would otherwise ask together.
-		if !pause(waiting, interval/2+rand.N(interval)) {
+		if !q.awaitTurn(waiting, last) {
 			return nil
 		}
 		p, err := describe(waiting, server, id)
@@ -93,6 +90,18 @@ func (q *queue) poll(ctx, waiting context.Context, server client.Client, id stri
 	}
 }
 
+// awaitTurn waits until a ticket is next to be asked about, and reports whether ctx outlasted that.
+func (q *queue) awaitTurn(ctx context.Context, last remote.Progress) bool {
+	peers := &q.queued
+	if last.Events.Attempt != "" && last.Waiting == "" {
+		peers = &q.running
+	}
+	interval := max(pollInterval, time.Duration(peers.Add(1))*time.Second/mostPolls)
+	defer peers.Add(-1)
+	// Tickets that start together would otherwise ask together.
+	return pause(ctx, interval/2+rand.N(interval))
+}
+
 // describe returns a ticket's last heartbeat, or why no worker has it.
 func describe(ctx context.Context, server client.Client, id string) (p remote.Progress, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -101,7 +110,7 @@ func describe(ctx context.Context, server client.Client, id string) (p remote.Pr
 	if err != nil {
 		return p, err
 	}
-	p.Waiting = "waiting for a worker"
+	p.Waiting = remote.NoWorkerYet
 	for _, a := range described.GetPendingActivities() {
 		// A worker of another format refuses the ticket, so what cannot be read here is no news.
 		_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &p)

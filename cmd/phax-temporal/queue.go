@@ -28,8 +28,8 @@ type queue struct {
 	// patience is how long a run waits for a server or for workers that were there before.
 	patience time.Duration
 
-	// following counts the tickets that are followed.
-	following atomic.Int64
+	// queued and running count the tickets that are followed.
+	queued, running atomic.Int64
 
 	mu sync.Mutex
 	// checked is when the workers were last asked for; absent is the error since missed, if none answered.

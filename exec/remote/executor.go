@@ -33,6 +33,10 @@ type Executor struct {
 
 	pushes  convoy[parcel]
 	fetches convoy[string]
+	// writable says that a push has succeeded.
+	writable atomic.Bool
+	// queued has an element for each job that is out and that no worker has taken yet.
+	queued chan struct{}
 	// seen holds the nodes that this process has been given.
 	seen sync.Map
 	// settled counts the jobs that are back, and sweeping orders the removal of their refs.
@@ -70,6 +74,9 @@ func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queu
 	}
 	copies, _ := e.Runner.Copies(spec.Config.Copy)
 	x := &Executor{engine: e, spec: spec, queue: q, transport: t, claims: claimsOf(e.Store, spec.Name), masker: e.Runner.Masker(copies)}
+	if x.queued = make(chan struct{}, mostQueued); spec.BudgetUSD > 0 {
+		x.queued = make(chan struct{}, mostQueuedOnBudget)
+	}
 	x.journal = sync.OnceValues(func() ([]state.Signal, error) { return e.Store.History(spec.Name) })
 	x.pushes.call = func(parcels []parcel) error { return x.send(ctx, parcels) }
 	// What a cancelled job has done is still to be fetched.
@@ -132,6 +139,18 @@ func (x *Executor) begin(ctx context.Context, job *runner.Job, emit func(state.E
 	if x.queue == nil {
 		return x.engine.Runner.Run(ctx, job, emit), nil
 	}
+	select {
+	case x.queued <- struct{}{}:
+	default:
+		emit(state.CallProgressed{Activity: NoWorkerYet})
+		select {
+		case x.queued <- struct{}{}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	taken := sync.OnceFunc(func() { <-x.queued })
+	defer taken()
 	c, err := x.submit(ctx, job)
 	if err != nil {
 		return nil, err
@@ -140,8 +159,17 @@ func (x *Executor) begin(ctx context.Context, job *runner.Job, emit func(state.E
 	if err := x.queue.Start(context.WithoutCancel(ctx), c.Ticket); err != nil {
 		return nil, err
 	}
-	return x.flight(c, emit).follow(ctx)
+	f := x.flight(c, emit)
+	f.taken = taken
+	return f.follow(ctx)
 }
+
+// These bound the jobs that wait on the queue. Each costs a ref and requests for as long as it
+// does, and may be started by a worker before it is known that the budget is spent.
+const (
+	mostQueued         = 256
+	mostQueuedOnBudget = 8
+)
 
 // sweepEvery is how many finished jobs have their refs removed by one push.
 const sweepEvery = 64

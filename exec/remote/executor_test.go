@@ -185,6 +185,28 @@ func TestBudget(t *testing.T) {
 	w.expect("cat ../calls", "a.work b.work")
 }
 
+func TestASpentBudgetTakesBackQueuedJobs(t *testing.T) {
+	w := newWorld(t, "", onePhase+`phases: b: prompt: "More."`)
+	w.budgetUSD = 0.2
+	queued := make(chan struct{})
+	w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
+		if strings.HasPrefix(t.ID, "phax/demo/b/") {
+			close(queued)
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(20 * time.Second):
+			}
+		}
+		<-queued
+		return w.worker.Do(ctx, t, false, news)
+	}
+	if err := w.run().Node("b").Error; err == nil || err.Kind != fault.Limit {
+		t.Errorf("b ended with %v", err)
+	}
+	w.expect("cat ../calls", "a.work")
+}
+
 func TestASecretStopsEveryPush(t *testing.T) {
 	for name, script := range map[string]string{
 		"in the work":   `echo "echo $0 >key.txt" >../agent.sh`,
@@ -201,6 +223,14 @@ func TestASecretStopsEveryPush(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARemoteThatRefusesJobs(t *testing.T) {
+	w := newWorld(t, "", onePhase)
+	w.write("origin.git/hooks/pre-receive", "#!/bin/sh\nread old new ref\ncase $new in *[!0]*) exit 1; esac\n")
+	w.failed(w.run(), fault.Other, "cannot push to the remote origin")
+	w.sh("rm ../origin.git/hooks/pre-receive")
+	w.finished(w.resume(state.RunResumed{}), 0.25)
 }
 
 func TestLargeFilesTravel(t *testing.T) {

@@ -22,6 +22,8 @@ type flight struct {
 	*Executor
 	claim *claim
 	emit  func(state.Event)
+	// taken is called once a worker is known to have the job.
+	taken func()
 
 	// job is as it was sent, and last is the latest entry that was taken in.
 	job  *runner.Job
@@ -38,7 +40,7 @@ type flight struct {
 }
 
 func (x *Executor) flight(c *claim, emit func(state.Event)) *flight {
-	return &flight{Executor: x, claim: c, emit: emit, checkpoints: map[git.ID]bool{"": true}, delivered: map[string]int{}}
+	return &flight{Executor: x, claim: c, emit: emit, taken: func() {}, checkpoints: map[git.ID]bool{"": true}, delivered: map[string]int{}}
 }
 
 // follow returns the job's ending once all of it is here. With an error the claim stays.
@@ -100,6 +102,8 @@ func (f *flight) land(ctx context.Context) (ending state.Event, err error) {
 func (f *flight) show(ctx context.Context, p Progress) {
 	if p.Warning != "" {
 		f.engine.Notify("warning: " + p.Warning)
+	} else if p.Waiting == "" {
+		f.taken()
 	}
 	if p.Report != "" && p.Report != f.announced && f.collect(ctx) == nil {
 		f.announced = p.Report

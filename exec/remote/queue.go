@@ -52,6 +52,9 @@ type Progress struct {
 	Warning string `json:"warning,omitempty"`
 }
 
+// NoWorkerYet is what a job is Waiting for until its first attempt.
+const NoWorkerYet = "waiting for a worker"
+
 // Batch is a part of one attempt's events. They are numbered so that each counts once,
 // whether it comes by a heartbeat, by a report or by both.
 type Batch struct {

@@ -135,10 +135,19 @@ func (x *Executor) send(ctx context.Context, parcels []parcel) error {
 	for _, p := range parcels {
 		cargo, updates = append(cargo, p.entry.cargo()...), append(updates, git.Update{Ref: p.ref, To: p.entry.id})
 	}
-	return persist(ctx, x.patience(), func() error {
+	// A remote that has never taken a push is more likely to be read-only than to be down for a moment.
+	var patience time.Duration
+	if x.writable.Load() {
+		patience = x.patience()
+	}
+	err := persist(ctx, patience, func() error {
 		if err := x.transport.clear(ctx, x.masker, cargo...); err != nil {
 			return err
 		}
 		return x.transport.push(ctx, updates...)
 	})
+	if err == nil {
+		x.writable.Store(true)
+	}
+	return err
 }

@@ -98,9 +98,20 @@ func (t *transport) fetch(ctx context.Context, refs ...string) error {
 		// Unlike a name, a pattern may match nothing.
 		args = append(args, "+"+ref+"*:"+ref+"*")
 	}
+	return t.run(ctx, "fetch from", args...)
+}
+
+// tryPush fails if the remote gives no write access, and changes nothing.
+func (t *transport) tryPush(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, reachTimeout)
+	defer cancel()
+	return t.run(ctx, "push to", "push", "--quiet", "--dry-run", "--", t.name, ":"+jobRefs+"none")
+}
+
+func (t *transport) run(ctx context.Context, doing string, args ...string) error {
 	_, err := t.repo.Remote(ctx, args...)
 	if cause, ok := errors.AsType[*git.Error](err); ok {
-		return fault.New(fault.Other, "cannot fetch from the remote %s", t.remote).
+		return fault.New(fault.Other, "cannot %s the remote %s", doing, t.remote).
 			Showing(secret.Default().String(strings.ReplaceAll(cause.Stderr, t.name, t.remote.String())))
 	}
 	return err

@@ -47,7 +47,7 @@ type Worker struct {
 	kept []pool.Owner
 }
 
-// OpenWorker clones the repository if need be, and tries the sandbox. The caller must Close the worker.
+// OpenWorker clones the repository if need be, and tries the remote and the sandbox. The caller must Close the worker.
 func OpenWorker(ctx context.Context, m Machine) (*Worker, error) {
 	dir, folder, err := lockFolder(m.Config.Home, m.Address)
 	if err != nil {
@@ -62,7 +62,7 @@ func OpenWorker(ctx context.Context, m Machine) (*Worker, error) {
 		folder: folder, busy: map[string]chan struct{}{},
 	}
 	if w.transport, err = openTransport(ctx, repo, origin); err == nil {
-		err = errors.Join(sandbox.Check(ctx, w.runner.Policy(m.Config.Security, "", "")), w.findKept(ctx))
+		err = errors.Join(w.transport.tryPush(ctx), sandbox.Check(ctx, w.runner.Policy(m.Config.Security, "", "")), w.findKept(ctx))
 	}
 	if err != nil {
 		w.Close()
