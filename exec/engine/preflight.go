@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,8 +12,6 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
 )
@@ -89,18 +86,6 @@ func (e *Engine) checkTools(ctx context.Context, maker *jobMaker, forecasts []Fo
 	return e.checkRoutes(ctx, maker, forecasts, local)
 }
 
-// commandsOf returns the gates' commands, with a program's path made relative to the repository's root.
-func commandsOf(gates []dag.Gate) []dag.Command {
-	commands := make([]dag.Command, len(gates))
-	for i, g := range gates {
-		commands[i] = g.Command
-		if program := g.Command.Argv[0]; g.Dir != "" && strings.Contains(program, "/") && !filepath.IsAbs(program) {
-			commands[i].Argv = slices.Concat([]string{"./" + path.Join(g.Dir, program)}, g.Command.Argv[1:])
-		}
-	}
-	return commands
-}
-
 func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []Forecast, local bool) error {
 	type request struct {
 		choice, escalate dag.Choice
@@ -140,68 +125,6 @@ func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []F
 				return err
 			}
 			say(first.Provider + ": " + login)
-		}
-	}
-	return nil
-}
-
-func (e *Engine) checkPrograms(ctx context.Context, spec *state.Spec, commands []dag.Command) error {
-	env, seen := proc.Environ(), map[string]bool{}
-	for _, c := range commands {
-		if len(c.Argv) == 0 || seen[c.Argv[0]] {
-			continue
-		}
-		program := c.Argv[0]
-		seen[program] = true
-		if strings.Contains(program, "/") && !filepath.IsAbs(program) {
-			if err := e.checkScript(ctx, spec, path.Clean(program), commands); err != nil {
-				return err
-			}
-			// A command that sets PATH may mean a folder that setup has yet to make.
-		} else if _, err := proc.LookPath(program, e.Repo.Root, env); err != nil && !slices.Contains(c.EnvNames(), "PATH") {
-			return fault.New(fault.Preflight, "`%s` needs the program %s, which is not on PATH: install it", c, program).Then("%s", spec.Command)
-		}
-	}
-	return nil
-}
-
-// checkScript refuses a program in the repository that is not there, and that nothing is known to make.
-func (e *Engine) checkScript(ctx context.Context, spec *state.Spec, script string, commands []dag.Command) error {
-	if tracked, err := e.Repo.Read(spec.Base + ":" + script); err != nil || tracked.ID != "" || !filepath.IsLocal(script) {
-		return err
-	}
-	mentions := func(c dag.Command) bool {
-		return len(c.Argv) > 0 && slices.ContainsFunc(c.Argv[1:], func(arg string) bool { return strings.Contains(arg, strings.Split(script, "/")[0]) })
-	}
-	plans := func(p dag.Phase) bool { return dag.MatchAny(p.Files.All(), script) }
-	if dag.MatchAny(spec.Config.Copy, script) || slices.ContainsFunc(commands, mentions) || slices.ContainsFunc(spec.Plan.Phases, plans) {
-		return nil
-	}
-	if ignored, err := e.Repo.IgnoredBy(ctx, git.ID(spec.Base), []string{script}); err != nil || ignored[script] {
-		return err
-	}
-	return fault.New(fault.Preflight, "the program %s is not in the base commit: commit it, or list it in the files of the phase that creates it", script).
-		Then("%s", spec.Command)
-}
-
-// checkFilters refuses a repository whose files need a filter, such as LFS, that is not installed.
-func (e *Engine) checkFilters(ctx context.Context, spec *state.Spec) error {
-	config, err := e.Repo.Config()
-	if err != nil {
-		return err
-	}
-	for _, s := range config {
-		filter, isRequirement := strings.CutSuffix(s.Key, ".required")
-		name, isFilter := strings.CutPrefix(filter, "filter.")
-		if !isRequirement || !isFilter || !config.Bool(s.Key) {
-			continue
-		}
-		program, _, _ := strings.Cut(cmp.Or(config.Get(filter+".process"), config.Get(filter+".smudge"), config.Get(filter+".clean")), " ")
-		if _, err := proc.LookPath(strings.Trim(program, `"'`), e.Repo.Root, proc.Environ()); err == nil {
-			continue
-		}
-		if _, err := e.Repo.Run(ctx, "grep", "-q", "-F", "-e", "filter="+name, spec.Base, "--", ":(glob)**/.gitattributes"); err == nil {
-			return fault.New(fault.Preflight, "the repository needs the git filter %s, whose program %s is not on PATH: install it", name, program).Then("%s", spec.Command)
 		}
 	}
 	return nil

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"math"
 	"strings"
 	"time"
 
@@ -162,29 +161,12 @@ func (t *task) mayCall(ctx context.Context, spentUSD float64) error {
 	return err
 }
 
-func (t *task) runAllowance() float64 {
-	if t.job.AllowanceUSD == nil {
-		return math.Inf(1)
+// repair is call for a conflict or a red gate, which stands as it is if no agent is to be had.
+func (t *task) repair(ctx context.Context, step state.Step, text string, cause *refusal) error {
+	err := t.call(ctx, step, text+prompt.Advice(t.advice()))
+	if stop, ok := errors.AsType[*fault.Error](err); ok && stop.Kind == fault.Preflight {
+		cause.why += "; no agent can repair it: " + stop.Message
+		return t.giveUp(cause)
 	}
-	return *t.job.AllowanceUSD - t.spentUSD
-}
-
-func (t *task) phaseAllowance(spentUSD float64) float64 {
-	if t.job.Phase.BudgetUSD == 0 {
-		return math.Inf(1)
-	}
-	return t.job.Phase.BudgetUSD - spentUSD
-}
-
-func (t *task) overBudget(ofPhase bool) error {
-	if ofPhase {
-		return fault.New(fault.Limit, "its budget of $%.2f is spent; its work is saved, and goes on if you raise budgetUSD", t.job.Phase.BudgetUSD).
-			Then("%s", t.job.Command)
-	}
-	return OverBudget(t.job.Run)
-}
-
-// OverBudget returns the stop for a run whose budget is spent.
-func OverBudget(run string) *fault.Error {
-	return fault.New(fault.Limit, "the run's budget is spent").Then("phax resume %s --budget USD, with a higher total", run)
+	return err
 }
