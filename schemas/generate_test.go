@@ -103,7 +103,7 @@ func asRegexp(t *testing.T, e ast.Expr, named map[string]ast.Expr) string {
 func generate(t *testing.T, plain cue.Value, name string) []byte {
 	expr, err := cueschema.Generate(plain.LookupPath(cue.ParsePath(formats[name])), nil)
 	check(t, err)
-	text, err := plain.Context().BuildExpr(expr).MarshalJSON()
+	text, err := cuecontext.New().BuildExpr(expr).MarshalJSON()
 	check(t, err)
 	var schema jsonschema.Schema
 	check(t, json.Unmarshal(text, &schema))

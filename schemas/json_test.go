@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"phax.dev/phax/schemas"
@@ -92,7 +93,7 @@ func TestJSONSchemasAgreeWithCUE(t *testing.T) {
 		{"journal", signal + `"type": "Approved", "nod": "a", "data": {}}}`, false},
 		{"slot", `{"version": 2, "activity": "editing"}`, false},
 	} {
-		inCUE := all.LookupPath(cue.ParsePath(formats[c.format])).Unify(all.Context().CompileString(c.text)).Validate(cue.Concrete(true))
+		inCUE := all.LookupPath(cue.ParsePath(formats[c.format])).Unify(cuecontext.New().CompileString(c.text)).Validate(cue.Concrete(true))
 		if (inCUE == nil) != c.valid {
 			t.Errorf("%s %s: CUE says %v", c.format, c.text, inCUE)
 		}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 
 	"phax.dev/phax/cmd/internal/complete"
+	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
@@ -38,7 +40,9 @@ type completeWordCmd struct {
 
 func (c *completeWordCmd) Run(a *app) error {
 	for _, candidate := range complete.Candidates(newParser(&cli{}).Model, c.Words, a.completeValue) {
-		a.printf("%s\n", candidate)
+		if _, err := fmt.Fprintln(a.stdout, term.Text(candidate)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
