@@ -35,9 +35,11 @@ type Need struct {
 
 type text struct{ strings.Builder }
 
+func (t *text) printf(format string, args ...any) { t.WriteString(fmt.Sprintf(format, args...)) }
+
 func (t *text) section(title, body string) {
 	if body = strings.TrimSpace(body); body != "" {
-		fmt.Fprintf(t, "\n# %s\n\n%s\n", title, body)
+		t.printf("\n# %s\n\n%s\n", title, body)
 	}
 }
 
@@ -52,9 +54,9 @@ func list(items []string) string {
 func (b Brief) String() string {
 	var t text
 	if b.Phase.Prompt == "" {
-		fmt.Fprintf(&t, "You are repairing the merged work of several phases of the plan %q.", b.Plan)
+		t.printf("You are repairing the merged work of several phases of the plan %q.", b.Plan)
 	} else {
-		fmt.Fprintf(&t, "You are doing the phase %q of the plan %q.", b.Phase.ID, b.Plan)
+		t.printf("You are doing the phase %q of the plan %q.", b.Phase.ID, b.Plan)
 	}
 	t.WriteString(" Nobody is watching. The current folder is a git worktree of its own: change files there, and leave commits and branches to phax.\n")
 	t.section("Context", b.Context)
@@ -115,13 +117,13 @@ const Interrupted = "An earlier call for this work was cut short. The worktree h
 // Fix asks for a failure to be repaired.
 func Fix(failure, output string) string {
 	var t text
-	fmt.Fprintf(&t, "The work in this worktree was refused: %s.\n", failure)
+	t.printf("The work in this worktree was refused: %s.\n", failure)
 	if output = strings.TrimSpace(output); output != "" {
 		fence := "```"
 		for strings.Contains(output, fence) {
 			fence += "`"
 		}
-		fmt.Fprintf(&t, "\n%s\n%s\n%s\n", fence, output, fence)
+		t.printf("\n%s\n%s\n%s\n", fence, output, fence)
 	}
 	t.WriteString("\nFix the cause. Do not weaken or delete tests, or change what the gates run. `git diff HEAD` shows the work so far. " +
 		"If your fix outdates the handoff, end with the whole handoff again.\n")

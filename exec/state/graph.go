@@ -75,7 +75,7 @@ func Graph(plan *dag.Plan, only string) []Vertex {
 		}
 		phases, ids = append(phases, v), append(ids, p.ID)
 	}
-	vertices := append(phases, joins...)
+	vertices := slices.Concat(phases, joins)
 	if only == "" {
 		vertices = append(vertices, Vertex{ID: ResultID, Kind: Final, Needs: g.latest(ids), For: "result"})
 	}
