@@ -36,7 +36,9 @@ func onFleet(work string, measure func(*fleet)) func(*bench) {
 		defer f.stop()
 		_, port, _ := strings.Cut(f.address, ":")
 		f.start("server.log", b.command("", "temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port))
-		f.await("server.log", func() bool { return b.command("", "temporal", "workflow", "count", "--address", f.address).Run() == nil })
+		f.await("server.log", func() bool {
+			return b.command("", "temporal", "workflow", "count", "--address", f.address).Run() == nil
+		})
 		measure(f)
 	}
 }

@@ -106,12 +106,12 @@ func (q *queue) awaitTurn(ctx context.Context, last remote.Progress) bool {
 func describe(ctx context.Context, server client.Client, id string) (p remote.Progress, err error) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	described, err := server.DescribeWorkflowExecution(ctx, id, "")
+	described, err := server.DescribeWorkflow(ctx, id, "")
 	if err != nil {
 		return p, err
 	}
 	p.Waiting = remote.NoWorkerYet
-	for _, a := range described.GetPendingActivities() {
+	for _, a := range described.RawResponse.GetPendingActivities() {
 		// A worker of another format refuses the ticket, so what cannot be read here is no news.
 		_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &p)
 		if a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED {

@@ -26,7 +26,7 @@ func (w *Worker) localise(job *runner.Job) error {
 	own := w.Config
 	if excess := beyond(job.Config.Security, own.Security); excess != "" {
 		return fault.New(fault.Preflight, "the run asks for %s, which the worker's security profile %s does not allow: "+
-			"take it out of the run, or allow it with the workers' --security and their own config.cue", excess, own.Security.Profile)
+			"ask for less, or allow it with the workers' own --security and config.cue", excess, own.Security.Profile)
 	}
 	job.Config.Home, job.Config.GateJobs, job.Config.Security.Builtin = own.Home, own.GateJobs, own.Security.Builtin
 	if job.Escalation != nil && w.reroute(job.Escalation) != nil {

@@ -127,15 +127,16 @@ func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) (er
 			*into = work
 		}
 	}
-	if isRefusal(err) {
+	switch {
+	case err == nil:
+		a.withheld = ""
+	case !isRefusal(err):
+		return err
+	default:
 		if a.withheld = cmp.Or(git.ID(succeeded.Commit), work); ending != nil {
 			ending = state.NodeFailed{Error: fault.New(fault.Preflight, "%v; the work stays on the worker %s, under %s", err, a.Name, record.Saved+a.job.Run).
 				Then("%s --force %s", a.job.Command, a.job.Node.ID)}
 		}
-	} else if err != nil {
-		return err
-	} else {
-		a.withheld = ""
 	}
 	if ending != nil {
 		e.Ending = &state.Signal{Event: ending}
