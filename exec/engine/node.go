@@ -60,11 +60,14 @@ func (r *Run) do(ctx context.Context, job *runner.Job, emit func(state.Event)) s
 	} else if job.Node.Kind != state.CommandPhase {
 		r.route(job, "")
 	}
-	if budget := r.Spec().BudgetUSD; budget > 0 {
-		r.mu.Lock()
-		job.AllowanceUSD = new(budget - r.spent())
-		r.mu.Unlock()
+	r.mu.Lock()
+	if job.Route != nil {
+		job.NoAgent = r.loggedOut[job.Route.Provider]
 	}
+	if budget := r.Spec().BudgetUSD; budget > 0 {
+		job.AllowanceUSD = new(budget - r.spent())
+	}
+	r.mu.Unlock()
 	if r.Remote != nil && job.Node.Kind != state.Final {
 		return r.Remote.Run(ctx, job, emit)
 	}

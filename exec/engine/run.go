@@ -40,7 +40,9 @@ type Run struct {
 	active map[string]*activity
 	// limitedSince holds when each node first hit the usage limit that it still waits for.
 	limitedSince map[string]time.Time
-	tasks        sync.WaitGroup
+	// loggedOut holds the providers whose login has failed.
+	loggedOut map[string]*fault.Error
+	tasks     sync.WaitGroup
 	// verbs passes MoveBranch and Finish to Drive.
 	verbs chan state.Verb
 	// broken is the failure to store a signal, after which none is accepted.
@@ -80,7 +82,7 @@ func (r *Run) Drive(ctx context.Context) error {
 	e := r.engine
 	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(r.Jobs, r.Spec().Config.Jobs)) })
 	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
-	r.active, r.limitedSince = map[string]*activity{}, map[string]time.Time{}
+	r.active, r.limitedSince, r.loggedOut = map[string]*activity{}, map[string]time.Time{}, map[string]*fault.Error{}
 	r.journal.Telemetry = r.Telemetry
 	inbox := time.NewTicker(inboxInterval)
 	defer inbox.Stop()

@@ -6,6 +6,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
 )
 
 // track follows spending and usage limits. The run's lock is held, as in all of this file.
@@ -21,6 +22,9 @@ func (r *Run) track(sig state.Signal) {
 		r.active[sig.Node].pendingUSD = 0
 		if e.Failure == nil {
 			delete(r.limitedSince, sig.Node)
+		} else if provider := r.journal.Run.Node(sig.Node).Provider; e.Failure.Kind == providers.Login && r.Remote == nil {
+			// Every other phase would spend minutes, and a worktree, to learn the same.
+			r.loggedOut[provider] = fault.New(fault.Agent, "%s refused the login of an earlier call: %s", provider, e.Failure.Message)
 		}
 	case state.LimitHit:
 		r.engine.limits.set(e.Provider, r.endOf(e))

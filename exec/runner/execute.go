@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -77,6 +76,9 @@ func (t *task) execute(ctx context.Context, in invocation) (string, error) {
 	// What the command sets itself is in the repository already, so it is no secret to drop.
 	spec.Env = append(spec.Env, in.command.Env...)
 	policy.Security.PassEnv = slices.Concat(policy.Security.PassEnv, in.command.EnvNames())
+	if _, err := proc.LookPath(spec.Argv[0], spec.Dir, spec.Env); err != nil {
+		return "", t.refuse("", "%s could not start: %v", name, err)
+	}
 	spec, err := policy.Command(spec)
 	if err != nil {
 		return "", err
@@ -84,24 +86,28 @@ func (t *task) execute(ctx context.Context, in invocation) (string, error) {
 	exit, err := proc.Run(ctx, spec)
 	closeErr := output.Close()
 	text := excerpt.String()
-	var why string
 	switch {
-	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOEXEC):
-		why = fmt.Sprintf("%s could not start: %v", name, err)
+	// The workspace's folder is gone, or the script has no interpreter.
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOEXEC):
+		return text, t.refuse(text, "%s could not start: %v", name, err)
 	case err != nil || closeErr != nil:
 		return text, errors.Join(err, closeErr)
 	case exit.Reason == proc.TimedOut:
-		why = fmt.Sprintf("%s did not finish in %s", name, in.timeout)
+		return text, t.refuse(text, "%s did not finish in %s", name, in.timeout)
 	case exit.Code != 0:
-		why = fmt.Sprintf("%s failed with exit code %d", name, exit.Code)
-	default:
-		return text, nil
+		if hint := policy.Explain(text); hint != "" {
+			text += "\n" + hint
+		}
+		return text, t.refuse(text, "%s failed with exit code %d", name, exit.Code)
 	}
-	if hint := policy.Explain(text); hint != "" {
-		text += "\n" + hint
-	}
+	return text, nil
+}
+
+// refuse logs a command's failure and returns it as a refusal.
+func (t *task) refuse(output, format string, args ...any) error {
+	why := fmt.Sprintf(format, args...)
 	t.log.printf("== %s", why)
-	return text, &refusal{why: why, output: text}
+	return &refusal{why: why, output: output}
 }
 
 // commandStep is the PHAX_STEP of a command: that of the agent call whose work it follows.
