@@ -66,7 +66,12 @@ func (u *checkup) checkGit(repo *git.Repo, openErr error) bool {
 	if _, unread := fmt.Sscanf(version, "version %d.%d", &major, &minor); unread == nil && slices.Compare([]int{major, minor}, []int{2, 39}) < 0 {
 		err = fault.New(fault.Preflight, "%s is too old", version).Then("install git 2.39 or later")
 	}
-	return u.report("git", version, cmp.Or(err, repo.CheckIdentity(u.app.ctx), checkHead(repo)))
+	works := u.report("git", version, cmp.Or(err, repo.CheckIdentity(u.app.ctx), checkHead(repo)))
+	// phax init leaves it so, and a run would refuse to start.
+	if dirty, _ := repo.Dirty(); works && slices.Contains(dirty, ".gitignore") {
+		u.warn("git", ".gitignore has changes that are not committed, which gates and runs do not see", `git add :/.gitignore && git commit -m "Ignore generated files"`)
+	}
+	return works
 }
 
 func checkHead(repo *git.Repo) error {

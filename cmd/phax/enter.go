@@ -21,7 +21,10 @@ func (c *enterCmd) Run(a *app) error {
 		if len(sessions) == 0 {
 			return fault.New(fault.Invalid, "run %s has no agent session", c.Name).Then("phax shell %s", c.Name)
 		}
-		i := slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.Broken || s.State == state.AwaitingAnswer })
+		i := slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.Broken })
+		if i < 0 {
+			i = slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.AwaitingAnswer })
+		}
 		if i < 0 {
 			i = slices.IndexFunc(sessions, func(s phaseSession) bool { return run.Node(s.Phase).Result == nil })
 		}

@@ -93,7 +93,7 @@ func (p *logPrinter) print(id, text string) {
 
 // follow reads every log once, and from then on only those of nodes that are at work or just were.
 func (p *logPrinter) follow(a *app, s store.Store, ids []string) error {
-	follower, due := live.Follow(s, p.Name), slices.Clone(ids)
+	follower, due := s.Follow(p.Name), slices.Clone(ids)
 	isDue := map[string]bool{}
 	for _, id := range ids {
 		isDue[id] = true

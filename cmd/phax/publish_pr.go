@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"phax.dev/phax/cmd/internal/graph"
+	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
@@ -72,8 +73,11 @@ func (a *app) publish(e *engine.Engine, name string, config dag.Publish) (p publ
 	if err != nil {
 		return p, err
 	}
-	branch, masker := publish.Branch{Repo: e.Repo, Run: run, Config: config, Tip: r.Tip}, maskerFor(e, run.Spec.Config.Copy)
+	branch := publish.Branch{Repo: e.Repo, Run: run, Config: config, Tip: r.Tip}
 	if err := branch.CheckGH(); err != nil {
+		return p, err
+	}
+	if branch.Remote, err = share.Open(a.ctx, e.Repo, config.Remote); err != nil {
 		return p, err
 	}
 	if err := a.gateMovedTip(e, run, r); err != nil {
@@ -82,15 +86,19 @@ func (a *app) publish(e *engine.Engine, name string, config dag.Publish) (p publ
 	if edits := branch.Uncommitted(a.ctx); len(edits) > 0 {
 		a.notef("warning: %s has edits that are not committed, and so not published, such as %s", run.Worktree, edits[0].Path)
 	}
-	if err := branch.Push(a.ctx, masker); err != nil {
+	own := branch.Remote.Lacks(a.ctx, r.Base)
+	if err := branch.Push(a.ctx, maskerFor(e, run.Spec.Config.Copy)); err != nil {
 		return p, err
 	}
-	p = publication{Remote: share.WithoutLogin(config.Remote), Branch: r.Branch, Commit: r.Tip, Verified: r.Verified}
+	if own > 0 {
+		a.notef("note: the branch took along %s that the run started from and %s did not have", show.Count(own, "commit"), branch.Remote)
+	}
+	p = publication{Remote: branch.Remote.String(), Branch: r.Branch, Commit: r.Tip, Verified: r.Verified}
 	if !config.CreatePullRequest {
 		return p, nil
 	}
 	mermaid := graph.Mermaid(&run.Spec.Plan)
-	url, opened, err := branch.PullRequest(a.ctx, masker, func(limit int) string { return r.Within(limit, mermaid) })
+	url, opened, err := branch.PullRequest(a.ctx, runMasker(e, run.Spec), func(limit int) string { return r.Within(limit, mermaid) })
 	if err != nil {
 		return p, err
 	}

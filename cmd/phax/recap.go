@@ -2,8 +2,11 @@ package main
 
 import (
 	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
 )
 
 // printRecap prints a run's phases, what a reviewer should know, and where its result is.
-func (a *app) printRecap(run *state.Run) { a.printf("%s", report.Recap(run, false)) }
+func (a *app) printRecap(run *state.Run) {
+	a.printf("%s", report.Recap(run, git.ID(run.Commit), false))
+}

@@ -9,7 +9,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/store"
 )
 
 // withProject calls use with the configuration as it is now, and an engine for it.
@@ -54,8 +54,16 @@ func (a *app) nameDamage(damaged map[string]error, err error) error {
 	return reported(fault.Damaged)
 }
 
-// maskerFor knows the secrets of the environment, and of the files that copy names.
-func maskerFor(e *engine.Engine, copied []string) *secret.Masker {
-	files, _ := e.Runner.Copies(copied)
-	return e.Runner.Masker(files)
+// noteUnknownRun points out a --run that no run or record has. It is no error, since all may have been pruned.
+func (a *app) noteUnknownRun(e *engine.Engine, shelf *record.Shelf, name string) {
+	names := e.Store.Names()
+	for _, records := range []map[string]*record.Record{shelf.Local, shelf.Synced} {
+		for _, r := range records {
+			names = append(names, r.Run, r.Plan)
+		}
+	}
+	slices.Sort(names)
+	if name != "" && !slices.Contains(names, name) {
+		a.notef("%s", store.Unknown("run", name, slices.Compact(names)).Message)
+	}
 }

@@ -38,6 +38,7 @@ type listedRecord struct {
 
 func (c *recordsListCmd) Run(a *app) error {
 	return a.withShelf(func(e *engine.Engine, shelf *record.Shelf) error {
+		a.noteUnknownRun(e, shelf, c.Only)
 		listed := slices.DeleteFunc(listRecords(e.Repo, shelf), func(r listedRecord) bool { return c.Only != "" && c.Only != r.Run && c.Only != r.Plan })
 		if c.JSON {
 			return printJSON(a, listed)

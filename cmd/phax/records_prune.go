@@ -26,7 +26,9 @@ func (c *recordsPruneCmd) Run(a *app) error {
 	return a.withShelf(func(e *engine.Engine, shelf *record.Shelf) error {
 		pruning := record.Pruning{Before: time.Now().Add(-age), Run: c.Only, Saved: c.Saved}
 		deletions, err := pruning.Unused(a.ctx, e.Repo, e.Store, shelf)
-		if err == nil && !c.DryRun && len(deletions) > 0 {
+		if len(deletions) == 0 {
+			a.noteUnknownRun(e, shelf, c.Only)
+		} else if !c.DryRun {
 			err = e.Repo.Update(deletions...)
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/status"
 )
 
 type reportCmd struct {
@@ -53,7 +54,11 @@ func (c *reportCmd) Run(a *app) error {
 		if !history[0].Time.Equal(run.Started) {
 			return fault.New(fault.Locked, "run %s has just been started again", c.Name).Then("phax status %s --watch", c.Name)
 		}
-		r := report.Of(run, history)
+		tip, err := status.Tip(e.Repo, run)
+		if err != nil {
+			return err
+		}
+		r := report.Of(run, tip, history)
 		switch {
 		case c.HTML:
 			return c.page(a, e, run, r)
@@ -66,9 +71,8 @@ func (c *reportCmd) Run(a *app) error {
 }
 
 func (c *reportCmd) page(a *app, e *engine.Engine, run *state.Run, r report.Report) error {
-	copies, _ := e.Runner.Copies(run.Spec.Config.Copy)
 	write := func(w io.Writer) error {
-		return r.HTML(a.ctx, w, report.Sources{Repo: e.Repo, Store: e.Store, Masker: e.Runner.Masker(copies)})
+		return r.HTML(a.ctx, w, report.Sources{Repo: e.Repo, Store: e.Store, Masker: runMasker(e, run.Spec)})
 	}
 	if c.Output == "" && !c.JSON && !xterm.IsTerminal(int(a.stdout.Fd())) {
 		return write(a.stdout)

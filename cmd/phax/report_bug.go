@@ -57,7 +57,7 @@ func (c *reportCmd) bug(a *app) error {
 			bundle.AddJSON(b, "runs.json", append([]store.Summary{}, e.Store.List(false)...))
 		}
 		if c.Name != "" {
-			b.AddRun(e.Store.RunDir(c.Name), c.Conversations)
+			b.AddRun(e.Store, c.Name, c.Conversations)
 		}
 		files = b.Names
 		return b.Close()
@@ -82,11 +82,7 @@ func copiedFiles(e *engine.Engine, name string, config dag.Config) []string {
 	if run, err := e.Store.Read(name); err == nil {
 		globs = append(globs, run.Spec.Config.Copy...)
 	}
-	files, _ := e.Runner.Copies(globs)
-	for i, file := range files {
-		files[i] = filepath.Join(e.Repo.Root, file)
-	}
-	return files
+	return copiedPaths(e, globs)
 }
 
 func (a *app) bugVersions(e *engine.Engine, routing dag.Routing) string {

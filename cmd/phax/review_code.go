@@ -29,6 +29,7 @@ func (c *reviewCodeCmd) Run(a *app) error {
 			first = "You reviewed the branch in this folder, and found the following. Wait for my questions.\n\n" + code.Findings + "\n\n"
 		}
 		if code.Commit != r.Review.Tip {
+			a.notef("warning: those findings are on %s, and the branch has moved since; the agent is asked about the rest", code.Commit.Short())
 			first += fmt.Sprintf("The branch has changed since your review. Review `git diff %s %s`.", code.Commit.Short(), r.Review.Tip.Short())
 		}
 		return a.join(r.Repo.Root, code.Session, dir, first)

@@ -13,7 +13,7 @@ type reviewHandoffCmd struct {
 
 func (c *reviewHandoffCmd) Run(a *app) error {
 	return a.withRun(c.Name, func(e *engine.Engine, run *state.Run) error {
-		r, err := review.Of(e.Repo, e.Store, run)
+		r, err := review.Of(e.Repo, e.Store, run, runMasker(e, run.Spec))
 		if err != nil {
 			return err
 		}

@@ -33,10 +33,12 @@ func finishedReview(e *engine.Engine, run *state.Run) (*review.Review, error) {
 			next = stop.Next
 		} else if run.State.Live() {
 			next = "phax status " + run.Spec.Name + " --watch"
+		} else if run.State == state.Completed {
+			next = "run the plan without --only"
 		}
 		return nil, fault.New(fault.Invalid, "run %s has no result to review: its state is %s", run.Spec.Name, run.State).Then("%s", next)
 	}
-	r, err := review.Of(e.Repo, e.Store, run)
+	r, err := review.Of(e.Repo, e.Store, run, runMasker(e, run.Spec))
 	if err == nil && r.Tip == "" {
 		return nil, fault.New(fault.UnsafeGit, "the branch %s is gone", r.Branch).Then("git branch %s %s", r.Branch, r.Commit.Short())
 	}
@@ -75,7 +77,7 @@ func (a *app) reviewer(e *engine.Engine, run *state.Run) (review.Reviewer, error
 		if err != nil {
 			return call, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
 		}
-		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config.Security, dir, ""), Masker: maskerFor(e, config.Copy)}
+		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config.Security, dir, ""), Masker: runMasker(e, run.Spec)}
 		call.OnUpdate = func(u providers.Update) {
 			if u.Activity != "" {
 				a.notef("  %s", term.Line(u.Activity))

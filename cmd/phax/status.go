@@ -28,10 +28,14 @@ func (c *statusCmd) Run(a *app) error {
 				return err
 			}
 		}
-		if c.JSON {
-			return printJSON(a, status.Of(run))
+		tip, err := status.Tip(e.Repo, run)
+		if err != nil {
+			return err
 		}
-		a.printf("%s", report.Recap(run, c.All))
+		if c.JSON {
+			return printJSON(a, status.At(run, tip))
+		}
+		a.printf("%s", report.Recap(run, tip, c.All))
 		if stop := run.Stop(); stop != nil {
 			a.printf("%s\n", stop.Message)
 			if stop.Detail != "" {
@@ -44,7 +48,7 @@ func (c *statusCmd) Run(a *app) error {
 }
 
 func (c *statusCmd) watch(a *app, s store.Store) error {
-	follower := live.Follow(s, c.Name)
+	follower := s.Follow(c.Name)
 	if a.Verbose || !live.Suits(a.stderr) || !live.Suits(a.stdout) {
 		// The lines begin with the run's past, as they did where it was started.
 		follower.Observe = a.progressLines("")

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/secret"
@@ -63,10 +66,14 @@ func (b Branch) PullRequest(ctx context.Context, masker *secret.Masker, review f
 	}
 	title := []rune(strings.Join(strings.Fields(masker.String(cmp.Or(b.Config.Title, spec.Plan.Title, spec.Name))), " "))
 	args := []string{"--head", spec.Branch(), "--title", string(title[:min(len(title), longestTitle)]), "--body-file", "-"}
-	if base := cmp.Or(b.Config.BaseBranch, spec.BaseBranch); base != "" {
+	base := cmp.Or(b.Config.BaseBranch, spec.BaseBranch)
+	if base != "" {
 		args = append(args, "--base", base)
 	}
 	if out, err = b.gh(ctx, withReview("", masked), "create", args...); err != nil {
+		if stop, ok := errors.AsType[*fault.Error](err); ok && base != "" && b.Remote.Refs["refs/heads/"+base] == "" {
+			stop.Next = fmt.Sprintf("git push %s %s, since the pull request's base is not there, or set publish.baseBranch; then %s", dag.Quote(b.Remote.String()), dag.Quote(base), stop.Next)
+		}
 		return "", false, err
 	}
 	if url = out[strings.LastIndexByte(out, '\n')+1:]; !strings.HasPrefix(url, "http") {

@@ -24,17 +24,14 @@ type Branch struct {
 	Repo   *git.Repo
 	Run    *state.Run
 	Config dag.Publish
+	Remote *share.Remote
 	// Tip is the commit that has passed the gates.
 	Tip git.ID
 }
 
 // Push makes Tip the remote's branch, or without pushBranch checks that it is.
 func (b Branch) Push(ctx context.Context, masker *secret.Masker) error {
-	remote, err := share.Open(ctx, b.Repo, b.Config.Remote)
-	if err != nil {
-		return err
-	}
-	name, branch := b.Run.Spec.Name, b.Run.Spec.Branch()
+	remote, name, branch := b.Remote, b.Run.Spec.Name, b.Run.Spec.Branch()
 	ref, leaseRef := "refs/heads/"+branch, leases+record.Digest(b.Config.Remote)+"/"+name
 	theirs := remote.Refs[ref]
 	if !b.Config.PushBranch {

@@ -1,11 +1,13 @@
 package record
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"phax.dev/phax/exec/git"
@@ -25,13 +27,19 @@ func List(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entr
 	if err != nil {
 		return nil, err
 	}
+	sound := readSound(ctx, repo, slices.Collect(maps.Values(refs)))
 	var entries []Entry
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		e := Entry{Name: strings.TrimPrefix(ref, namespace)}
-		switch e.Record, e.Err = Load(repo, ref); {
+		if r, ok := sound[refs[ref]]; ok {
+			e.Record = &r
+		} else {
+			e.Record, e.Err = Load(repo, ref)
+		}
+		switch {
 		case e.Err != nil:
 		case e.Record == nil:
 			e.Err = damaged(ref, "it names no object")
@@ -43,6 +51,40 @@ func List(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entr
 		entries = append(entries, e)
 	}
 	return entries, nil
+}
+
+// readSound reads many records in two git calls for each chunk, where Load waits for three
+// answers a record. It leaves out any that are amiss, for Load to say why.
+func readSound(ctx context.Context, repo *git.Repo, ids []git.ID) map[git.ID]Record {
+	const chunk = 5000
+	sound := map[git.ID]Record{}
+	for ids := range slices.Chunk(ids, chunk) {
+		var files, trees []string
+		for _, id := range ids {
+			files = append(files, cmp.Or(string(id), "-")+":"+FileName)
+		}
+		out, _ := repo.RunLines(ctx, files, "cat-file", "--buffer", "--batch=%(objectsize)")
+		var records []Record
+		for _, id := range ids {
+			header, rest, _ := strings.Cut(out, "\n")
+			size, err := strconv.Atoi(header)
+			if out = rest; err != nil || size >= len(rest) {
+				continue
+			}
+			r := Record{ID: id}
+			if out = rest[size+1:]; decode("", []byte(rest[:size]), &r, &r.Version) == nil && r.WorkID != "" && !strings.Contains(string(r.Commit), "\n") {
+				records, trees = append(records, r), append(trees, string(r.Commit)+"^{commit}^{tree}")
+			}
+		}
+		out, _ = repo.RunLines(ctx, trees, "cat-file", "--buffer", "--batch-check=%(objectname)")
+		for _, r := range records {
+			var tree string
+			if tree, out, _ = strings.Cut(out, "\n"); tree != "" && git.ID(tree) == r.Tree {
+				sound[r.ID] = r
+			}
+		}
+	}
+	return sound
 }
 
 // Refs returns the value of each ref in a folder of refs. It reads no object, and

@@ -115,7 +115,9 @@ func (p *page) phase(kind string, phase Phase) {
 	if p.printf("- Commit: %s (%s); files changed: %d\n- Cost: $%.2f", code(phase.Commit.Short()), phase.Outcome, len(phase.Changes), phase.CostUSD); phase.Model != "" {
 		p.printf(", with %s", code(phase.Model))
 	}
-	p.printf("\n")
+	if p.printf("\n"); phase.State == state.AwaitingApproval {
+		p.printf("- **Waits for approval**\n")
+	}
 	list(p, "**Deviations from the planned files**", phase.Deviations, func(d Deviation) string {
 		if d.Reason == "" {
 			return fmt.Sprintf("%s was %s; no reason is given", p.line(d.Path), words(d.What))

@@ -14,6 +14,7 @@ import (
 	"phax.dev/phax/exec/prompt"
 	"phax.dev/phax/exec/record"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/secret"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/status"
 	"phax.dev/phax/exec/store"
@@ -40,6 +41,8 @@ type Review struct {
 	// Repairs are the joins, and the result, that an agent or a person had to change.
 	Repairs    []Phase     `json:"repairs"`
 	Compliance *Compliance `json:"compliance,omitempty"`
+
+	masker *secret.Masker
 }
 
 // Phase is a phase or a repair. Only a finished one has more than an intent.
@@ -77,11 +80,16 @@ type Security struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
-// Of gathers the review of a run, finished or not.
-func Of(repo *git.Repo, runs store.Store, run *state.Run) (*Review, error) {
-	spec, report := run.Spec, status.Of(run)
+// Of gathers the review of a run, finished or not. Its texts are masked here,
+// since a secret that has been cut short can no longer be found.
+func Of(repo *git.Repo, runs store.Store, run *state.Run, masker *secret.Masker) (*Review, error) {
+	tip, err := status.Tip(repo, run)
+	if err != nil {
+		return nil, err
+	}
+	spec, report := run.Spec, status.At(run, tip)
 	r := &Review{
-		Name: spec.Name, Title: spec.Plan.Title, State: run.State, Branch: spec.Branch(), Base: git.ID(spec.Base),
+		Name: spec.Name, Title: masker.String(spec.Plan.Title), State: run.State, Branch: spec.Branch(), Base: git.ID(spec.Base), masker: masker,
 		Verified: report.Verified, Verification: report.Verification, Gates: []record.Gate{}, Surfaces: []string{}, Phases: []Phase{}, Repairs: []Phase{},
 	}
 	planned := map[string]dag.Phase{}
@@ -89,9 +97,10 @@ func Of(repo *git.Repo, runs store.Store, run *state.Run) (*Review, error) {
 		planned[p.ID] = p
 	}
 	for _, n := range run.Nodes {
-		p := Phase{ID: n.ID, State: n.State, Title: planned[n.ID].Title, Intent: planned[n.ID].Prompt + planned[n.ID].Run.String(), CostUSD: n.Usage.CostUSD}
+		p := Phase{ID: n.ID, State: n.State, CostUSD: n.Usage.CostUSD}
+		p.Title, p.Intent = masker.String(planned[n.ID].Title), masker.String(planned[n.ID].Prompt+planned[n.ID].Run.String())
 		if n.Result != nil {
-			if err := p.fill(repo, runs, spec, n); err != nil {
+			if err := p.fill(repo, runs, spec, n, masker); err != nil {
 				return nil, err
 			}
 		}
@@ -100,31 +109,35 @@ func Of(repo *git.Repo, runs store.Store, run *state.Run) (*Review, error) {
 		} else if p.Model != "" || len(p.Changes) > 0 {
 			r.Repairs = append(r.Repairs, p)
 		}
-		if n.Kind == state.Final && run.State == state.ReviewOpen {
+		if n.Kind == state.Final && run.State == state.ReviewOpen && string(tip) == run.Commit {
 			r.Gates, r.Surfaces = append(r.Gates, p.Gates...), append(r.Surfaces, p.Surfaces...)
 		}
 	}
 	if run.State != state.ReviewOpen {
 		return r, nil
 	}
-	tip, err := repo.ReadCommit("refs/heads/" + r.Branch)
-	if r.Commit, r.Tip = git.ID(run.Commit), tip.ID; r.Tip != r.Commit {
-		r.Verified, r.Verification, r.Gates, r.Surfaces = false, "not verified", []record.Gate{}, []string{}
-	}
+	r.Commit, r.Tip = git.ID(run.Commit), tip
 	if c := storedCompliance(runs, spec.Name); c != nil && c.Commit == r.Tip {
 		r.Compliance = c
 	}
-	return r, err
+	return r, nil
 }
 
 // Passed notes the gates that a tip which a person has moved has passed since.
 func (r *Review) Passed(gates []record.Gate) {
 	if len(gates) > 0 {
-		r.Verified, r.Verification, r.Gates, r.Surfaces = true, "verified", gates, surfaces(gates, nil)
+		r.Verified, r.Verification, r.Gates, r.Surfaces = true, "verified", masked(gates, r.masker), surfaces(gates, nil)
 	}
 }
 
-func (p *Phase) fill(repo *git.Repo, runs store.Store, spec *state.Spec, n state.Node) error {
+func masked(gates []record.Gate, masker *secret.Masker) []record.Gate {
+	for i, g := range gates {
+		gates[i].Command, gates[i].Output = masker.String(g.Command), masker.String(g.Output)
+	}
+	return gates
+}
+
+func (p *Phase) fill(repo *git.Repo, runs store.Store, spec *state.Spec, n state.Node, masker *secret.Masker) error {
 	rec, err := record.Load(repo, n.Result.Record)
 	if err != nil {
 		return err
@@ -132,8 +145,8 @@ func (p *Phase) fill(repo *git.Repo, runs store.Store, spec *state.Spec, n state
 	if rec == nil {
 		return fault.New(fault.Damaged, "the record %.10s of %s is gone from the repository", n.Result.Record, n.Label()).Then("%s", spec.Command)
 	}
-	p.Outcome, p.Commit, p.Model, p.CostUSD, p.Handoff = n.Result.Outcome, rec.Commit, rec.Model, rec.Usage.CostUSD, rec.Handoff
-	p.Changes, p.Flags, p.Gates = rec.Changes, rec.Flags, rec.Gates
+	p.Outcome, p.Commit, p.Model, p.CostUSD, p.Handoff = n.Result.Outcome, rec.Commit, rec.Model, rec.Usage.CostUSD, masker.String(rec.Handoff)
+	p.Changes, p.Flags, p.Gates = rec.Changes, rec.Flags, masked(rec.Gates, masker)
 	p.ChangedTests = slices.DeleteFunc(slices.Clone(rec.Changes), func(c git.Change) bool { return !isTest(c.Path) })
 	var later []dag.Gate
 	if n.Kind != state.Final {
@@ -141,7 +154,7 @@ func (p *Phase) fill(repo *git.Repo, runs store.Store, spec *state.Spec, n state
 	}
 	p.Surfaces = surfaces(rec.Gates, later)
 	for _, d := range rec.Deviations {
-		p.Deviations = append(p.Deviations, Deviation{d, reason(rec.Handoff, d.Path)})
+		p.Deviations = append(p.Deviations, Deviation{d, reason(p.Handoff, d.Path)})
 		p.Flags = slices.DeleteFunc(p.Flags, func(flag string) bool { return strings.HasPrefix(flag, d.Path+" was "+d.What) })
 	}
 	p.Security, err = securityOf(repo, rec, runs.NodeDir(spec.Name, n.ID))

@@ -63,11 +63,14 @@ const codeTask = `Review the change below as a careful colleague would before it
 security holes, weak tests and needless complexity. Read the code around it. List your findings, the gravest first, each with its
 file and line and a way to mend it. A person will then join this session to discuss them.`
 
-// Code returns the stored review of the run's code, or with none, or with again, a new one.
+// Code returns the stored review of the run's code. It asks for a new one with again, or if
+// the branch no longer holds the commit that was reviewed, as after another run.
 func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (CodeReview, error) {
 	const name = "code-review"
 	if c := readStored[CodeReview](r.path(name + ".json")); c.Version == store.Version && !again {
-		return c, nil
+		if _, err := r.Repo.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", string(c.Commit), string(r.Review.Tip)); err == nil {
+			return c, nil
+		}
 	}
 	brief, err := r.brief(ctx, codeTask)
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
@@ -28,7 +29,9 @@ type Remote struct {
 func Open(ctx context.Context, repo *git.Repo, name string) (*Remote, error) {
 	r := &Remote{Refs: map[string]git.ID{}, repo: repo, name: name}
 	out, err := repo.Remote(ctx, "ls-remote", "--refs", "--", name)
-	if err != nil {
+	if config, _ := repo.Config(); err != nil && !strings.ContainsAny(name, "/:") && config.Get("remote."+name+".url") == "" {
+		return nil, fault.New(fault.UnsafeGit, "this repository has no remote %q", name).Then("git remote add %s URL", dag.Quote(name))
+	} else if err != nil {
 		return nil, r.failed("cannot reach", err)
 	}
 	for line := range strings.Lines(out) {
@@ -48,6 +51,14 @@ func WithoutLogin(remote string) string {
 		return address.String()
 	}
 	return remote
+}
+
+// Lacks counts the commits in tip's history that the remote does not have, if that can be told.
+func (r *Remote) Lacks(ctx context.Context, tip git.ID) int {
+	held, _ := r.held(ctx)
+	out, _ := r.repo.RunLines(ctx, revisions([]git.ID{tip}, held), "rev-list", "--count", "--ignore-missing", "--stdin")
+	count, _ := strconv.Atoi(strings.TrimSpace(out))
+	return count
 }
 
 // Prepare must come before any push of tips. It refuses if a commit that the remote

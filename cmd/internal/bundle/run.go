@@ -1,9 +1,6 @@
 package bundle
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -24,15 +21,15 @@ const leftOut = "[left out]"
 
 // AddRun adds the files of a run's folder that it knows. It reads them as they are, since a damaged run
 // is worth a report too. Without conversations, it leaves out what was said to agents and by them.
-func (b *Bundle) AddRun(dir string, conversations bool) {
-	journal, err := os.ReadFile(filepath.Join(dir, "journal.jsonl"))
-	switch {
-	case err != nil:
+func (b *Bundle) AddRun(runs store.Store, run string, conversations bool) {
+	dir, edit := runs.RunDir(run), quiet
+	if conversations {
+		edit = nil
+	}
+	if journal, err := runs.CopyJournal(run, edit); err != nil {
 		b.Add("run/journal-error.txt", err.Error()+"\n")
-	case conversations:
-		b.Add("run/journal.jsonl", string(journal))
-	default:
-		b.Add("run/journal.jsonl", quietJournal(journal))
+	} else {
+		b.Add("run/journal.jsonl", journal)
 	}
 	patterns := []string{"phases/*/" + store.LogName, "phases/*/" + runner.SecurityName}
 	if conversations {
@@ -68,26 +65,6 @@ func quietLog(log string, inCall bool) string {
 			out.WriteString(line)
 		}
 		inCall = inCall || heading
-	}
-	return out.String()
-}
-
-func quietJournal(journal []byte) string {
-	var out strings.Builder
-	for line := range bytes.Lines(journal) {
-		var entry struct {
-			Version int          `json:"version"`
-			Seq     int          `json:"seq"`
-			Signal  state.Signal `json:"signal"`
-		}
-		err := json.Unmarshal(line, &entry)
-		if err != nil || entry.Signal.Event == nil {
-			fmt.Fprintf(&out, "[a damaged line of %d bytes is left out: %v]\n", len(line), err)
-			continue
-		}
-		entry.Signal.Event = quiet(entry.Signal.Event)
-		// What was just read from JSON can be written as JSON.
-		_ = json.NewEncoder(&out).Encode(entry)
 	}
 	return out.String()
 }

@@ -99,6 +99,9 @@ func (p *page) header() {
 		p.printf("<div><dt>%s</dt><dd>%s</dd></div>", total[0], total[1])
 	}
 	p.printf("</dl>\n")
+	if moved := movedTo(p.run, p.tip); moved != "" {
+		p.printf("<aside>%s</aside>\n", moved)
+	}
 	if p.Stop != nil {
 		p.printf("<aside>%s<br>Next: <code>%s</code></aside>\n", p.Stop.Message, p.Stop.Next)
 	}

@@ -1,68 +1,21 @@
 package report
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/record"
 )
 
-// The bounds of one node's diff. git takes a file over the threshold for a binary one, which bounds what is read.
-const (
-	diffFiles     = 100
-	diffLines     = 2000
-	diffLineWidth = 500
-	diffThreshold = "core.bigFileThreshold=256k"
-)
-
-func (p *page) diffTree(change record.Span, format string, paths ...string) (string, error) {
-	return p.Repo.Run(p.ctx, slices.Concat([]string{
-		"--literal-pathspecs", "-c", diffThreshold, "diff-tree", "-r", "-z", "--no-renames", format, string(change.Start), string(change.Commit), "--",
-	}, paths)...)
-}
-
-type changedFile struct {
-	path           string
-	added, removed int
-	binary, shown  bool
-}
+const diffLineWidth = 500
 
 // diff shows a node's change, file by file.
-func (p *page) diff(change record.Span) error {
-	if change.Start == change.Commit || change.Start == "" {
-		return nil
-	}
-	stat, err := p.diffTree(change, "--numstat")
-	if err != nil || stat == "" {
-		return err
-	}
-	entries, room := strings.Split(strings.TrimSuffix(stat, "\x00"), "\x00"), diffLines
-	var files []changedFile
-	var paths []string
-	for _, entry := range entries[:min(len(entries), diffFiles)] {
-		fields := strings.SplitN(entry, "\t", 3)
-		f := changedFile{path: fields[2], binary: fields[0] == "-"}
-		f.added, _ = strconv.Atoi(fields[0])
-		f.removed, _ = strconv.Atoi(fields[1])
-		if f.shown = !f.binary && f.added+f.removed <= room && p.room > 0; f.shown {
-			room, paths = room-f.added-f.removed, append(paths, f.path)
-		}
-		files = append(files, f)
-	}
-	patch := ""
-	if len(paths) > 0 {
-		if patch, err = p.diffTree(change, "--patch", paths...); err != nil {
-			return err
-		}
-	}
+func (p *page) diff(c *change) {
 	// Masked whole, since a private key takes many lines.
-	patches := patchesOf(p.Masker.String(patch))
-	for _, f := range files {
+	patches := patchesOf(p.Masker.String(c.patch))
+	for _, f := range c.files {
 		p.printf("<details class=file open><summary><code>%s</code> ", f.path)
 		if f.binary {
 			p.printf("<small>binary, or over 256 kB</small></summary>")
@@ -72,10 +25,9 @@ func (p *page) diff(change record.Span) error {
 		p.patch(patches[f.path])
 		p.printf("</details>\n")
 	}
-	if left := len(entries) - len(paths); left > 0 {
-		p.printf("<p class=dim>The diff of %s is left out. All of it: <code>git diff %.10s %.10s</code></p>\n", show.Count(left, "file"), change.Start, change.Commit)
+	if left := c.count - len(c.shown); left > 0 {
+		p.printf("<p class=dim>The diff of %s is left out. All of it: <code>git diff %.10s %.10s</code></p>\n", show.Count(left, "file"), c.record.Start, c.record.Commit)
 	}
-	return nil
 }
 
 // patchesOf returns the hunks of each path. A path that changed its type has two patches, which are joined.
@@ -84,10 +36,7 @@ func patchesOf(patch string) map[string]string {
 	for file := range strings.SplitSeq("\n"+patch, "\ndiff --git ") {
 		names, body, _ := strings.Cut(file, "\n")
 		// With no renames, the two names differ only in their prefixes.
-		name := names[:len(names)/2]
-		if unquoted, err := strconv.Unquote(name); err == nil {
-			name = unquoted
-		}
+		name := unquote(names[:len(names)/2])
 		if hunks := strings.Index(body, "\n@@"); hunks >= 0 {
 			body = body[hunks+1:]
 		}

@@ -30,7 +30,12 @@ func (p *page) nodes() error {
 	for _, phase := range p.run.Spec.Plan.Phases {
 		titles[phase.ID] = phase.Title
 	}
-	for _, i := range order {
+	changes := p.readChanges(order)
+	for at, i := range order {
+		p.readPatch(changes[at:])
+		if err := p.ctx.Err(); err != nil {
+			return err
+		}
 		n, open := &p.run.Nodes[i], markup("")
 		if rank(i) >= 0 {
 			open = " open"
@@ -41,15 +46,14 @@ func (p *page) nodes() error {
 		}
 		// A link to what is inside a details element opens it.
 		p.printf("</summary><div id=n%d>\n", i)
-		if err := p.node(n); err != nil {
-			return err
-		}
+		p.node(n, changes[at])
+		changes[at] = nil
 		p.printf("</div></details>\n")
 	}
 	return nil
 }
 
-func (p *page) node(n *state.Node) error {
+func (p *page) node(n *state.Node, c *change) {
 	if len(n.Needs) > 0 {
 		p.printf("<p class=dim>Starts from")
 		for _, need := range n.Needs {
@@ -71,12 +75,17 @@ func (p *page) node(n *state.Node) error {
 		p.text(n.Question.Text)
 	}
 	if n.Result != nil {
-		// A page is wanted most when something is wrong, so a damaged record is only noted.
-		if err := p.record(n.Result); p.ctx.Err() != nil {
-			return p.ctx.Err()
-		} else if err != nil {
-			p.printf("<aside>%s</aside>\n", err)
+		for _, flag := range n.Result.Flags {
+			p.printf("<aside>Note: %s</aside>\n", flag)
 		}
+	}
+	if c.record != nil {
+		p.record(c.record)
+		p.diff(c)
+	}
+	// A page is wanted most when something is wrong, so a damaged record is only noted.
+	if c.err != nil {
+		p.printf("<aside>%s</aside>\n", c.err)
 	}
 	if log, cut := Tail(filepath.Join(p.Store.NodeDir(p.Name, n.ID), store.LogName), logRoom); log != "" || cut {
 		p.printf("<details><summary>Log</summary>")
@@ -86,17 +95,9 @@ func (p *page) node(n *state.Node) error {
 		p.text(log)
 		p.printf("</details>\n")
 	}
-	return nil
 }
 
-func (p *page) record(result *state.Result) error {
-	for _, flag := range result.Flags {
-		p.printf("<aside>Note: %s</aside>\n", flag)
-	}
-	r, err := record.Load(p.Repo, result.Record)
-	if r == nil {
-		return err
-	}
+func (p *page) record(r *record.Record) {
 	if r.Handoff != "" {
 		p.printf("<details><summary>Handoff</summary>")
 		p.text(r.Handoff)
@@ -113,7 +114,6 @@ func (p *page) record(result *state.Result) error {
 		}
 		p.printf("</details>\n")
 	}
-	return p.diff(r.Span)
 }
 
 // text shows a block of text, while there is room.

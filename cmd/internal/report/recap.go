@@ -6,6 +6,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
+	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/status"
 )
@@ -17,14 +18,14 @@ const (
 )
 
 // Recap says how a run's nodes did, what a reviewer should know, and where the result is.
-// It leaves out the run's own Stop. With all, it shortens nothing.
-func Recap(run *state.Run, all bool) string {
+// tip is its branch's. It leaves out the run's own Stop. With all, it shortens nothing.
+func Recap(run *state.Run, tip git.ID, all bool) string {
 	var out strings.Builder
 	out.WriteString(nodeTable(run, all))
 	if attention := notes(run, all) + causes(run); attention != "" {
 		out.WriteString("\n" + attention)
 	}
-	out.WriteString("\n" + headline(run) + "\n" + wayOn(run))
+	out.WriteString("\n" + headline(run, tip) + "\n" + wayOn(run, tip))
 	return out.String()
 }
 
@@ -106,18 +107,32 @@ func causeOf(run *state.Run, n state.Node) (cause, next string) {
 	return "", ""
 }
 
-func headline(run *state.Run) string {
+func headline(run *state.Run, tip git.ID) string {
 	line := fmt.Sprintf("%s: %s, %s", run.Spec.Name, run.State, Money(run.Usage.CostUSD))
 	if budget := run.Spec.BudgetUSD; budget > 0 {
 		line += " of " + Money(budget)
 	}
 	if run.State == state.ReviewOpen {
-		line += ", " + status.Of(run).Verification
+		line += ", " + status.At(run, tip).Verification
+	}
+	if moved := movedTo(run, tip); moved != "" {
+		line += "\n" + moved
 	}
 	return line
 }
 
-func wayOn(run *state.Run) string {
+// movedTo says what a person has done to the branch since the run, if anything.
+func movedTo(run *state.Run, tip git.ID) string {
+	switch string(tip) {
+	case run.Commit:
+		return ""
+	case "":
+		return fmt.Sprintf("The branch %s is gone; phax left it at %.10s.", run.Spec.Branch(), run.Commit)
+	}
+	return fmt.Sprintf("The branch is at %s; phax left it at %.10s. phax publish-pr gates the new tip first.", tip.Short(), run.Commit)
+}
+
+func wayOn(run *state.Run, tip git.ID) string {
 	name := run.Spec.Name
 	switch {
 	case run.State.Live():
@@ -126,6 +141,8 @@ func wayOn(run *state.Run) string {
 		return fmt.Sprintf("Only %s and its needs ran, so the branch has not moved.\nNext: run the plan without --only\n", run.Spec.Only)
 	case run.State != state.ReviewOpen:
 		return ""
+	case tip == "":
+		return fmt.Sprintf("Next: phax archive %s, or bring it back with git branch %s %.10s\n", name, run.Spec.Branch(), run.Commit)
 	}
 	result := fmt.Sprintf("The result is the branch %s, checked out in %s. From here:\n  git diff %.10s %[1]s\n  git switch --detach %[1]s\n",
 		run.Spec.Branch(), run.Worktree, run.Spec.Base)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/trace/show"
+	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/status"
 )
@@ -19,11 +20,12 @@ type Report struct {
 	Timeline Timeline `json:"timeline"`
 
 	run *state.Run
+	tip git.ID
 }
 
-// Of describes a run, given the signals that led to its state.
-func Of(run *state.Run, history []state.Signal) Report {
-	return Report{status.Of(run), TimelineOf(history), run}
+// Of describes a run, given its branch's tip and the signals that led to its state.
+func Of(run *state.Run, tip git.ID, history []state.Signal) Report {
+	return Report{status.At(run, tip), TimelineOf(history), run, tip}
 }
 
 func span(seconds float64) string { return show.Span(time.Duration(seconds * float64(time.Second))) }
@@ -108,5 +110,5 @@ func (r Report) Text() string {
 	for _, s := range r.bySteps() {
 		steps = append(steps, []string{s.name, span(s.seconds), Money(s.costUSD)})
 	}
-	return fmt.Sprintf("%s\n\n%s\n%s\nFor the timeline, diffs and logs: phax report %s --html\n", headline(r.run), show.Table(rows), show.Table(steps), r.Name)
+	return fmt.Sprintf("%s\n\n%s\n%s\nFor the timeline, diffs and logs: phax report %s --html\n", headline(r.run, r.tip), show.Table(rows), show.Table(steps), r.Name)
 }

@@ -1,20 +1,24 @@
-package live
+package store
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 )
+
+const pollInterval = 100 * time.Millisecond
 
 // Follower reads the journal of a run that another process drives. It reads each line once.
 type Follower struct {
@@ -23,21 +27,21 @@ type Follower struct {
 	// Observe, if set, is shown each signal once it has been applied.
 	Observe func(*state.Run, state.Signal, state.Transition)
 
-	store  store.Store
+	store  Store
 	name   string
 	offset int64
 	file   os.FileInfo
 }
 
 // Follow returns a follower that has read nothing yet.
-func Follow(s store.Store, name string) *Follower { return &Follower{store: s, name: name} }
+func (s Store) Follow(name string) *Follower { return &Follower{store: s, name: name} }
 
-// Poll reads what is new, and reports whether the run still goes on.
-func (f *Follower) Poll() (going bool, err error) {
+// poll reads what is new, and reports whether the run still goes on.
+func (f *Follower) poll() (going bool, err error) {
 	// Asked first, so that the last words of a run that ends meanwhile are read.
 	_, held := f.store.Holder(f.name)
 	if err := f.read(); err != nil {
-		// The store knows how to tell a person what is wrong with a journal.
+		// A replay knows how to tell a person what is wrong with a journal.
 		_, explained := f.store.Read(f.name)
 		return false, cmp.Or(explained, err)
 	}
@@ -47,7 +51,7 @@ func (f *Follower) Poll() (going bool, err error) {
 // UntilStopped polls until the run stops, or until each, which is called after every poll, says that it has seen enough.
 func (f *Follower) UntilStopped(ctx context.Context, each func() (enough bool, err error)) error {
 	for {
-		going, err := f.Poll()
+		going, err := f.poll()
 		if err != nil {
 			return err
 		}
@@ -57,13 +61,13 @@ func (f *Follower) UntilStopped(ctx context.Context, each func() (enough bool, e
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(frameInterval / 2):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
 func (f *Follower) read() error {
-	file, err := os.Open(filepath.Join(f.store.RunDir(f.name), "journal.jsonl"))
+	file, err := os.Open(filepath.Join(f.store.RunDir(f.name), journalName))
 	if err != nil {
 		return err
 	}
@@ -85,14 +89,36 @@ func (f *Follower) read() error {
 		} else if err != nil {
 			return err
 		}
-		var entry struct{ Signal state.Signal }
-		if err := json.Unmarshal(line, &entry); err != nil || entry.Signal.Event == nil {
+		var e entry
+		if err := json.Unmarshal(line, &e); err != nil || e.Signal.Event == nil {
 			return fault.New(fault.Damaged, "the journal of %s cannot be read", f.name)
 		}
-		t := state.Reduce(f.Run, entry.Signal)
+		t := state.Reduce(f.Run, e.Signal)
 		f.Run.Apply(t)
 		if f.offset += int64(len(line)); f.Observe != nil {
-			f.Observe(f.Run, entry.Signal, t)
+			f.Observe(f.Run, e.Signal, t)
 		}
 	}
+}
+
+// CopyJournal returns a run's journal, damaged or not. With edit, each event is
+// replaced by what that returns, and a line that holds none by a note.
+func (s Store) CopyJournal(name string, edit func(state.Event) state.Event) (string, error) {
+	text, err := os.ReadFile(filepath.Join(s.RunDir(name), journalName))
+	if err != nil || edit == nil {
+		return string(text), err
+	}
+	var out strings.Builder
+	for line := range bytes.Lines(text) {
+		var e entry
+		if err := json.Unmarshal(line, &e); err != nil || e.Signal.Event == nil {
+			fmt.Fprintf(&out, "[a damaged line of %d bytes is left out: %v]\n", len(line), err)
+			continue
+		}
+		e.Signal.Event = edit(e.Signal.Event)
+		if err := json.NewEncoder(&out).Encode(e); err != nil {
+			return "", err
+		}
+	}
+	return out.String(), nil
 }

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/state"
+)
+
+// maskerFor knows the secrets of the environment, of the files that copy names, and of the given VAR=x words.
+func maskerFor(e *engine.Engine, copied []string, assignments ...string) *secret.Masker {
+	return secret.New(slices.Concat(proc.Environ(), assignments), copiedPaths(e, copied)...)
+}
+
+// runMasker is for what is shown of a run. It is not for searching commits, which may hold the commands themselves.
+func runMasker(e *engine.Engine, spec *state.Spec) *secret.Masker {
+	return maskerFor(e, spec.Config.Copy, runner.Assignments(spec.Plan, spec.Config)...)
+}
+
+func copiedPaths(e *engine.Engine, globs []string) []string {
+	files, _ := e.Runner.Copies(globs)
+	for i, file := range files {
+		files[i] = filepath.Join(e.Repo.Root, file)
+	}
+	return files
+}
