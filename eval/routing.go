@@ -13,28 +13,20 @@ import (
 )
 
 var (
-	routingSettings = settings{
-		file: "model-routing", schema: "routing.cue", definition: "#Routing",
-		values: []string{"routing.cue"}, field: "routing",
-	}
-	providerSettings = settings{
-		file: "providers", schema: "routing.cue", definition: "#Providers",
-		values: []string{"catalog.cue", "gemini.cue"}, field: "catalog",
-	}
+	routingSettings  = settings{file: "model-routing", field: "routing"}
+	providerSettings = settings{file: "providers", field: "catalog"}
 )
 
 // Routing loads the built-in catalog and routing, with the user's files laid over them.
 // An error is a diag.List.
 func (p *Project) Routing() (dag.Routing, error) {
-	r, err := loadSettings[dag.Routing](p, routingSettings)
-	if err != nil {
-		return r, err
+	var r dag.Routing
+	schemas, values := source.Schema("routing.cue", "#RoutingFiles"), source.Values("routing.cue", "catalog.cue", "gemini.cue")
+	for _, s := range []settings{routingSettings, providerSettings} {
+		if err := loadSettings(p, s, schemas, values, &r); err != nil {
+			return r, err
+		}
 	}
-	catalog, err := loadSettings[dag.Routing](p, providerSettings)
-	if err != nil {
-		return r, err
-	}
-	r.Providers = catalog.Providers
 	for _, provider := range r.Providers {
 		for name, family := range provider.Families {
 			provider.Families[name] = dag.Family{Models: amended(family.Models)}
@@ -64,7 +56,7 @@ func amended(entries []dag.Model) []dag.Model {
 func (p *Project) checkRouting(r dag.Routing) error {
 	var found diag.List
 	ids := slices.Sorted(maps.Keys(r.Providers))
-	var claude, targets []string
+	var claude, models, families []string
 	for _, id := range ids {
 		provider := r.Providers[id]
 		if provider.Declared == nil && id != dag.Hub && id != dag.Codex && id != dag.Vibe {
@@ -72,31 +64,32 @@ func (p *Project) checkRouting(r dag.Routing) error {
 				"phax has no adapter for provider %s, so it needs the field declared", id).Suggest(dag.Nearest(id, without(ids, id)))
 		}
 		for name, family := range provider.Families {
-			targets = append(targets, name)
+			families = append(families, name)
 			for _, model := range family.Models {
-				if targets = append(targets, model.ID); id == dag.Hub {
+				if models = append(models, model.ID); id == dag.Hub {
 					claude = append(claude, model.ID)
 				}
 			}
 		}
 	}
 	// Only the user's file can be wrong, and only it has positions.
-	known := func(name, what string, names []string, at func(file *tree.Node) *tree.Node) {
+	known := func(name, what string, names []string, at func(file *tree.Node) diag.Pos) {
 		if !slices.Contains(names, name) {
 			slices.Sort(names)
-			found.Errorf(at(p.userLayer(routingSettings)).Pos(), "there is no %s %s", what, name).Suggest(dag.Nearest(name, names))
+			found.Errorf(at(p.userLayer(routingSettings)), "there is no %s %s", what, name).Suggest(dag.Nearest(name, names))
 		}
 	}
 	for i, id := range r.ProviderPriority {
-		known(id, "provider", ids, func(file *tree.Node) *tree.Node { return file.Get("providerPriority").All()[i] })
+		known(id, "provider", ids, func(file *tree.Node) diag.Pos { return file.Get("providerPriority").All()[i].Pos() })
 	}
 	for model, efforts := range r.Equivalence {
+		known(model, "model", models, func(file *tree.Node) diag.Pos { return file.Get("equivalence", model).KeyPos() })
 		for effort, to := range efforts {
-			known(to.Claude, "Claude model", claude, func(file *tree.Node) *tree.Node { return file.Get("equivalence", model, effort, "claude") })
+			known(to.Claude, "Claude model", claude, func(file *tree.Node) diag.Pos { return file.Get("equivalence", model, effort, "claude").Pos() })
 		}
 	}
 	for alias, target := range r.Aliases {
-		known(target, "family or model", targets, func(file *tree.Node) *tree.Node { return file.Get("requestedModelNormalization", alias) })
+		known(target, "family or model", slices.Concat(families, models), func(file *tree.Node) diag.Pos { return file.Get("requestedModelNormalization", alias).Pos() })
 	}
 	return source.Err(found)
 }

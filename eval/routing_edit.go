@@ -1,18 +1,13 @@
 package eval
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
 
 	"cuelang.org/go/cue/ast"
-	"cuelang.org/go/cue/parser"
 
 	"phax.dev/phax/eval/diag"
 )
@@ -26,36 +21,6 @@ func ProvidersFile() (path string, content []byte, err error) {
 		err = nil
 	}
 	return path, content, err
-}
-
-// SetEnabled returns a providers file with one provider switched on or off. It edits the
-// text in place, so that comments, order and layout stay as they are.
-func SetEnabled(path string, content []byte, provider string, enabled bool) ([]byte, error) {
-	file, err := parser.ParseFile(path, content)
-	if err != nil {
-		return nil, err
-	}
-	value := strconv.FormatBool(enabled)
-	node, missing := deepest(file, []string{"providers", provider, "enabled"})
-	if len(missing) == 0 {
-		return slices.Concat(content[:node.Pos().Offset()], []byte(value), content[node.End().Offset():]), nil
-	}
-	object, ok := node.(*ast.StructLit)
-	if filepath.Ext(path) != ".json" || !ok {
-		if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-			content = append(slices.Clone(content), '\n')
-		}
-		return fmt.Appendf(slices.Clone(content), "providers: %q: enabled: %s\n", provider, value), nil
-	}
-	field := fmt.Sprintf("%q: %s", missing[len(missing)-1], value)
-	for _, label := range slices.Backward(missing[:len(missing)-1]) {
-		field = fmt.Sprintf("%q: {%s}", label, field)
-	}
-	if len(object.Elts) > 0 {
-		field += ","
-	}
-	at := object.Lbrace.Offset() + 1
-	return slices.Concat(content[:at], []byte(field), content[at:]), nil
 }
 
 // deepest follows labels from node as far as they are written out, and returns those that are left.

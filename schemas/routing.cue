@@ -1,5 +1,8 @@
 package schemas
 
+// Both files, so that one evaluation serves for the two.
+#RoutingFiles: {routing: #Routing, catalog: #Providers}
+
 // ~/.phax/model-routing.cue: which provider gets a request, and which model stands for which.
 #Routing: {
 	"$schema"?: string

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/google/renameio/v2"
 	"github.com/sourcegraph/conc/iter"
@@ -78,7 +79,7 @@ func (c agentSetupProvidersCmd) Run(a *app) error {
 func writeSwitches(p *eval.Project, path string, before []byte, changes []providerSwitch) (err error) {
 	content := before
 	for _, s := range changes {
-		if content, err = eval.SetEnabled(path, content, s.Provider, s.Enabled); err != nil {
+		if content, err = eval.SetField(path, content, []string{"providers", s.Provider, "enabled"}, strconv.FormatBool(s.Enabled)); err != nil {
 			return err
 		}
 	}

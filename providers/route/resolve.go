@@ -34,6 +34,7 @@ func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]p
 	var routes []providers.Route
 	var skipped, seen []string
 	for _, id := range append(slices.Clone(priority), dag.Hub) {
+		id = strings.TrimSpace(id) // as in --provider-priority "a, b"
 		provider, known := r.Providers[id]
 		if !known {
 			ids := slices.Sorted(maps.Keys(r.Providers))
