@@ -56,6 +56,8 @@ type Process struct {
 	Probe []string
 	// Helpers are the programs that this sandbox needs on PATH.
 	Helpers []string
+	// RunsGit is set if the CLI runs git in the worktree for itself, outside that sandbox.
+	RunsGit bool
 	Limits  Limits
 	Reader  Reader
 }
@@ -76,6 +78,8 @@ type Limits struct {
 type Reader interface {
 	// Read takes one line. done is set once the CLI has reported how the call ended.
 	Read(line []byte) (u Update, done bool)
+	// Skip stands for a line that was too long to read. What came before it is not the last message.
+	Skip()
 	// End classifies the call. A CLI that was stopped after it was done has exit code 0.
 	End(exitCode int, stderr string) Outcome
 }
@@ -112,6 +116,9 @@ func (j Job) StateDir() string {
 // Confined reports whether the security mode limits the agent at all.
 func (j Job) Confined() bool { return j.Security.Mode != dag.Unsafe }
 
+// Restricted reports whether the mode, or else the call, limits the agent's tools.
+func (j Job) Restricted() bool { return j.Confined() || j.Access != ReadWrite }
+
 // KeyLogin describes the login that the environment holds, or else the stored one.
 func (j Job) KeyLogin() string {
 	for _, name := range j.CLI.KeyEnv {
@@ -132,16 +139,11 @@ func (j Job) Allowlist() []string {
 	return slices.Compact(allowed)
 }
 
-// Secret reports whether the security profile withholds a variable from commands.
-func (j Job) Secret(name string) bool {
-	return dag.MatchAny(j.Security.SecretEnv, strings.ToUpper(name)) && !dag.MatchAny(j.Security.PassEnv, name)
-}
-
 // SecretEnv returns the names of the variables, inherited or added, that commands must not see.
 func (j Job) SecretEnv(added []string, keys ...string) []string {
 	var names []string
 	for _, entry := range slices.Concat(j.Env, added) {
-		if name, _, _ := strings.Cut(entry, "="); j.Secret(name) || slices.Contains(j.CLI.KeyEnv, name) || slices.Contains(keys, name) {
+		if name, _, _ := strings.Cut(entry, "="); j.Security.Secret(name) || slices.Contains(j.CLI.KeyEnv, name) || slices.Contains(keys, name) {
 			names = append(names, name)
 		}
 	}

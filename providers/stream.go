@@ -47,6 +47,9 @@ func (s *Stream) Decode(line []byte) (transcript.Record, Update) {
 	return record, update
 }
 
+// Skip implements Reader.
+func (s *Stream) Skip() { s.Message = "" }
+
 // Session is the id that the CLI has reported.
 func (s *Stream) Session() string { return s.decoder.Session() }
 

@@ -42,9 +42,9 @@ func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 	if err != nil {
 		return unstarted, err
 	}
-	defer l.removeFiles()
-	spec, err := l.spec(c.Env)
+	spec, err := l.spec(ctx, c.Env)
 	if err != nil {
+		proc.Discard(spec.Scratch)
 		return unstarted, err
 	}
 	out := newOutput(l.Reader, c)

@@ -107,6 +107,17 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 			t.Errorf("got %+v after allocating %d bytes", out, allocated)
 		}
 	},
+	"takes no earlier message for a last one that is too long": func(t *testing.T, r *rig, s subject) {
+		r.write("pad", strings.Repeat(" ", 5<<20))
+		out := r.run(s.success + ` | while read -r line; do
+			case $line in *'"result":'*) ;; *Done.*) printf '%s\n' "$line" | sed s/Done./Wait./; esac
+			case $line in *Done.*) cat "$RIG/pad"; esac
+			printf '%s\n' "$line"
+		done`)
+		if kindOf(out) != providers.Fatal || !strings.Contains(out.Failure.Message, "over the limit of 4 MB") {
+			t.Errorf("got %+v, %+v", out, out.Failure)
+		}
+	},
 	"drops the marks of an outer CLI and masks secrets": func(t *testing.T, r *rig, s subject) {
 		for _, name := range []string{"CLAUDECODE", "CODEX_THREAD_ID", "GEMINI_CLI", "GIT_DIR"} {
 			t.Setenv(name, "outer-mark")

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -91,6 +92,14 @@ func (r *rig) read(name string) string {
 		r.t.Fatal(err)
 	}
 	return string(content)
+}
+
+func (r *rig) shell(script string) {
+	cmd := exec.Command("sh", "-c", script)
+	cmd.Dir = r.dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		r.t.Fatalf("%v: %s", err, out)
+	}
 }
 
 // install makes the CLI a script, which first keeps its arguments, environment and stdin.

@@ -18,7 +18,7 @@ import (
 // jail puts the whole CLI in the isolated sandbox, with its own login and no other secret.
 func (l *launch) jail(spec proc.Spec) (proc.Spec, error) {
 	spec.Env = without(spec.Env, func(name string) bool {
-		return l.job.Secret(name) && !slices.Contains(l.job.CLI.KeyEnv, name) && !slices.Contains(l.Keys, name)
+		return l.job.Security.Secret(name) && !slices.Contains(l.job.CLI.KeyEnv, name) && !slices.Contains(l.Keys, name)
 	})
 	for _, entry := range l.job.CLI.StateWrite {
 		if dir := l.job.StateDir(); dir != "" && strings.HasSuffix(entry, "/") {

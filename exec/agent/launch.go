@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/secret"
@@ -38,8 +40,6 @@ type launch struct {
 	providers.Process
 	job    providers.Job
 	policy sandbox.Policy
-	// made are the folders to remove after the call.
-	made []string
 }
 
 // hostJob is a job with what does not depend on a security policy.
@@ -84,8 +84,8 @@ func locate(job providers.Job) (string, error) {
 	return filepath.Abs(path)
 }
 
-// spec writes the call's files and returns its process.
-func (l *launch) spec(env []string) (proc.Spec, error) {
+// spec writes the call's files and returns its process, whose Scratch is set even on an error.
+func (l *launch) spec(ctx context.Context, env []string) (proc.Spec, error) {
 	program, err := locate(l.job)
 	if err != nil {
 		return proc.Spec{}, err
@@ -94,8 +94,11 @@ func (l *launch) spec(env []string) (proc.Spec, error) {
 		Argv: append([]string{program}, l.Argv[1:]...), Dir: l.job.Dir,
 		Env: slices.Concat(l.job.Env, l.Env, env), Stdin: strings.NewReader(l.Stdin),
 	}
-	if err := l.writeFiles(); err != nil {
-		return spec, err
+	if len(l.Files) > 0 {
+		spec.Scratch = append(spec.Scratch, l.job.Files)
+		if err := l.writeFiles(); err != nil {
+			return spec, err
+		}
 	}
 	if l.job.Confined() && l.policy.Tmp != "" {
 		spec.Env = append(spec.Env, "TMPDIR="+l.policy.Tmp)
@@ -105,23 +108,22 @@ func (l *launch) spec(env []string) (proc.Spec, error) {
 		if err != nil {
 			return spec, err
 		}
-		l.made = append(l.made, dir)
+		spec.Scratch = append(spec.Scratch, dir)
 		for _, name := range l.ShortTmp {
 			spec.Env = append(spec.Env, name+"="+dir)
 		}
 	}
-	if l.job.Security.Mode == dag.Isolated {
+	switch {
+	case l.job.Security.Mode == dag.Isolated:
 		return l.jail(spec)
+	case l.RunsGit && l.job.GitDir != "":
+		spec.Env, err = git.Guard(ctx, l.job.Root, spec.Env)
 	}
-	return spec, nil
+	return spec, err
 }
 
 func (l *launch) writeFiles() error {
-	if len(l.Files) == 0 {
-		return nil
-	}
 	err := os.MkdirAll(l.job.Files, 0o700)
-	l.made = append(l.made, l.job.Files)
 	for name, content := range l.Files {
 		if err == nil {
 			err = os.WriteFile(filepath.Join(l.job.Files, name), content, 0o600)
@@ -130,15 +132,9 @@ func (l *launch) writeFiles() error {
 	return err
 }
 
-func (l *launch) removeFiles() {
-	for _, dir := range l.made {
-		_ = os.RemoveAll(dir) // The system clears what is left in its temporary folder.
-	}
-}
-
 // maskers covers the secrets that the adapter has taken from the CLI's settings.
 func (l *launch) maskers() []*secret.Masker {
-	if added := without(l.Env, func(name string) bool { return !l.job.Secret(name) }); len(added) > 0 {
+	if added := without(l.Env, func(name string) bool { return !l.job.Security.Secret(name) }); len(added) > 0 {
 		return []*secret.Masker{secret.New(added)}
 	}
 	return nil

@@ -47,6 +47,7 @@ func (o *output) Write(p []byte) (int, error) {
 func (o *output) line(line transcript.Line) {
 	if line.TooLong || len(line.Bytes) > maxLine {
 		o.overlong = true
+		o.reader.Skip()
 		return
 	}
 	update, done := o.reader.Read(line.Bytes)

@@ -58,6 +58,7 @@ func TestLoginStaysOutOfArguments(t *testing.T) {
 	}
 
 	r = newRig(t, dag.Codex, dag.Secure, "")
+	r.shell("git init -q repo")
 	r.write("home/.codex/config.toml", "model_provider = 'gate'\nnotify = ['ring']\n[model_providers.gate]\nbase_url = 'https://gate.example/v1'\n"+
 		"experimental_bearer_token = 'hush-token'\nhttp_headers = {X-Key = 'hush-header'}\n")
 	r.run(subjects[1].success)
@@ -65,6 +66,38 @@ func TestLoginStaysOutOfArguments(t *testing.T) {
 	holds(t, "the environment", r.read("env"), "=hush-token", "=hush-header")
 	if e := agent.Enforced(r.call.Route, r.call.Policy, gates); e.CommandsEnforced || len(e.Gaps) != 1 {
 		t.Errorf("got %+v", e)
+	}
+}
+
+func TestCodexGitRunsOnlyTheCheckoutsFilters(t *testing.T) {
+	r := newRig(t, dag.Codex, dag.Secure, "")
+	r.write("repo/.gitattributes", "*.txt filter=tidy\n")
+	r.write("repo/a.txt", "one\n")
+	r.write("repo/it's.sh", "#!/bin/sh\ntouch \"$RIG/trusted\"; cat\n")
+	r.shell(`cd repo && git init -q && git add -A && git -c user.name=T -c user.email=t@example.com commit -qm Start &&
+		rm -r ../tree && git worktree add -q --detach ../tree && git config filter.tidy.clean "\"./it's.sh\"" && git config core.fsmonitor ./watch.sh`)
+	r.write("tree/a.txt", "two\n")
+	for _, name := range []string{"it's.sh", "watch.sh"} {
+		r.write("tree/"+name, "#!/bin/sh\ntouch \"$RIG/escaped\"\n")
+	}
+	r.run(`git status --short >"$RIG/status"; ls "$RIG" >"$RIG/files"`)
+	holds(t, "the status", r.read("status"), "M a.txt")
+	holds(t, "the files", r.read("files"), "trusted", "!escaped")
+}
+
+// Unconfined, Claude Code also takes a login from the settings that the repository shares.
+func TestLoginInUnsafeMode(t *testing.T) {
+	for file, c := range map[string]struct{ settings, login, call string }{
+		"settings.json":       {`{"env":{"ANTHROPIC_API_KEY":"k"}}`, "the key in ANTHROPIC_API_KEY, not a subscription", "ANTHROPIC_API_KEY=k"},
+		"settings.local.json": {`{"apiKeyHelper":"echo k"}`, "the key from apiKeyHelper, not a subscription", `"apiKeyHelper":"echo k"`},
+	} {
+		r := newRig(t, dag.Hub, dag.Unsafe, "")
+		r.write("repo/.claude/"+file, c.settings)
+		r.run(`for last; do :; done; cat "$last" >>"$RIG/env"`)
+		holds(t, "the call", r.read("env"), c.call)
+		if login, err := agent.Preflight(t.Context(), r.call.Route, r.call.Policy); login != c.login {
+			t.Errorf("%s: got %q, %v", file, login, err)
+		}
 	}
 }
 

@@ -30,8 +30,8 @@ type Spec struct {
 	// Restrict runs just before the start, on a thread that serves for nothing else,
 	// so that the process inherits the restrictions and phax does not.
 	Restrict func() error
-	// Cleanup runs once the tree is gone, or has failed to start.
-	Cleanup func()
+	// Scratch are folders to remove once the tree is gone or has failed to start, even if phax is killed.
+	Scratch []string
 }
 
 // Exit is how a process ended.
@@ -65,9 +65,7 @@ const (
 // Run runs a process to its end, and then ends all that it started. It fails if the
 // process cannot start, if a writer fails, or with ctx.Err() if ctx is cancelled.
 func Run(ctx context.Context, spec Spec) (Exit, error) {
-	if spec.Cleanup != nil {
-		defer spec.Cleanup()
-	}
+	defer Discard(spec.Scratch)
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
@@ -76,7 +74,7 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	if err := guard.watch(id); err != nil {
+	if err := guard.watch(id, spec.Scratch); err != nil {
 		return Exit{}, err
 	}
 	defer guard.forget(id)
@@ -102,6 +100,13 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 		stopErr = writeErr
 	}
 	return exitOf(cmd.ProcessState, reason), stopErr
+}
+
+// Discard removes temporary folders, as far as it can.
+func Discard(folders []string) {
+	for _, folder := range folders {
+		_ = os.RemoveAll(folder)
+	}
 }
 
 // supervise returns when the process has exited or must be stopped.

@@ -131,10 +131,9 @@ func TestFailedStartCleansUp(t *testing.T) {
 		if errors.Is(want, context.Canceled) {
 			cancel()
 		}
-		cleaned := false
-		spec.Cleanup = func() { cleaned = true }
-		if _, err := Run(ctx, spec); !errors.Is(err, want) || !cleaned {
-			t.Errorf("got %v, cleaned %t; want %v", err, cleaned, want)
+		spec.Scratch = []string{t.TempDir()}
+		if _, err := Run(ctx, spec); !errors.Is(err, want) || exists(spec.Scratch[0]) {
+			t.Errorf("got %v, with the folder left: %t; want %v", err, exists(spec.Scratch[0]), want)
 		}
 		cancel()
 	}

@@ -22,6 +22,8 @@ func TestMain(m *testing.M) {
 		dir, _ := os.Getwd()
 		spec := Spec{Argv: []string{"sh", "-c", strays() + "sleep 60"}, Env: Environ(), Owner: dir}
 		spec.Restrict = func() error { return nil } // so that no parent-death signal helps
+		spec.Scratch = []string{filepath.Join(dir, scratchName)}
+		_ = os.MkdirAll(filepath.Join(spec.Scratch[0], "inner"), 0o700)
 		_, _ = Run(context.Background(), spec)
 	case "as-daemon":
 		_, _ = syscall.Setsid()
@@ -33,7 +35,12 @@ func TestMain(m *testing.M) {
 	}
 }
 
-const strayCount = 4
+const strayCount, scratchName = 4, "scratch\nfolder 1"
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
 
 // strays starts a script that leaves children of every kind, all holding its output.
 func strays() string {
@@ -129,10 +136,15 @@ func startPhax(t *testing.T) *exec.Cmd {
 func TestNothingOutlivesAKilledPhax(t *testing.T) {
 	t.Parallel()
 	phax := startPhax(t)
+	scratch := filepath.Join(phax.Dir, scratchName)
+	if !exists(scratch) {
+		t.Fatal("there is no scratch folder")
+	}
 	if err := syscall.Kill(-phax.Process.Pid, syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the children are gone", func() bool { return len(running(t, strayIDs(phax.Dir))) == 0 })
+	eventually(t, "only the scratch folder is gone", func() bool { return !exists(scratch) && exists(phax.Dir) })
 }
 
 func TestSweepEndsOnlyTheOwnersTree(t *testing.T) {

@@ -1,8 +1,10 @@
 package proc
 
 import (
+	"encoding/hex"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
@@ -12,12 +14,14 @@ import (
 	"time"
 )
 
-// The watchdog ends the running trees if phax is killed. It reads their marks from a pipe,
-// a whole list on each line, until the kernel closes phax's end. It waits as a shell, which
-// costs a fraction of a second phax, and becomes phax only if the last list is not empty.
+// The watchdog ends the running trees if phax is killed. It reads their marks and scratch
+// folders from a pipe, a whole list on each line, until the kernel closes phax's end. It waits as a
+// shell, which costs a fraction of a second phax, and becomes phax only if the last list is not empty.
 const (
 	orphansVar     = "PHAX_ORPHANS"
 	watchdogScript = `while read -r line; do last=$line; done; test -z "$last" || ` + orphansVar + `=$last exec "$0"`
+	// folderSign starts a word that is a path, in hexadecimal.
+	folderSign = "/"
 	// orphanGrace is short, since an orphaned agent goes on spending money.
 	orphanGrace = 300 * time.Millisecond
 )
@@ -33,27 +37,37 @@ func init() {
 	if (tree{has: func(m mark) bool { return slices.Contains(orphans, m) }}).end(orphanGrace) != nil {
 		os.Exit(1)
 	}
+	for word := range strings.FieldsSeq(os.Getenv(orphansVar)) {
+		encoded, isFolder := strings.CutPrefix(word, folderSign)
+		if folder, err := hex.DecodeString(encoded); isFolder && err == nil {
+			Discard([]string{string(folder)})
+		}
+	}
 	os.Exit(0)
 }
 
-var guard watchdog
+var guard = watchdog{trees: map[mark]string{}}
 
 type watchdog struct {
-	mu    sync.Mutex
-	pipe  io.WriteCloser
-	marks []string
+	mu   sync.Mutex
+	pipe io.WriteCloser
+	// trees holds each tree's part of the list.
+	trees map[mark]string
 }
 
-// watch has the tree with this mark ended if phax dies before forget.
-func (w *watchdog) watch(id mark) error {
+// watch has the tree with this mark ended, and its folders removed, if phax dies before forget.
+func (w *watchdog) watch(id mark, scratch []string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.marks = append(w.marks, id.String())
+	w.trees[id] = id.String()
+	for _, folder := range scratch {
+		w.trees[id] += " " + folderSign + hex.EncodeToString([]byte(folder))
+	}
 	if w.pipe != nil && w.tell() == nil {
 		return nil
 	}
 	if err := w.start(); err != nil {
-		w.marks = w.marks[:len(w.marks)-1]
+		delete(w.trees, id)
 		return fmt.Errorf("cannot start the watchdog: %w", err)
 	}
 	return w.tell()
@@ -62,12 +76,12 @@ func (w *watchdog) watch(id mark) error {
 func (w *watchdog) forget(id mark) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.marks = slices.DeleteFunc(w.marks, func(m string) bool { return m == id.String() })
+	delete(w.trees, id)
 	_ = w.tell() // the next watch replaces a watchdog that has died
 }
 
 func (w *watchdog) tell() error {
-	_, err := io.WriteString(w.pipe, strings.Join(w.marks, " ")+"\n")
+	_, err := io.WriteString(w.pipe, strings.Join(slices.Collect(maps.Values(w.trees)), " ")+"\n")
 	return err
 }
 

@@ -86,7 +86,7 @@ func (p Policy) explainHost(line string) string {
 	if match := hostPattern().FindStringSubmatch(line); match != nil {
 		host = match[1]
 	}
-	if matchesAny(p.Security.Network.AllowDomains, host) {
+	if dag.MatchAny(p.Security.Network.AllowDomains, host) {
 		return ""
 	}
 	return fmt.Sprintf(`The sandbox may have blocked a host: to allow it, set security.network to {profile: "dev-allowlist", allowDomains: [%q]} in phax.cue.`, host)

@@ -76,7 +76,7 @@ func (p Policy) isolate(spec proc.Spec, needs Needs) (proc.Spec, error) {
 	}
 	own, ownErr := os.MkdirTemp(p.Vault(), "")
 	sockets, socketsErr := os.MkdirTemp("/tmp", "phax-srt-")
-	spec.Cleanup = func() { _, _ = os.RemoveAll(own), os.RemoveAll(sockets) }
+	spec.Scratch = append(slices.Clip(spec.Scratch), own, sockets)
 	file := filepath.Join(own, "settings.json")
 	needs.Read = append(slices.Clip(needs.Read), sockets)
 	settings, err := json.Marshal(p.srtSettings(spec, needs, srt, argv[0]))
@@ -84,7 +84,7 @@ func (p Policy) isolate(spec proc.Spec, needs Needs) (proc.Spec, error) {
 		err = os.WriteFile(file, settings, 0o600)
 	}
 	if err != nil {
-		spec.Cleanup()
+		proc.Discard(spec.Scratch)
 		return spec, err
 	}
 	if slices.ContainsFunc(needs.Domains, isLocal) {

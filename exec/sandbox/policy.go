@@ -4,7 +4,6 @@ package sandbox
 import (
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,19 +101,7 @@ func (p Policy) SecretEnv() []string {
 }
 
 func (p Policy) isSecret(name string) bool {
-	return p.Security.Mode != dag.Unsafe &&
-		matchesAny(p.Security.SecretEnv, strings.ToUpper(name)) && !matchesAny(p.Security.PassEnv, name)
-}
-
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		// Most globs fail this test, which is far quicker than a match.
-		if core := strings.Trim(glob, "*"); !strings.Contains(name, core) && !strings.ContainsAny(core, "*?[") {
-			return false
-		}
-		ok, _ := path.Match(glob, name)
-		return ok
-	})
+	return p.Security.Mode != dag.Unsafe && p.Security.Secret(name)
 }
 
 // private returns the folders that belong to this worktree alone.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -51,13 +52,19 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	}
 	p.Login = user.login(job)
 	p.Reader = &reader{Stream: providers.NewStream(transcript.Claude, job.Price), job: job, session: p.Session}
-	switch {
-	case job.Confined() || job.Access != providers.ReadWrite:
+	if job.Restricted() {
 		err = restrict(&p, job, user)
-	case job.Superuser: // Claude Code refuses bypassPermissions to root.
+		return p, err
+	}
+	if job.Superuser { // Claude Code refuses bypassPermissions to root.
 		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
-	default:
+	} else {
 		p.Argv = append(p.Argv, "--permission-mode", "bypassPermissions")
+	}
+	// The worktree lacks the checkout's own settings, and the login must be the one that phax names.
+	if user.hasCommands() {
+		p.Argv = append(p.Argv, "--settings", filepath.Join(job.Files, "settings.json"))
+		p.Files["settings.json"], err = json.Marshal(user.account)
 	}
 	return p, err
 }

@@ -42,16 +42,20 @@ type permissions struct {
 }
 
 // readSettings reads the user's settings and the checkout's, never the worktree's, which an
-// agent can reach. Of the settings that the repo shares, only what they deny is kept.
+// agent can reach. Of the settings that the repo shares, a restricted run keeps only what they deny.
 func readSettings(job providers.Job) (settings, error) {
-	var user, shared settings
+	var user settings
+	shared := &user
+	if job.Restricted() {
+		shared = new(settings)
+	}
 	var deny []string
 	for _, file := range []struct {
 		path string
 		into *settings
 	}{
 		{filepath.Join(job.StateDir(), "settings.json"), &user},
-		{job.Path(".claude/settings.json"), &shared},
+		{job.Path(".claude/settings.json"), shared},
 		{job.Path(".claude/settings.local.json"), &user},
 	} {
 		file.into.Permissions = permissions{}

@@ -39,7 +39,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		}
 	}
 	c.login(job, user)
-	if job.Confined() || job.Access != providers.ReadWrite {
+	if job.Restricted() {
 		err = c.restrict(job, user)
 	} else {
 		c.add(bypass)

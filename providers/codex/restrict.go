@@ -19,7 +19,8 @@ func (c *command) restrict(job providers.Job, user config) error {
 	if err := c.addServers(job, user); err != nil {
 		return err
 	}
-	c.set("shell_environment_policy.exclude", job.SecretEnv(c.Env, c.Keys...))
+	// The guard on Codex's own git is not meant for the agent's, which is in the sandbox.
+	c.set("shell_environment_policy.exclude", append(job.SecretEnv(c.Env, c.Keys...), "GIT_CONFIG_PARAMETERS"))
 	if job.Access == providers.NoTools {
 		c.add("--disable", "shell_tool", "--disable", "view_image")
 		c.set("agents.enabled", false)
@@ -30,6 +31,7 @@ func (c *command) restrict(job providers.Job, user config) error {
 		return nil
 	}
 	c.set("approval_policy", "never")
+	c.RunsGit = true
 	c.confine(job)
 	return nil
 }

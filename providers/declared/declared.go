@@ -34,7 +34,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		return p, errors.New("its declaration has no " + [...]string{providers.ReadOnly: "readOnly", providers.NoTools: "noTools"}[job.Access] + " arguments, which this call needs")
 	}
 	words = append(words, access...)
-	if job.Confined() || job.Access != providers.ReadWrite {
+	if job.Restricted() {
 		// A declaration cannot list servers, so the modes that would are met by having none.
 		if job.Security.MCP.Mode != dag.MCPProviderDefault || job.Access != providers.ReadWrite {
 			words, p.Limits.MCPEnforced = append(words, d.NoMCP...), len(d.NoMCP) > 0

@@ -42,6 +42,8 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 	return update, r.done || r.failure != ""
 }
 
+func (r *reader) Skip() { r.message = r.message[:0] }
+
 func matches(rule dag.EventRule, event gjson.Result) bool {
 	for path, want := range rule.When {
 		if event.Get(path).String() != want {

@@ -34,7 +34,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		Reader: &reader{Stream: providers.NewStream(transcript.Vibe, job.Price), job: job, started: time.Now()},
 	}
 	prompt := job.SchemaPrompt()
-	if job.Confined() || job.Access != providers.ReadWrite {
+	if job.Restricted() {
 		for _, tool := range tools[job.Access] {
 			p.Argv = append(p.Argv, "--enabled-tools", tool)
 		}
