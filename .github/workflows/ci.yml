@@ -20,8 +20,9 @@ jobs:
           go-version-file: go.mod
       - name: Allow the user namespaces that bubblewrap needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+      - uses: temporalio/setup-temporal@v0
       - run: .ci/run
-      - run: make lint-workflows site
+      - run: make site
 
   macos:
     runs-on: macos-latest

@@ -3,8 +3,6 @@ package main
 import (
 	"slices"
 	"testing"
-
-	"phax.dev/phax/cmd/internal/contract"
 )
 
 // Start-up time rests on this, and so does the reference being true of what runs.
@@ -13,7 +11,7 @@ func TestEachCommandIsParsedAlone(t *testing.T) {
 	for _, command := range slices.Clone(all.Children) {
 		alone, _ := parserFor(command.Name)
 		all.Children = append(all.Children[:0], command)
-		if got, want := contract.Usage(alone.Model), contract.Usage(all); got != want {
+		if got, want := usageKDL(alone.Model), usageKDL(all); got != want {
 			t.Errorf("%s is parsed as\n%s\nnot as\n%s", command.Name, got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-// Package contract writes the command line's kong model out: as a usage spec and as Markdown.
+// Package contract reads the command line's kong model, for errors, completion and the generated reference.
 package contract
 
 import (
@@ -47,24 +47,4 @@ func Negation(f *kong.Flag) string {
 		return "--no-" + f.Name
 	}
 	return "--" + f.Tag.Negatable
-}
-
-func flags(n *kong.Node) []*kong.Flag {
-	return slices.DeleteFunc(slices.Clone(n.Flags), func(f *kong.Flag) bool { return f.Hidden })
-}
-
-// argument returns <NAME> or, if it is optional, [NAME].
-func argument(v *kong.Value) string {
-	if v.Required {
-		return "<" + Placeholder(v) + ">"
-	}
-	return "[" + Placeholder(v) + "]"
-}
-
-// spellings returns the short and the long form of a flag.
-func spellings(f *kong.Flag) []string {
-	if f.Short != 0 {
-		return []string{"-" + string(f.Short), "--" + f.Name}
-	}
-	return []string{"--" + f.Name}
 }
