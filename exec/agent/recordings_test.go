@@ -136,3 +136,15 @@ func TestVibe(t *testing.T) {
 	}
 	holds(t, "an installed alias", r.read("env"), "!VIBE_MODELS")
 }
+
+func TestFailedCodexTurnIsCountedFromItsSessionFile(t *testing.T) {
+	r := newRig(t, dag.Codex, dag.Unsafe, "")
+	r.write("home/.codex/sessions/2027/01/02/rollout-2027-01-02T14-08-00-01a2d6bb-00dd-7081-8149-30d74a9186c7.jsonl",
+		`{"type":"event_msg","payload":{"type":"token_count","info":{"total_token_usage":{"input_tokens":1000,"cached_input_tokens":400,"output_tokens":50}}}}`+"\n")
+	for _, want := range []providers.Usage{{Input: 600, Output: 50, CacheRead: 400}, {}} {
+		out := r.run(replay("codex-usage-limit") + "; exit 1")
+		if r.call.Request.Session = out.Session; kindOf(out) != providers.UsageLimit || out.Usage != want {
+			t.Errorf("got %+v, want %+v", out, want)
+		}
+	}
+}

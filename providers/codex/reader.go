@@ -2,6 +2,10 @@ package codex
 
 import (
 	"cmp"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -9,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"phax.dev/phax/providers"
+	"phax.dev/phax/providers/transcript"
 )
 
 type reader struct {
@@ -35,12 +40,18 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	if id := r.Session(); id != "" && id != out.Session.ID {
 		out.Session = providers.Session{ID: id}
 	}
+	// Codex counts by thread, and prints the count only for a turn that completes.
+	total := r.Usage()
+	if !r.completed {
+		total = r.storedUsage()
+	}
+	if total != (providers.Usage{}) {
+		out.Usage, out.Session.Counted = total.Since(out.Session.Counted), total
+	}
 	switch {
 	case r.failed != nil:
 		out.Failure = r.failed
 	case r.completed:
-		// The count is the thread's, so it also settles earlier turns that failed.
-		out.Usage, out.Session.Counted = r.Usage().Since(out.Session.Counted), r.Usage()
 		out.Failure = providers.Finished(exitCode, stderr, out.Message)
 	default:
 		out.Failure = providers.NoResult(exitCode, stderr)
@@ -49,6 +60,29 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		}
 	}
 	return out
+}
+
+// storedUsage is the thread's count in its session file, or zero if that cannot be read.
+func (r *reader) storedUsage() providers.Usage {
+	sessions := os.DirFS(filepath.Join(r.job.StateDir(), "sessions"))
+	names, _ := fs.Glob(sessions, "*/*/*/rollout-*-"+r.Session()+".jsonl")
+	if len(names) != 1 {
+		return providers.Usage{}
+	}
+	// In isolated mode the agent can put anything here, and a pipe would never end.
+	if info, err := fs.Lstat(sessions, names[0]); err != nil || !info.Mode().IsRegular() {
+		return providers.Usage{}
+	}
+	file, err := sessions.Open(names[0])
+	if err != nil {
+		return providers.Usage{}
+	}
+	defer func() { _ = file.Close() }()
+	stored := providers.NewStream(transcript.Codex, r.job.Price)
+	if _, err := io.Copy(transcript.NewLines(func(line transcript.Line) { stored.Decode(line.Bytes) }), file); err != nil {
+		return providers.Usage{}
+	}
+	return stored.Usage()
 }
 
 // classify reads the message of turn.failed, which is Codex's own and comes with no code.

@@ -186,6 +186,16 @@ func TestCLIFailures(t *testing.T) {
 	})
 }
 
+func TestCLIFailedCallIsCountedOnce(t *testing.T) {
+	each(t, unsafeMode, func(t *testing.T, r *rig) {
+		r.start(on("start", standin.Step{Shell: "true"}, standin.Step{Status: 400}), on("go on", standin.Step{Text: "Done."}))
+		failed := r.ask("Please start.", providers.Fatal)
+		if resumed := r.ask("Please go on.", ""); failed.Usage.Output != 50 || failed.Usage != resumed.Usage {
+			t.Errorf("got %+v, then %+v", failed.Usage, resumed.Usage)
+		}
+	}, dag.Hub, dag.Codex)
+}
+
 func TestCLIAccess(t *testing.T) {
 	each(t, allModes, func(t *testing.T, r *rig) {
 		r.write("repo/notes.txt", "words to read")
