@@ -45,7 +45,7 @@ func (u *checkup) examine(c doctorCmd) {
 		return
 	}
 	if len(gates) == 0 {
-		u.warn("config", "with no gates, results are not verified", "phax init, or add gateProfiles to phax.cue")
+		u.warn("config", "with no gates, results are not verified", "add a gate to gateProfiles in phax.cue; if there is no such file, phax init")
 	}
 	programsFound := u.checkPrograms(p, gates)
 	policy := a.checkoutPolicy(p)

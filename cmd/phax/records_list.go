@@ -2,13 +2,13 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
+	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/record"
@@ -47,15 +47,14 @@ func (c *recordsListCmd) Run(a *app) error {
 			a.notef("no records")
 			return nil
 		}
-		var out strings.Builder
-		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-		_, _ = fmt.Fprintln(table, "RECORD\tRUN\tPHASE\tCOMMIT\tMODEL\tCOST\tTIME\tSYNC")
+		rows := [][]string{{"RECORD", "RUN", "PHASE", "COMMIT", "MODEL", "COST", "TIME", "SYNC"}}
 		for _, r := range listed {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t$%.2f\t%s\t%s\n", r.Record.Short(), r.Run, r.Phase, r.Commit.Short(),
-				cmp.Or(r.Model, "-"), r.CostUSD, r.Time.Local().Format("2006-01-02 15:04"), r.Standing)
+			rows = append(rows, []string{
+				r.Record.Short(), r.Run, r.Phase, r.Commit.Short(), cmp.Or(r.Model, "-"),
+				report.Money(r.CostUSD), r.Time.Local().Format("2006-01-02 15:04"), string(r.Standing),
+			})
 		}
-		_ = table.Flush()
-		a.printf("%s", out.String())
+		a.printf("%s", show.Table(rows))
 		return nil
 	})
 }

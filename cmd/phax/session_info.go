@@ -1,11 +1,10 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
+	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/state"
@@ -54,26 +53,19 @@ func (c *sessionInfoCmd) Run(a *app) error {
 			a.printf("There is no agent session.\n")
 			return nil
 		}
-		var out strings.Builder
-		table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-		_, _ = fmt.Fprintln(table, "PHASE\tSTATE\tPROVIDER\tMODEL\tSESSION")
+		rows := [][]string{{"PHASE", "STATE", "PROVIDER", "MODEL", "SESSION"}}
 		for _, s := range sessions {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", s.Phase, s.State, s.Provider, s.Model, s.ID)
+			rows = append(rows, []string{s.Phase, string(s.State), s.Provider, s.Model, s.ID})
 		}
-		_ = table.Flush()
-		a.printf("%sTo join one: phax enter-phase %s PHASE\n", out.String(), c.Name)
+		a.printf("%sTo join one: phax enter-phase %s PHASE\n", show.Table(rows), c.Name)
 		return nil
 	})
 }
 
 // sessions returns those of a run's nodes, each after its needs'.
 func (a *app) sessions(e *engine.Engine, run *state.Run) ([]phaseSession, error) {
-	vertices := make([]state.Vertex, len(run.Nodes))
-	for i, n := range run.Nodes {
-		vertices[i] = n.Vertex
-	}
 	sessions := []phaseSession{}
-	for _, i := range state.Order(vertices) {
+	for _, i := range report.Order(run.Nodes) {
 		n := &run.Nodes[i]
 		s, err := review.SessionOf(a.ctx, e.Repo, run.Spec.Name, n)
 		if err != nil {

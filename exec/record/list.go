@@ -1,7 +1,6 @@
 package record
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -23,18 +22,25 @@ type Entry struct {
 
 // List reads the records in Local or Synced whose names start with folder, which may be empty.
 func List(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entry, error) {
+	return sound{}.list(ctx, repo, namespace, folder)
+}
+
+// sound holds the records that have been read and found whole, by the commit that holds each.
+type sound map[git.ID]Record
+
+func (s sound) list(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entry, error) {
 	refs, err := Refs(ctx, repo, namespace+folder)
 	if err != nil {
 		return nil, err
 	}
-	sound := readSound(ctx, repo, slices.Collect(maps.Values(refs)))
+	s.read(ctx, repo, slices.DeleteFunc(slices.Collect(maps.Values(refs)), func(id git.ID) bool { return id == "" || s[id].ID != "" }))
 	var entries []Entry
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		e := Entry{Name: strings.TrimPrefix(ref, namespace)}
-		if r, ok := sound[refs[ref]]; ok {
+		if r, ok := s[refs[ref]]; ok {
 			e.Record = &r
 		} else {
 			e.Record, e.Err = Load(repo, ref)
@@ -53,15 +59,14 @@ func List(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entr
 	return entries, nil
 }
 
-// readSound reads many records in two git calls for each chunk, where Load waits for three
+// read reads many records in two git calls for each chunk, where Load waits for three
 // answers a record. It leaves out any that are amiss, for Load to say why.
-func readSound(ctx context.Context, repo *git.Repo, ids []git.ID) map[git.ID]Record {
+func (s sound) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
 	const chunk = 5000
-	sound := map[git.ID]Record{}
 	for ids := range slices.Chunk(ids, chunk) {
 		var files, trees []string
 		for _, id := range ids {
-			files = append(files, cmp.Or(string(id), "-")+":"+FileName)
+			files = append(files, string(id)+":"+FileName)
 		}
 		out, _ := repo.RunLines(ctx, files, "cat-file", "--buffer", "--batch=%(objectsize)")
 		var records []Record
@@ -80,11 +85,10 @@ func readSound(ctx context.Context, repo *git.Repo, ids []git.ID) map[git.ID]Rec
 		for _, r := range records {
 			var tree string
 			if tree, out, _ = strings.Cut(out, "\n"); tree != "" && git.ID(tree) == r.Tree {
-				sound[r.ID] = r
+				s[r.ID] = r
 			}
 		}
 	}
-	return sound
 }
 
 // Refs returns the value of each ref in a folder of refs. It reads no object, and
@@ -115,8 +119,10 @@ type Shelf struct {
 // ReadShelf reads every record.
 func ReadShelf(ctx context.Context, repo *git.Repo) (*Shelf, error) {
 	s := &Shelf{Local: map[string]*Record{}, Synced: map[string]*Record{}, Damaged: map[string]error{}}
+	// A record that is shared is in both namespaces, and is read once.
+	known := sound{}
 	for namespace, into := range map[string]map[string]*Record{Local: s.Local, Synced: s.Synced} {
-		entries, err := List(ctx, repo, namespace, "")
+		entries, err := known.list(ctx, repo, namespace, "")
 		if err != nil {
 			return nil, err
 		}

@@ -148,6 +148,9 @@ func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, he
 	case strings.ContainsAny(node, "@+"):
 		// Only a phase can be forced by name, not a join or the result.
 		return stop.Then("run the plan again with --refresh")
+	case o.path == "":
+		// The message is the plan's, so new work is needed only to be rid of the old record.
+		return stop.Then("take it out of the plan, and run the plan again; if you sync records, with --force %s", node)
 	default:
 		return stop.Then("run the plan again with --force %s", node)
 	}

@@ -38,13 +38,16 @@ func New(w io.Writer, files []string) *Bundle {
 	return &Bundle{env: os.Environ(), files: files, home: strings.TrimSuffix(home, "/"), zip: zip, tar: tar.NewWriter(zip)}
 }
 
-// Add adds a file that may hold commands. The secrets in their VAR=x words are masked in it and in
-// all later files. They are found in the text, since a broken config or journal yields no commands.
+// Add adds a file that may hold commands. The secrets in their VAR=x words, and logins in addresses, are
+// masked in it and in all later files. They are found in the text, since a broken config or journal yields no commands.
 func (b *Bundle) Add(name, text string) {
 	for _, pattern := range []string{`"(\w+=(?:[^"\\]|\\.)+)"`, `(\w+=)'([^']+)'`, `(\w+=[^\s"'\\]+)`} {
 		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
 			b.env = append(b.env, strings.Join(match[1:], ""))
 		}
+	}
+	for _, match := range regexp.MustCompile(`://(?:[^/\s":@]*:)?([^/\s"@]+)@`).FindAllStringSubmatch(text, -1) {
+		b.env = append(b.env, "PASSWORD="+match[1])
 	}
 	slices.Sort(b.env)
 	b.env = slices.Compact(b.env)
