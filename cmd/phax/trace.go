@@ -20,6 +20,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/store"
+	"phax.dev/phax/providers/transcript"
 )
 
 // traceCmd takes "corpus" as an argument rather than as a subcommand, since
@@ -88,6 +89,9 @@ func (c *traceCmd) Run(a *app) error {
 	}
 	if c.Diff != "" {
 		return c.diff(a, lib, doc, options)
+	}
+	if slice != (transcript.Slice{}) && !c.Live && doc.Summary(nil).Steps == 0 {
+		a.notef("The slice is empty; the transcript has %s.", show.Count(doc.Len(), "step"))
 	}
 	return c.show(a, doc)
 }

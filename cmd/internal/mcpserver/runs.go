@@ -32,5 +32,6 @@ func (s *server) runStatus(_ context.Context, in runInput) (status.Run, error) {
 	if err != nil {
 		return status.Run{}, err
 	}
-	return status.Of(run), nil
+	tip, err := status.Tip(repo.Git, run)
+	return status.At(run, tip), err
 }
