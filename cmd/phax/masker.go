@@ -2,10 +2,8 @@ package main
 
 import (
 	"path/filepath"
-	"slices"
 
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/secret"
 	"phax.dev/phax/exec/state"
@@ -13,7 +11,8 @@ import (
 
 // maskerFor knows the secrets of the environment, of the files that copy names, and of the given VAR=x words.
 func maskerFor(e *engine.Engine, copied []string, assignments ...string) *secret.Masker {
-	return secret.New(slices.Concat(proc.Environ(), assignments), copiedPaths(e, copied)...)
+	files, _ := e.Runner.Copies(copied)
+	return e.Runner.Masker(files, assignments...)
 }
 
 // runMasker is for what is shown of a run. It is not for searching commits, which may hold the commands themselves.

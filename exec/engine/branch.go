@@ -158,7 +158,7 @@ func (r *Run) move(ctx context.Context, commit, tree git.ID) (worktree string, e
 	}
 	copies, _ := e.Runner.Copies(spec.Config.Copy)
 	saved, err := b.result.Reset(ctx, pool.Content{Head: commit, Tree: tree, Copy: copies})
-	if r.announce(saved); err != nil {
+	if r.announceSaved(saved); err != nil {
 		return "", err
 	}
 	if err := e.Repo.Update(git.Update{Ref: record.Tips + spec.Name, To: commit}, git.Update{Ref: b.ref, To: commit, From: b.tip, Checked: true}); err != nil {
@@ -175,7 +175,7 @@ func (r *Run) move(ctx context.Context, commit, tree git.ID) (worktree string, e
 func (r *Run) retire(ctx context.Context, b *branch) error {
 	old := b.review
 	saved, err := old.Rescue(ctx)
-	if r.announce(saved); err != nil {
+	if r.announceSaved(saved); err != nil {
 		return err
 	}
 	if err := old.Detach(); err != nil {
@@ -188,7 +188,7 @@ func (r *Run) retire(ctx context.Context, b *branch) error {
 	return old.Give(pool.Owner{Run: old.Owner().Run, Node: state.ResultID})
 }
 
-func (r *Run) announce(saved []string) {
+func (r *Run) announceSaved(saved []string) {
 	for _, ref := range saved {
 		r.engine.Notify("the edits in the review worktree are saved as " + ref)
 	}

@@ -32,7 +32,7 @@ type Engine struct {
 	Repo   *git.Repo
 	Store  store.Store
 	Runner *runner.Runner
-	// Notify is told what a person should know before or after a run.
+	// Notify is told what a person should know before or after a run. It may be told the same again.
 	Notify func(message string)
 
 	routing   func() (dag.Routing, error)

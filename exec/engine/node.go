@@ -102,7 +102,8 @@ func (r *Run) choose(phase dag.Phase, choice dag.Choice, current string) (provid
 		if route.Provider == routes[0].Provider || r.Remote != nil {
 			return route, until, nil
 		}
-		if _, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config.Security); err == nil {
+		if login, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config.Security); err == nil {
+			r.engine.announce(route, login)
 			return route, until, nil
 		}
 		routes = slices.DeleteFunc(routes, func(other providers.Route) bool { return other.Provider == route.Provider })

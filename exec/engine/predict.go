@@ -69,6 +69,7 @@ func (e *Engine) Predict(ctx context.Context, req Request) ([]Forecast, error) {
 				return nil, err
 			}
 			f.Provider, f.Model = routes[0].Provider, routes[0].Model
+			e.announce(routes[0], "")
 		}
 	}
 	return forecasts, nil

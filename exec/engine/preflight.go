@@ -14,6 +14,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
 )
 
 // ownFiles are phax's plans and configuration, whose edits do not make a checkout dirty.
@@ -91,13 +92,7 @@ func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []F
 		choice, escalate dag.Choice
 		budgeted         bool
 	}
-	asked, said := map[request]bool{}, map[string]bool{}
-	say := func(message string) {
-		if !said[message] {
-			said[message] = true
-			e.Notify(message)
-		}
-	}
+	asked := map[request]bool{}
 	for _, f := range forecasts {
 		p := maker.phase(f.ID)
 		key := request{p.Choice, p.Escalate, p.BudgetUSD > 0}
@@ -110,22 +105,27 @@ func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []F
 			if err != nil {
 				return fmt.Errorf("phase %s: %w", p.ID, err)
 			}
-			first := routes[0]
-			for _, skipped := range first.Skipped {
-				say("skipped " + skipped)
+			login := ""
+			if local {
+				if login, err = e.Runner.Preflight(ctx, routes[0], maker.spec.Config.Security); err != nil {
+					return err
+				}
 			}
-			if first.Warning != "" {
-				say("warning: " + first.Warning)
-			}
-			if !local {
-				continue
-			}
-			login, err := e.Runner.Preflight(ctx, first, maker.spec.Config.Security)
-			if err != nil {
-				return err
-			}
-			say(first.Provider + ": " + login)
+			e.announce(routes[0], login)
 		}
 	}
 	return nil
+}
+
+// announce says how a route differs from what was asked for and, if it is known, which login pays.
+func (e *Engine) announce(route providers.Route, login string) {
+	for _, skipped := range route.Skipped {
+		e.Notify("skipped " + skipped)
+	}
+	if route.Warning != "" {
+		e.Notify("warning: " + route.Warning)
+	}
+	if login != "" {
+		e.Notify(route.Provider + ": " + login)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
@@ -46,20 +47,23 @@ type task struct {
 
 func (r *Runner) newTask(job *Job, emit func(state.Event)) *task {
 	t := &task{Runner: r, job: job, emit: emit, dir: r.store.NodeDir(job.Run, job.Node.ID), masker: secret.Default()}
-	if t.copies, _ = r.Copies(job.Config.Copy); len(t.copies) > 0 {
-		t.masker = r.Masker(t.copies)
+	plan := job.Plan
+	plan.Phases = []dag.Phase{job.Phase}
+	words := Assignments(plan, job.Config)
+	if t.copies, _ = r.Copies(job.Config.Copy); len(t.copies)+len(words) > 0 {
+		t.masker = r.Masker(t.copies, words...)
 	}
 	t.log = nodeLog{dir: t.dir, masker: t.masker}
 	return t
 }
 
-// Masker returns a masker for the secrets in the environment and in the copied files.
-func (r *Runner) Masker(copies []string) *secret.Masker {
+// Masker returns a masker for the secrets in the environment, in the copied files and in any VAR=x words.
+func (r *Runner) Masker(copies []string, words ...string) *secret.Masker {
 	files := make([]string, len(copies))
 	for i, p := range copies {
 		files[i] = filepath.Join(r.repo.Root, p)
 	}
-	return secret.New(proc.Environ(), files...)
+	return secret.New(append(proc.Environ(), words...), files...)
 }
 
 func (t *task) run(ctx context.Context) (result state.Result, err error) {

@@ -64,6 +64,9 @@ func (s Store) Check(name string) error {
 	if s.Has(name) {
 		return nil
 	}
+	if slices.ContainsFunc(s.List(true), func(archived Summary) bool { return archived.Name == name }) {
+		return fault.New(fault.Invalid, "run %s is archived; running its plan starts it again", name).Then("phax ls --archived")
+	}
 	return Unknown("run", name, slices.DeleteFunc(s.Names(), func(n string) bool { return n == name })).Then("phax ls")
 }
 
