@@ -326,6 +326,16 @@ func TestCLIClaudeLoginFromSettings(t *testing.T) {
 	}, dag.Hub)
 }
 
+func TestCLIClaudeLoginFromTheCheckout(t *testing.T) {
+	each(t, unsafeMode, func(t *testing.T, r *rig) {
+		r.start(on("hello", standin.Step{Text: "Done."}))
+		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
+		r.write("repo/.claude/settings.local.json", `{"apiKeyHelper":"echo key-from-helper"}`)
+		r.ask("Say hello.", "")
+		holds(t, "the key", r.last().Header.Get("X-Api-Key"), "key-from-helper")
+	}, dag.Hub)
+}
+
 func TestCLICodexGatewayFromConfig(t *testing.T) {
 	each(t, confinedModes, func(t *testing.T, r *rig) {
 		r.write("repo/gate.sh", "#!/bin/sh\nenv\n")
