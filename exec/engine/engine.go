@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/sourcegraph/conc"
+
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
@@ -39,6 +41,7 @@ type Engine struct {
 	limits    limits
 	scheduled sync.Once
 	scheduler *sched.Scheduler
+	tidying   conc.WaitGroup
 	// going counts the runs that are being driven and do not wait for a person.
 	going atomic.Int32
 }
@@ -49,6 +52,7 @@ func New(repo *git.Repo, home string, routing func() (dag.Routing, error)) *Engi
 		Repo: repo, Store: store.New(home, repo.Common), Runner: runner.New(repo, home),
 		Notify: func(string) {}, routing: sync.OnceValues(routing),
 	}
+	e.Runner.Later = e.tidying.Go
 	e.Runner.Pool().Notify = func(message string) { e.Notify(message) }
 	return e
 }
@@ -58,6 +62,7 @@ func (e *Engine) Close() {
 	if e.scheduler != nil {
 		e.scheduler.Wait()
 	}
+	e.tidying.Wait()
 	e.Runner.Close()
 	e.Repo.Close()
 }

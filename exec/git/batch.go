@@ -115,10 +115,9 @@ func (b *batch) close() {
 // write stores content as an object of the batch's type.
 func (b *batch) write(content io.Reader) (id ID, err error) {
 	err = b.talk(func() error {
-		if err := b.scratch.Truncate(0); err != nil {
-			return err
-		}
-		if _, err := io.Copy(io.NewOffsetWriter(b.scratch, 0), content); err != nil {
+		// Emptying the file first would make ext4 write it to disk when git closes it.
+		size, err := io.Copy(io.NewOffsetWriter(b.scratch, 0), content)
+		if err := errors.Join(err, b.scratch.Truncate(size)); err != nil {
 			return err
 		}
 		// On macOS git shares this file's offset.

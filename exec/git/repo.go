@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/sourcegraph/conc"
+
 	"phax.dev/phax/exec/fault"
 )
 
@@ -62,9 +64,11 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 
 // Close ends the git processes that r keeps open.
 func (r *Repo) Close() {
+	var closing conc.WaitGroup
 	for _, b := range []*batch{&r.reader, &r.differ, &r.refs, &r.blobs, &r.trees, &r.commits} {
-		b.close()
+		closing.Go(b.close)
 	}
+	closing.Wait()
 }
 
 // Run runs a git command on the repository and returns its output. The command

@@ -84,6 +84,8 @@ type Slot struct {
 	file  *os.File
 	inUse bool
 	meta  meta
+	// saved is what the file holds, if that is known.
+	saved []byte
 
 	// worktree is nil until open has checked what a crash or a person left.
 	worktree   *git.Worktree
@@ -176,11 +178,16 @@ func (s *Slot) save() (err error) {
 	if err != nil {
 		return err
 	}
-	n, err := s.file.WriteAt(append(text, '\n'), 0)
-	if err != nil {
-		return err
+	if text = append(text, '\n'); bytes.Equal(text, s.saved) {
+		return nil
 	}
-	return s.file.Truncate(int64(n))
+	if _, err = s.file.WriteAt(text, 0); err == nil && (s.saved == nil || len(text) < len(s.saved)) {
+		err = s.file.Truncate(int64(len(text)))
+	}
+	if s.saved = nil; err == nil {
+		s.saved = text
+	}
+	return err
 }
 
 func (s *Slot) close() {

@@ -51,9 +51,10 @@ func (t *task) finish(ctx context.Context) (result state.Result, err error) {
 	if err := rec.Write(t.repo, latest); err != nil {
 		return result, err
 	}
-	// A checkpoint that stays is spent, and does no harm.
-	_ = t.repo.Update(git.Update{Ref: job.CheckpointRef()})
-	return rec.Result(work.Outcome), t.slot.Advance(rec.Commit)
+	err = t.slot.Advance(rec.Commit)
+	// The checkpoint is spent, so no harm is done if it stays.
+	t.Later(func() { _ = t.repo.Update(git.Update{Ref: job.CheckpointRef()}) })
+	return rec.Result(work.Outcome), err
 }
 
 func (t *task) flags(deviations []record.Deviation) (flags []string) {

@@ -26,6 +26,9 @@ import (
 
 // Runner runs jobs on this machine. It is safe for concurrent use.
 type Runner struct {
+	// Later does what no dependent has to wait for. By default it does it at once.
+	Later func(func())
+
 	repo  *git.Repo
 	home  string
 	store store.Store
@@ -41,7 +44,8 @@ type Runner struct {
 func New(repo *git.Repo, home string) *Runner {
 	s := store.New(home, repo.Common)
 	return &Runner{
-		repo: repo, home: home, store: s, logins: map[[2]string]string{},
+		Later: func(do func()) { do() },
+		repo:  repo, home: home, store: s, logins: map[[2]string]string{},
 		pool:  pool.New(repo, filepath.Join(s.Dir, "worktrees")),
 		gates: gateLocks{dir: filepath.Join(s.Dir, "gates")},
 	}
