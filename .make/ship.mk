@@ -11,7 +11,7 @@ SITE_STAGE := $(TOOLS)/site/pages
 .PHONY: bench dist test-dist site lint-workflows
 
 bench: build $(TOOLS)/peers/installed ## The speed table; ROWS="tiny vet" or ROWS=scale picks rows, ROUNDS=N the repeats
-	go run ./cmd/bench --peers $(TOOLS)/peers $(if $(ROUNDS),--rounds $(ROUNDS)) $(ROWS)
+	PATH="$$PATH:$(TOOLS)/temporal/bin" go run ./cmd/bench --peers $(TOOLS)/peers $(if $(ROUNDS),--rounds $(ROUNDS)) $(ROWS)
 
 dist: $(GORELEASER) ## Archives and npm tarballs in dist/; RELEASE=1 takes the version from HEAD's tag
 	$(GORELEASER) release --clean --skip=publish,announce --parallelism 1 --timeout 2h $(if $(RELEASE),,--snapshot)

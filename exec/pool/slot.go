@@ -95,6 +95,8 @@ type Slot struct {
 	// staged is the tree in the index, if known. With clean, it is also the content.
 	staged git.ID
 	clean  bool
+	// scan gives the status that ScanAhead started.
+	scan func() ([]git.Change, error)
 }
 
 // Worktree returns the slot's checkout, once it has been reset or resumed.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
@@ -49,10 +50,20 @@ func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 	}
 }
 
+// ScanAhead starts the slow part of the Take that must follow it.
+func (s *Slot) ScanAhead(ctx context.Context) {
+	if s.scan == nil {
+		scan := sync.OnceValues(func() ([]git.Change, error) { return s.worktree.Status(ctx) })
+		go func() { _, _ = scan() }()
+		s.scan = scan
+	}
+}
+
 // snapshot is Take, except that it changes no file.
 func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err error) {
-	found, err := s.worktree.Status(ctx)
-	if err != nil {
+	s.ScanAhead(ctx)
+	found, err := s.scan()
+	if s.scan = nil; err != nil {
 		return snap, err
 	}
 	foreign, clean := s.foreign(rules.Named), true

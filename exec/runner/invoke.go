@@ -29,10 +29,10 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 	}
 	defer func() { err = errors.Join(err, transcript.Close()) }()
 	policy := t.policy()
-	enforced := agent.Enforced(route, policy, request.Commands)
-	if err := t.writeSecurity(&enforced); err != nil {
-		return outcome, err
-	}
+	// The report is written while the agent starts.
+	reported := make(chan error, 1)
+	go func() { reported <- t.writeSecurity(new(agent.Enforced(route, policy, request.Commands))) }()
+	defer func() { err = errors.Join(err, <-reported) }()
 	if err := t.slot.Begin(pool.Editing); err != nil {
 		return outcome, err
 	}
@@ -77,6 +77,7 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 		t.log.printf("== the call failed: %s", f.Message)
 	}
 	if err == nil && outcome.Failure == nil {
+		t.slot.ScanAhead(context.WithoutCancel(ctx))
 		// A crash from here on finds the reply under the ref, and the change in the worktree.
 		w.Call.Reply = new(t.masker.String(clip(outcome.Message)))
 		err = w.Save(t.repo, t.job.CheckpointRef())
