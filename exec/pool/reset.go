@@ -52,11 +52,10 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.worktree.Present(c.Head); err != nil {
 		return saved, err
 	}
-	if err := RemoveAll(s.Tmp()); err != nil {
-		return saved, err
-	}
-	if err := os.Mkdir(s.Tmp(), 0o700); err != nil {
-		return saved, err
+	if left, err := os.ReadDir(s.Tmp()); err != nil || len(left) > 0 {
+		if err := errors.Join(RemoveAll(s.Tmp()), os.Mkdir(s.Tmp(), 0o700)); err != nil {
+			return saved, err
+		}
 	}
 	return saved, s.Saved(c.Tree)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strings"
 	"time"
@@ -28,11 +29,6 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 		return outcome, err
 	}
 	defer func() { err = errors.Join(err, transcript.Close()) }()
-	policy := t.policy()
-	// The report is written while the agent starts.
-	reported := make(chan error, 1)
-	go func() { reported <- t.writeSecurity(new(agent.Enforced(route, policy, request.Commands))) }()
-	defer func() { err = errors.Join(err, <-reported) }()
 	if err := t.slot.Begin(pool.Editing); err != nil {
 		return outcome, err
 	}
@@ -40,34 +36,7 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 	t.emit(state.CallStarted{Step: step, Provider: route.Provider, Model: route.Model, Effort: route.Effort})
 	t.log.printf("== %s call to %s (%s)", step, route.Provider, route.Model)
 
-	// An agent whose session cannot be saved is stopped: a crash would have it paid twice.
-	calling, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	saved := ""
-	outcome, err = agent.Run(calling, agent.Call{
-		Route: route, Request: request, Policy: policy, Env: t.environment(step), Owner: t.slot.Path, Transcript: transcript, Masker: t.masker,
-		Timeout: time.Duration(t.job.Phase.Timeout), Idle: time.Duration(t.job.Config.Agent.IdleTimeout),
-		OnUpdate: func(u providers.Update) {
-			if u.Session != "" && u.Session != saved {
-				w.Session.ID, saved = u.Session, u.Session
-				if err := w.Save(t.repo, t.job.CheckpointRef()); err != nil {
-					stop(err)
-				}
-			}
-			if u.CostUSD > 0 && t.phaseAllowance(w.SpentUSD+u.CostUSD) <= 0 {
-				stop(t.overBudget(true))
-			}
-			if u.Activity = t.masker.String(u.Activity); u.Activity != "" {
-				t.log.printf("%s", u.Activity)
-			}
-			if u.Activity != "" || u.CostUSD > 0 {
-				t.emit(state.CallProgressed{Activity: u.Activity, CostUSD: u.CostUSD})
-			}
-		},
-	})
-	if err != nil && calling.Err() != nil {
-		err = context.Cause(calling)
-	}
+	outcome, err = t.attend(ctx, route, request, transcript)
 	if outcome.Session.ID != "" {
 		w.Session = outcome.Session
 	}
@@ -83,6 +52,52 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 		err = w.Save(t.repo, t.job.CheckpointRef())
 	}
 	t.emit(state.CallFinished{Session: w.Session, Usage: outcome.Usage, Failure: outcome.Failure})
+	return outcome, err
+}
+
+// attend runs the agent. Meanwhile it saves the session, reports progress and holds the phase's budget.
+func (t *task) attend(ctx context.Context, route providers.Route, request providers.Request, transcript io.Writer) (providers.Outcome, error) {
+	w, policy := t.work, t.policy()
+	calling, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	// What must be stored is stored beside the agent, in order. A failure stops the
+	// agent, since a crash would then have its work paid for twice.
+	writes, written := make(chan func() error, 8), make(chan struct{})
+	go func() {
+		defer close(written)
+		for write := range writes {
+			if err := write(); err != nil {
+				stop(err)
+			}
+		}
+	}()
+	writes <- func() error { return t.writeSecurity(new(agent.Enforced(route, policy, request.Commands))) }
+	saved := ""
+	outcome, err := agent.Run(calling, agent.Call{
+		Route: route, Request: request, Policy: policy, Env: t.environment(w.Call.Step), Owner: t.slot.Path, Transcript: transcript, Masker: t.masker,
+		Timeout: time.Duration(t.job.Phase.Timeout), Idle: time.Duration(t.job.Config.Agent.IdleTimeout),
+		OnUpdate: func(u providers.Update) {
+			if u.Session != "" && u.Session != saved {
+				w.Session.ID, saved = u.Session, u.Session
+				now := *w
+				writes <- func() error { return now.Save(t.repo, t.job.CheckpointRef()) }
+			}
+			if u.CostUSD > 0 && t.phaseAllowance(w.SpentUSD+u.CostUSD) <= 0 {
+				stop(t.overBudget(true))
+			}
+			if u.Activity = t.masker.String(u.Activity); u.Activity != "" {
+				t.log.printf("%s", u.Activity)
+			}
+			if u.Activity != "" || u.CostUSD > 0 {
+				t.emit(state.CallProgressed{Activity: u.Activity, CostUSD: u.CostUSD})
+			}
+		},
+	})
+	close(writes)
+	<-written
+	if err != nil && calling.Err() != nil {
+		err = context.Cause(calling)
+	}
 	return outcome, err
 }
 
