@@ -41,7 +41,7 @@ lint: $(TOOLS)/bin/golangci-lint $(TOOLS)/bin/deadcode
 	go vet -tags $(TAGS) ./...
 	GOOS=darwin go vet ./cmd/phax ./exec/...
 	$(TOOLS)/bin/golangci-lint run --build-tags $(TAGS)
-	@dead=$$($(TOOLS)/bin/deadcode -test -tags $(TAGS) ./...) && test -z "$$dead" || { echo "$$dead"; exit 1; }
+	@dead=$$($(TOOLS)/bin/deadcode $(PROGRAMS) && $(TOOLS)/bin/deadcode -test -tags $(TAGS) ./...) && test -z "$$dead" || { echo "$$dead"; exit 1; }
 	go test ./cmd/internal/layout
 
 generate: ## Rewrite the generated files and golden output

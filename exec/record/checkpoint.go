@@ -2,8 +2,11 @@ package record
 
 import (
 	"encoding/json"
+	"net/url"
+	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
@@ -93,13 +96,43 @@ func LoadCheckpoint(repo *git.Repo, ref string) (*Checkpoint, error) {
 	if c.Tree != commit.Tree {
 		return nil, damaged(ref, "its tree is not the one that was saved")
 	}
-	return c, nil
+	return new(c.withPaths(unescape)), nil
+}
+
+// withPaths returns c with f applied to the paths that it must find again.
+func (c Checkpoint) withPaths(f func(string) string) Checkpoint {
+	c.Conflicts, c.Excused, c.Settled = slices.Clone(c.Conflicts), slices.Clone(c.Excused), slices.Clone(c.Settled)
+	for i := range c.Conflicts {
+		c.Conflicts[i].Path = f(c.Conflicts[i].Path)
+	}
+	for i := range c.Excused {
+		c.Excused[i].Path = f(c.Excused[i].Path)
+	}
+	for i := range c.Settled {
+		c.Settled[i] = f(c.Settled[i])
+	}
+	return c
+}
+
+// escape lets JSON hold a path that is not UTF-8. No path of git's starts with a slash.
+func escape(path string) string {
+	if utf8.ValidString(path) {
+		return path
+	}
+	return "/" + url.PathEscape(path)
+}
+
+func unescape(path string) string {
+	if escaped, ok := strings.CutPrefix(path, "/"); ok {
+		path, _ = url.PathUnescape(escaped)
+	}
+	return path
 }
 
 // Save stores c at ref.
 func (c *Checkpoint) Save(repo *git.Repo, ref string) error {
 	c.Version = Version
-	text, err := json.Marshal(c)
+	text, err := json.Marshal(c.withPaths(escape))
 	if err != nil {
 		return err
 	}
