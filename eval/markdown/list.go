@@ -37,7 +37,7 @@ func (r *reader) entries(s *section, parse func(item string) (values []string, r
 		notes = append(notes, r.text[from:max(from, r.lines[r.lineAt(start)])])
 		from = r.lineEnd(r.lineAt(last))
 	}
-	listed := slices.ContainsFunc(s.blocks, func(n ast.Node) bool { return n.Kind() == ast.KindList })
+	listed := slices.ContainsFunc(s.blocks, isList)
 	ended := false
 	r.eachText(s, func(n ast.Node, depth int) {
 		lines := n.Lines()

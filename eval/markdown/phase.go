@@ -24,7 +24,8 @@ func (r *reader) phase(group []*section, id, title string) *tree.Node {
 		seen[what] = offset
 		return !again
 	}
-	for _, s := range group {
+	for i, s := range group {
+		r.checkLabels(s)
 		switch role := s.role; {
 		case role == "":
 			from, text := s.start, ""
@@ -47,7 +48,9 @@ func (r *reader) phase(group []*section, id, title string) *tree.Node {
 			commit.With("body", r.value(s.body, r.message(s)))
 		default:
 			paths, notes := r.entries(s, pathsIn)
-			files.With(string(role), tree.List(r.pos(s.start), paths...))
+			list := tree.List(r.pos(s.start), paths...)
+			r.checkUnlisted(group[i:], list.Texts())
+			files.With(string(role), list)
 			prompt = append(prompt, notes...)
 		}
 	}

@@ -56,19 +56,27 @@ func TestHeadings(t *testing.T) {
 
 func TestNothingIsDroppedSilently(t *testing.T) {
 	for rest, want := range map[string]string{
-		"## Phase 1 — Again\nx":                             "error: phase-01 is on both line 2 and line 5",
-		"```\ncode\n## phase-02 — Two\nx":                   "plan.md:5:1: error: this code block is never closed",
-		"```\ncode\n## phase-02 — Two\n```go\nx\n```\n":     "plan.md:7:1: warning",
-		"<!--\n## phase-02 — Two\n-->":                      "plan.md:6:1: warning",
-		"**Phase 2 — Two**\nx":                              "plan.md:5:1: warning",
-		"### Phase 2 — Two\nx":                              "plan.md:5:1: warning",
-		"- item\n\n  ## phase-02 — Two":                     "plan.md:7:1: warning",
-		"## Phase two\nx":                                   "plan.md:5:1: warning",
-		"## Phse 2\n**Recommended model:** opus":            "plan.md:5:1: error",
-		"## Step 2\n### Commit subject\nx":                  "plan.md:6:1: error",
-		"### Commit subject\na\n### Commit subject\nb":      "plan.md:7:1: error",
-		"## phase-02 — Empty\n":                             "error: phase-02 has no text",
-		"### Planned files to edit\n- whatever is needed\n": "plan.md:6:3: warning",
+		"## Phase 1 — Again\nx":                              "error: phase-01 is on both line 2 and line 5",
+		"```\ncode\n## phase-02 — Two\nx":                    "plan.md:5:1: error: this code block is never closed",
+		"```\ncode\n## phase-02 — Two\n```go\nx\n```\n":      "plan.md:7:1: warning",
+		"<!--\n## phase-02 — Two\n-->":                       "plan.md:6:1: warning",
+		"**Phase 2 — Two**\nx":                               "plan.md:5:1: warning",
+		"### Phase 2 — Two\nx":                               "plan.md:5:1: warning",
+		"- item\n\n  ## phase-02 — Two":                      "plan.md:7:1: warning",
+		"## phse-02 — Two\nx":                                "plan.md:5:1: warning",
+		"## Step 2\nx":                                       "plan.md:5:1: warning",
+		"## Phases 2-3\nx":                                   "plan.md:5:1: warning",
+		"**Files to edit:** `a.go`":                          "plan.md:5:1: warning",
+		"### Planned files to edit: a.go":                    "plan.md:5:1: warning",
+		"### Commit subject: fix it":                         "plan.md:5:1: warning",
+		"**Recommended model:** claude-x · **Effort:** high": "plan.md:5:1: warning",
+		"### Files to edit\nChange a.go first.":              "plan.md:5:1: warning",
+		"## Phase two\nx":                                    "plan.md:5:1: warning",
+		"## Phse 2\n**Recommended model:** opus":             "plan.md:5:1: error",
+		"## Step 2\n### Commit subject\nx":                   "plan.md:6:1: error",
+		"### Commit subject\na\n### Commit subject\nb":       "plan.md:7:1: error",
+		"## phase-02 — Empty\n":                              "error: phase-02 has no text",
+		"### Planned files to edit\n- whatever is needed\n":  "plan.md:6:3: warning",
 	} {
 		if _, found := read("# T\n## phase-01 — One\nFirst.\n\n" + rest); !strings.Contains(found.Error(), want) {
 			t.Errorf("%q: %v", rest, found)
@@ -90,18 +98,30 @@ func TestLooseLabels(t *testing.T) {
 
 func TestFileLists(t *testing.T) {
 	for list, want := range map[string][]string{
-		"- `a b.go` — why\n* pkg/__init__.py (new)\n1. [ ] c.go: why": {"a b.go", "pkg/__init__.py", "c.go"},
-		"- `a.go`, `b.go` and `c.go` for `Type`\n  - `nested.go`":     {"a.go", "b.go", "c.go"},
-		"- **a.go**\n- [b.go](../b.go)\n- src/**/*.go\n- Makefile":    {"a.go", "b.go", "src/**/*.go", "Makefile"},
-		"- docs/my notes.md\n- a.go for the parser\n- app/[id].tsx":   {"docs/my notes.md", "a.go", "app/[id].tsx"},
-		"- none.go\n- none_test.go\n\nNot these:\n\n- `b.go`":         {"none.go", "none_test.go"},
-		"`a.go`\nb.go\n\nThat is all there is.":                       {"a.go", "b.go"},
-		"- (none)\n- None.\n- _(none — see `a.go`)_\n- n/a":           nil,
+		"- `a b.go` — why\n* pkg/__init__.py (new)\n1. [ ] c.go: why":   {"a b.go", "pkg/__init__.py", "c.go"},
+		"- `a.go`, `b.go` and `c.go` for `Type`\n  - `nested.go`":       {"a.go", "b.go", "c.go"},
+		"- **a.go**\n- [b.go](../b.go)\n- src/**/*.go\n- Makefile":      {"a.go", "b.go", "src/**/*.go", "Makefile"},
+		"- docs/my notes.md\n- a.go for the parser\n- app/[id].tsx":     {"docs/my notes.md", "a.go", "app/[id].tsx"},
+		"- none.go\n- none_test.go\n\nNot these:\n\n- not `b.go`":       {"none.go", "none_test.go"},
+		"`a.go`\nb.go\n\nThat is all there is.":                         {"a.go", "b.go"},
+		"- (none)\n- None.\n- _(none — see `a.go`)_\n- n/a":             nil,
+		"- a.go (`b.go` calls it)\n- `c.go`: `T.run` and\n  `d.go` too": {"a.go", "c.go"},
 		"(none)": nil,
 	} {
 		plan, found := read("## phase-01\nx\n### Planned files to edit\n\n" + list + "\n\n---\n")
 		if got := plan.Get("phases", "phase-01", "files", "edit").Texts(); !slices.Equal(got, want) || len(found) > 0 {
 			t.Errorf("%q: %q\n%v", list, got, found)
+		}
+	}
+}
+
+func TestNoFileIsDroppedSilently(t *testing.T) {
+	for _, list := range []string{
+		"| File | Why |\n|---|---|\n| `b.go` | x |", "```\nb.go\n```", "    b.go", "> - b.go", "- Backend:\n  - `b.go`", "- `src/`\n  - b.go",
+		"- a.go\n\n**Tests:**\n\n- b.go", "#### Tests\n\n- b.go", "- a.go and b.go", "- `a.go` (new), `b.go` (new)", "- `a.go` → `b.go`",
+	} {
+		if _, found := read("## phase-01\nx\n### Planned files to edit\n\n" + list + "\n"); !strings.Contains(found.Error(), "warning: b.go is passed on as text") {
+			t.Errorf("%q: %v", list, found)
 		}
 	}
 }

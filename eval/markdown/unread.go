@@ -1,8 +1,10 @@
 package markdown
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/yuin/goldmark/ast"
 
 	"phax.dev/phax/eval/diag"
@@ -40,12 +42,26 @@ func (r *reader) checkUnread(sections []*section, phases [][]*section) {
 		if len(phases) == 0 || lines[r.lineAt(s.start)] || s.level != phases[0][0].level {
 			continue
 		}
-		if len(r.recommendations(s)) > 0 && s.start > phases[0][0].start {
+		switch {
+		case len(r.recommendations(s)) > 0 && s.start > phases[0][0].start:
 			r.found.Errorf(r.pos(s.start), "this section recommends a model, but its heading names no phase").Suggest("## " + phaseID(len(phases)+1) + " — Title")
-		} else if strings.HasPrefix(words(s.title)+" ", "phase ") {
+		case strings.HasPrefix(words(s.title)+" ", "phase "):
 			r.found.Add(diag.Warning, r.pos(s.start), "this heading has no number, so its section is shared context and not a phase")
+		case likePhase(s.title):
+			r.found.Add(diag.Warning, r.pos(s.start), "this heading names no phase, so its section is shared context and will not run").Suggest("## " + phaseID(len(phases)+1) + " — Title")
 		}
 	}
+}
+
+// likePhase reports whether a title numbers a piece of work, as "Step 2" and "Phse 2" do.
+func likePhase(title string) bool {
+	title = words(title)
+	number := strings.IndexAny(title, "0123456789")
+	if number < 0 {
+		return false
+	}
+	word := strings.TrimSpace(title[:number])
+	return slices.Contains([]string{"step", "stage", "task", "part", "milestone"}, word) || levenshtein.ComputeDistance(word, "phase") <= 2
 }
 
 // fences returns the lines in fenced code, and the line of a fence that is never closed, or -1.
