@@ -143,14 +143,27 @@ func (f *File) With(status Status, approval Approval) (*File, error) {
 
 // Bytes returns the file's content, with the line ends and byte-order mark of saved.
 func (f *File) Bytes(saved []byte) []byte {
-	text := f.text
-	if bytes.Contains(saved, []byte("\r\n")) {
-		text = strings.ReplaceAll(text, "\n", "\r\n")
+	old, marked := strings.CutPrefix(string(saved), "\ufeff")
+	// Line ends may be mixed, so each line keeps its own.
+	spellings := map[string][]string{}
+	for line := range strings.Lines(old) {
+		plain := strings.Replace(line, "\r\n", "\n", 1)
+		spellings[plain] = append(spellings[plain], line)
 	}
-	if bytes.HasPrefix(saved, []byte("\ufeff")) {
-		text = "\ufeff" + text
+	var b bytes.Buffer
+	if marked {
+		b.WriteString("\ufeff")
 	}
-	return []byte(text)
+	windows := strings.Contains(old, "\r\n")
+	for line := range strings.Lines(f.text) {
+		if kept := spellings[line]; len(kept) > 0 {
+			spellings[line], line = kept[1:], kept[0]
+		} else if windows {
+			line = strings.Replace(line, "\n", "\r\n", 1)
+		}
+		b.WriteString(line)
+	}
+	return b.Bytes()
 }
 
 // Hash identifies the file's words and those of parts, the texts that it imports or

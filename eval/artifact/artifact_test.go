@@ -53,3 +53,21 @@ func TestLineEndsAreKept(t *testing.T) {
 		t.Errorf("saved as %q", got)
 	}
 }
+
+func TestOnlyTheStatusChanges(t *testing.T) {
+	for path, saved := range map[string]string{
+		"/comment.cue": "\ufeffname:   \"x\"\r\nstatus: \"Draft\" // why\r\n// next\r\n",
+		"/mixed.md":    "---\r\nstatus: Draft\r\n---\r\n\r\n# T\n\ntext\r\ntext\n",
+	} {
+		file, err := parse(path, strings.NewReplacer("\ufeff", "", "\r", "").Replace(saved))
+		if err == nil {
+			file, err = file.With(Abandoned, Approval{})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(file.Bytes([]byte(saved))); got != strings.Replace(saved, "Draft", "Abandoned", 1) {
+			t.Errorf("%s: %q", path, got)
+		}
+	}
+}

@@ -102,7 +102,12 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 		}
 		value.Place(tree.Position(f.Value.Pos()))
 		start := len(strings.TrimRight(text[:f.Pos().Offset()], " \t"))
-		s.fields[name] = field{value, "", start, lineEnd(text, f.End().Offset())}
+		end, comment := lineEnd(text, f.End().Offset()), ""
+		if name == "status" && !s.json && text[end-1] != '\n' && strings.HasPrefix(text[end:], "//") {
+			comment, _, _ = strings.Cut(text[end:], "\n")
+			end = lineEnd(text, end+len(comment))
+		}
+		s.fields[name] = field{value, comment, start, end}
 	}
 	return s
 }
