@@ -24,7 +24,17 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 	if dashed := regexp.MustCompile(`(?:^|[\s{,])(\w+(?:-\w+)+):`).FindStringSubmatchIndex(line); dashed != nil && dashed[2] < pos.Column && pos.Column <= dashed[1] {
 		message, suggestion = "a label with a dash needs quotes", tree.Quote(line[dashed[2]:dashed[3]])
 	}
+	// CUE takes "name = x" for the start of an alias, and fails only at the next field.
+	if at := regexp.MustCompile(`(?m)^\w+ *= *["\d[{]`).FindStringIndex(text); at != nil && strings.HasPrefix(message, "expected") {
+		if before := strings.Count(text[:at[0]], "\n"); before < pos.Line && strings.Count(text[:at[0]], `"""`)%2 == 0 {
+			pos.Line, pos.Column, message = before+1, strings.IndexByte(text[at[0]:], '=')+1, "a field takes a colon, not ="
+		}
+	}
 	switch {
+	case strings.HasPrefix(strings.TrimSpace(line), "# ") && strings.HasPrefix(message, "expected"):
+		message = "a comment starts with //, not #"
+	case message == "string literal not terminated":
+		message = `this string is not closed on its line; text of several lines goes between lines of """`
 	case message == "unknown escape sequence":
 		message += `; write \\ for a backslash, or use a raw string: #"…"#`
 	case strings.HasPrefix(message, "non-matching whitespace"):
