@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"runtime/metrics"
@@ -88,26 +89,37 @@ func (a *app) explain(err error) error {
 // bounded runs an evaluation. CUE cannot be cancelled, so past a bound, or on an
 // interrupt, the process ends. Nothing has been started or written at that point.
 func (a *app) bounded(what string, evaluate func() error) error {
+	finished, err := bound{evalTime, evalMemory}.watch(a.ctx, what, evaluate)
+	if !finished {
+		os.Exit(a.exitCode(err))
+	}
+	return err
+}
+
+// bound is what one evaluation may take.
+type bound struct {
+	time   time.Duration
+	memory uint64
+}
+
+// watch returns the evaluation's error or, while it still runs, the reason to give up on it.
+func (b bound) watch(ctx context.Context, what string, evaluate func() error) (finished bool, err error) {
 	done := make(chan error, 1)
 	go func() { done <- evaluate() }()
-	tick, deadline := time.Tick(20*time.Millisecond), time.After(evalTime)
+	tick, deadline := time.Tick(20*time.Millisecond), time.After(b.time)
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for {
-		var stop error
 		select {
 		case err := <-done:
-			return err
-		case <-a.ctx.Done():
-			stop = a.ctx.Err()
+			return true, err
+		case <-ctx.Done():
+			return false, ctx.Err()
 		case <-deadline:
-			stop = fault.New(fault.Invalid, "%s takes over the limit of %v to evaluate; look for a runaway comprehension, or split it", what, evalTime)
+			return false, fault.New(fault.Invalid, "%s takes over the limit of %v to evaluate; look for a runaway comprehension, or split it", what, b.time)
 		case <-tick:
-			if metrics.Read(heap); heap[0].Value.Uint64()+heap[1].Value.Uint64() > evalMemory {
-				stop = fault.New(fault.Invalid, "%s takes over the limit of %d GB of memory to evaluate; look for a runaway comprehension, or split it", what, evalMemory>>30)
+			if metrics.Read(heap); heap[0].Value.Uint64()+heap[1].Value.Uint64() > b.memory {
+				return false, fault.New(fault.Invalid, "%s takes over the limit of %d GB of memory to evaluate; look for a runaway comprehension, or split it", what, b.memory>>30)
 			}
-		}
-		if stop != nil {
-			os.Exit(a.exitCode(stop))
 		}
 	}
 }
