@@ -103,7 +103,7 @@ package schemas
 	// The last setup that succeeded there.
 	setup?: {
 		commands!: string
-		tree!:     #ObjectID
+		tree?:     #ObjectID
 	}
 	// The files that setup made, and that copy brought. They are never work.
 	made?: [...string]

@@ -38,8 +38,7 @@ type Run struct {
 	// work outlives a Ctrl-C, which reaches the nodes as Cancel commands.
 	work   context.Context
 	active map[string]*activity
-	// limitedSince holds when each node first hit the usage limit that it still waits for.
-	limitedSince map[string]time.Time
+	waits  map[string]*wait
 	// loggedOut holds the providers whose login has failed.
 	loggedOut map[string]*fault.Error
 	tasks     sync.WaitGroup
@@ -82,7 +81,7 @@ func (r *Run) Drive(ctx context.Context) error {
 	e := r.engine
 	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(r.Jobs, r.Spec().Config.Jobs)) })
 	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
-	r.active, r.limitedSince, r.loggedOut = map[string]*activity{}, map[string]time.Time{}, map[string]*fault.Error{}
+	r.active, r.waits, r.loggedOut = map[string]*activity{}, map[string]*wait{}, map[string]*fault.Error{}
 	r.journal.Telemetry = r.Telemetry
 	inbox := time.NewTicker(inboxInterval)
 	defer inbox.Stop()

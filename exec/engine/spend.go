@@ -21,13 +21,13 @@ func (r *Run) track(sig state.Signal) {
 	case state.CallFinished:
 		r.active[sig.Node].pendingUSD = 0
 		if e.Failure == nil {
-			delete(r.limitedSince, sig.Node)
+			delete(r.waits, sig.Node)
 		} else if provider := r.journal.Run.Node(sig.Node).Provider; e.Failure.Kind == providers.Login && r.Remote == nil {
 			// Every other phase would spend minutes, and a worktree, to learn the same.
 			r.loggedOut[provider] = fault.New(fault.Agent, "%s refused the login of an earlier call: %s", provider, e.Failure.Message)
 		}
 	case state.LimitHit:
-		r.engine.limits.set(e.Provider, r.endOf(e))
+		r.engine.limits.set(e.Provider, r.endOf(sig.Node, e))
 		delete(r.active, sig.Node)
 		return
 	case state.NodeSucceeded, state.NodeFailed, state.NodeInterrupted, state.QuestionAsked:
@@ -57,15 +57,26 @@ func (r *Run) spent() float64 {
 	return total
 }
 
-// endOf returns when a provider is worth another try.
-func (r *Run) endOf(limit state.LimitHit) time.Time {
+// wait is a node's wait for a usage limit, since its last call that finished.
+type wait struct {
+	since time.Time
+	// overdue counts the limits that were said to have ended already.
+	overdue int
+}
+
+// endOf notes that a node has hit a limit, and returns when the provider is worth another try.
+func (r *Run) endOf(id string, limit state.LimitHit) time.Time {
 	backoff, now := time.Duration(r.Spec().Config.Agent.Backoff), time.Now()
+	if r.waits[id] == nil {
+		r.waits[id] = &wait{since: now}
+	}
 	switch {
 	case limit.Until.IsZero():
 		return now.Add(60 * backoff)
 	case limit.Until.Before(now):
 		// The clocks differ, and trying again at once would only spin.
-		return now.Add(backoff)
+		r.waits[id].overdue++
+		return now.Add(backoff << min(r.waits[id].overdue-1, 8))
 	}
 	return limit.Until
 }
@@ -73,20 +84,19 @@ func (r *Run) endOf(limit state.LimitHit) time.Time {
 // awaitProvider queues a node again as soon as one of its providers is free, or fails it if that is too far off.
 func (r *Run) awaitProvider(id string) {
 	n, phase, now := r.journal.Run.Node(id), r.maker.phase(id), time.Now()
-	sig, wait := state.Signal{Node: id, Try: n.Try, Event: state.LimitLifted{}}, time.Duration(0)
-	if r.limitedSince[id].IsZero() {
-		r.limitedSince[id] = now
+	sig, when := state.Signal{Node: id, Try: n.Try, Event: state.LimitLifted{}}, now
+	route, until, err := r.choose(phase, phase.Choice, "")
+	switch w, limits := r.waits[id], r.Spec().Config.Agent; {
+	case err != nil || until.IsZero():
+	case w.overdue > limits.Retries:
+		sig.Event = state.NodeFailed{Error: fault.New(fault.Limit, "%s is still at its usage limit, past the time that it gave for the reset", route.Provider)}
+	case until.Sub(w.since) > time.Duration(limits.MaxWait):
+		sig.Event = state.NodeFailed{Error: fault.New(fault.Limit, "%s is at its usage limit until %s, which is past agent.maxWait (%s)",
+			route.Provider, until.Local().Format("Jan 2 15:04 MST"), limits.MaxWait)}
+	default:
+		when = until
 	}
-	if route, until, err := r.choose(phase, phase.Choice, ""); err == nil {
-		longest := r.Spec().Config.Agent.MaxWait
-		if until.Sub(r.limitedSince[id]) > time.Duration(longest) {
-			sig.Event = state.NodeFailed{Error: fault.New(fault.Limit, "%s is at its usage limit until %s, which is past agent.maxWait (%s)",
-				route.Provider, until.Local().Format("Jan 2 15:04 MST"), longest)}
-		} else if !until.IsZero() {
-			wait = until.Sub(now)
-		}
-	}
-	r.sendAt(now.Add(wait).Round(0), sig)
+	r.sendAt(when.Round(0), sig)
 }
 
 // sendAt dispatches sig at a time on the wall clock, which unlike a timer goes on while a laptop sleeps.

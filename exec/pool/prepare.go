@@ -16,12 +16,12 @@ import (
 
 // BeginSetup notes that the setup commands are about to run, and have not succeeded.
 func (s *Slot) BeginSetup() error {
-	s.meta.Setup = Setup{}
+	s.meta.Setup.Tree = ""
 	return s.Begin(Testing)
 }
 
 // EndSetup notes what the setup commands made, so that it never becomes part of a
-// change, and undoes their edits of tracked files. done is zero if they failed.
+// change, and undoes their edits of tracked files. done has no tree if they failed.
 func (s *Slot) EndSetup(ctx context.Context, done Setup) error {
 	changes, err := s.worktree.Status(ctx)
 	if err != nil {
@@ -51,8 +51,17 @@ func (s *Slot) ForgetSetup(commands string) error {
 	if err != nil {
 		return err
 	}
+	untracked = slices.DeleteFunc(untracked, func(p string) bool { return slices.Contains(s.meta.Copied, p) })
+	for _, p := range untracked {
+		if s.editedAfterSetup(p) {
+			err = errors.Join(err, s.moveAside(filepath.Join(s.Path, p), "an earlier setup made it, and it has been edited"))
+		}
+	}
+	if err != nil {
+		return err
+	}
 	s.meta.Setup, s.meta.Made = Setup{}, nil
-	return errors.Join(removeFiles(s.Path, slices.DeleteFunc(untracked, func(p string) bool { return slices.Contains(s.meta.Copied, p) })), s.save())
+	return errors.Join(removeFiles(s.Path, untracked), s.save())
 }
 
 // untracked returns those of paths that the index does not hold.

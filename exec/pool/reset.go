@@ -81,7 +81,11 @@ func (s *Slot) removeStale(named []string) error {
 	if err != nil {
 		return err
 	}
-	return removeFiles(s.Path, slices.DeleteFunc(stale, func(p string) bool { return slices.Contains(s.meta.Made, p) }))
+	if stale = slices.DeleteFunc(stale, func(p string) bool { return slices.Contains(s.meta.Made, p) }); len(stale) > 0 {
+		// Setup may be what made them.
+		s.meta.Setup.Tree = ""
+	}
+	return removeFiles(s.Path, stale)
 }
 
 // Resume reports whether the worktree still holds the given work as it was last

@@ -52,11 +52,12 @@ type meta struct {
 	Staged []string `json:"staged,omitempty"`
 }
 
-// Setup is the last success of the setup commands in a worktree.
+// Setup is the last run of the setup commands in a worktree.
 type Setup struct {
 	// Commands is a digest of the commands.
 	Commands string `json:"commands"`
-	Tree     git.ID `json:"tree"`
+	// Tree is what they ran on; empty unless they succeeded, and what they made is still there.
+	Tree git.ID `json:"tree,omitempty"`
 }
 
 func readMeta(path string) (meta, error) {
@@ -111,7 +112,7 @@ func (s *Slot) Tree() git.ID { return s.meta.Tree }
 // Tmp returns the slot's private folder for temporary files.
 func (s *Slot) Tmp() string { return s.Path + ".tmp" }
 
-// LastSetup returns the last success of the setup commands here.
+// LastSetup returns the last run of the setup commands here.
 func (s *Slot) LastSetup() Setup { return s.meta.Setup }
 
 // Begin notes that something is about to run in the worktree.

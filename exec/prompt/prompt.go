@@ -35,7 +35,7 @@ type Need struct {
 
 type text struct{ strings.Builder }
 
-func (t *text) printf(format string, args ...any) { t.WriteString(fmt.Sprintf(format, args...)) }
+func (t *text) printf(format string, args ...any) { fmt.Fprintf(&t.Builder, format, args...) }
 
 func (t *text) section(title, body string) {
 	if body = strings.TrimSpace(body); body != "" {

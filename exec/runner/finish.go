@@ -40,11 +40,14 @@ func (t *task) finish(ctx context.Context) (result state.Result, err error) {
 			parts = append(parts, c.Path, string(c.New))
 		}
 		rec.Output = record.Digest(parts...)
-	case job.Node.Kind == state.AgentPhase && work.Outcome == state.Replayed && !work.Edited:
+	case job.Node.Kind == state.AgentPhase && work.Outcome == state.Replayed && (!work.Edited || work.Merged == t.startTree):
 		// A base that holds the change for now must not make the record forget it.
 		rec.Source, rec.Deviations = latest.Source, latest.Deviations
 	}
 	rec.Flags = t.flags(rec.Deviations)
+	if job.Node.Kind == state.AgentPhase && len(rec.Changes) == 0 && rec.Source.Start != rec.Source.Commit {
+		rec.Flags = append(rec.Flags, "its work has been merged into the base, so it adds nothing")
+	}
 	if rec.Files, err = t.callFiles(); err != nil {
 		return result, err
 	}

@@ -64,7 +64,8 @@ func (t *task) reuseResolutions(ctx context.Context, marked []git.Conflict) erro
 		return err
 	}
 	last, err := record.Load(t.repo, refs[0].Name)
-	if last == nil {
+	// A resolution that reached into other files would come back in part.
+	if last == nil || !allConflicted(last.Changes, marked) {
 		return err
 	}
 	resolved, err := t.repo.Files(ctx, last.Commit)

@@ -40,6 +40,14 @@ func (t *task) carry(ctx context.Context, source record.Span, start git.Commit) 
 		}
 		return nil
 	}
+	if t.known.Unfinished != nil {
+		conflicts, err = t.withoutFixDeletions(conflicts)
+	} else if merged, heldErr := t.wasMerged(ctx, start, tree, conflicts); merged || heldErr != nil {
+		return heldErr
+	}
+	if err != nil {
+		return err
+	}
 	// Conflicts that the unfinished work had not resolved are carried with it.
 	w.Tree, w.Merged, w.Conflicts = tree, tree, append(w.Conflicts, conflicts...)
 	if len(conflicts) > 0 {
@@ -47,6 +55,25 @@ func (t *task) carry(ctx context.Context, source record.Span, start git.Commit) 
 		t.forgetCall(state.Work)
 	}
 	return t.carryWorked(ctx, from, start)
+}
+
+// withoutFixDeletions leaves out the conflicts over files that a fix deleted, which it may
+// not. The new input's version stays, so no merge call can make that deletion its own.
+func (t *task) withoutFixDeletions(conflicts []git.Conflict) (kept []git.Conflict, err error) {
+	w := t.work
+	for _, c := range conflicts {
+		var worked git.Object
+		excused := slices.ContainsFunc(w.Excused, func(e record.Excuse) bool { return e.Path == c.Path && e.ID == "" })
+		if c.Theirs.ID == "" && w.Worked != "" && !excused {
+			if worked, err = t.repo.Read(string(w.Worked) + ":" + c.Path); err != nil {
+				return nil, err
+			}
+		}
+		if worked.ID == "" {
+			kept = append(kept, c)
+		}
+	}
+	return kept, nil
 }
 
 // carryWorked moves the tree before any fix to the new input too, so that a new
@@ -69,50 +96,4 @@ func (t *task) carryWorked(ctx context.Context, from, start git.Commit) error {
 	}
 	w.Worked, _, err = t.slot.Worktree().Carry(ctx, from.ID, git.Side{Commit: start.ID, Name: "ours"}, git.Side{Commit: worked, Name: "theirs"})
 	return err
-}
-
-// inputHoldsWork reports whether a phase's recorded work has been merged into start.
-// A replay would then fight the later changes, of other phases or of people, that came with it.
-func (t *task) inputHoldsWork(ctx context.Context, start git.Commit) (bool, error) {
-	latest := t.known.Latest
-	if t.job.Node.Kind != state.AgentPhase {
-		return false, nil
-	}
-	change, err := t.repo.Diff(ctx, latest.Source.Start, latest.Source.Commit)
-	if err != nil {
-		return false, err
-	}
-	// Work of which nothing is left, because it was reverted or never merged, is replayed.
-	if absent, err := t.agree(ctx, change, latest.Source.Start, start.ID); err != nil || absent {
-		return false, err
-	}
-	commits := []git.ID{latest.Source.Commit}
-	for rec, err := range latest.Replays(t.repo) {
-		if err != nil {
-			return false, err
-		}
-		commits = append(commits, rec.Commit)
-	}
-	if merged, err := t.repo.Reachable(ctx, start.ID, commits); err != nil || len(merged) > 0 {
-		return err == nil, err
-	}
-	// A squash leaves no ancestry, but it leaves the phase's files as the run's branch had them.
-	tip, err := t.repo.ReadCommit(record.Tips + t.job.Run)
-	if err != nil || tip.ID == "" {
-		return false, err
-	}
-	if inTip, err := t.repo.Reachable(ctx, tip.ID, commits); err != nil || len(inTip) == 0 {
-		return false, err
-	}
-	return t.agree(ctx, change, tip.ID, start.ID)
-}
-
-// agree reports whether two commits are the same in all the paths of change.
-func (t *task) agree(ctx context.Context, change []git.Change, a, b git.ID) (bool, error) {
-	differences, err := t.repo.Diff(ctx, a, b)
-	differs := map[string]bool{}
-	for _, d := range differences {
-		differs[d.Path] = true
-	}
-	return !slices.ContainsFunc(change, func(c git.Change) bool { return differs[c.Path] }), err
 }

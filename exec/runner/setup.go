@@ -19,7 +19,7 @@ func (t *task) setUp(ctx context.Context) error {
 		return nil
 	}
 	want, last := pool.Setup{Commands: digestOf(commands), Tree: t.work.Tree}, t.slot.LastSetup()
-	if last.Commands == want.Commands {
+	if last.Commands == want.Commands && last.Tree != "" {
 		// The error is a tree that git gc has taken, and setup then runs again.
 		if changed, err := t.touches(ctx, last.Tree, t.job.Config.SetupInputs); err == nil && !changed {
 			return nil
@@ -32,7 +32,7 @@ func (t *task) setUp(ctx context.Context) error {
 	var err error
 	for _, c := range commands {
 		if err = t.prepareWith(ctx, "the setup command", c); err != nil {
-			want = pool.Setup{}
+			want.Tree = ""
 			break
 		}
 	}

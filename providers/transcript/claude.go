@@ -155,7 +155,7 @@ func (c *claude) result(v *value, out *output) {
 		})
 	case byModel != nil:
 		out.settle(Usage{Model: out.model, Reported: true})
-	case has(v, "usage"):
+	case has(v, "usage") || has(v, "total_cost_usd"):
 		out.settle(Usage{out.model, anthropicTokens(v.Get("usage")), money(v, "total_cost_usd"), has(v, "total_cost_usd")})
 	}
 }
