@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/proc"
 )
@@ -113,6 +115,9 @@ func (s *Slot) Remove() error {
 	if err := s.mark(Resetting); err != nil {
 		return err
 	}
+	// Deleting mostly waits for the disk, so the folders go at once. What fails is tried again below.
+	entries, _ := os.ReadDir(s.Path)
+	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) { _ = os.RemoveAll(filepath.Join(s.Path, (*e).Name())) })
 	if err := errors.Join(s.pool.Exclusively(s.unregister), RemoveAll(s.Path), RemoveAll(s.Tmp())); err != nil {
 		return err
 	}
