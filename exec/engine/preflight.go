@@ -17,8 +17,10 @@ import (
 	"phax.dev/phax/providers"
 )
 
+var configFiles = []string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json"}
+
 // ownFiles are phax's plans and configuration, whose edits do not make a checkout dirty.
-var ownFiles = []string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json", "phax.schema.json", "plans/**/*.{cue,md}", "docs/plans"}
+var ownFiles = slices.Concat(configFiles, []string{"phax.schema.json", "plans/**/*.{cue,md}", "docs/plans"})
 
 // checkClean refuses a checkout with changes, which a run from its last commit would not see.
 func (e *Engine) checkClean(spec *state.Spec) error {
@@ -38,13 +40,7 @@ func (e *Engine) checkClean(spec *state.Spec) error {
 		Showing(listPaths(dirty)).Then("%s --allow-dirty", spec.Command)
 }
 
-func listPaths(paths []string) string {
-	const most = 10
-	if len(paths) > most {
-		paths = append(paths[:most:most], fmt.Sprintf("and %d more", len(paths)-most))
-	}
-	return strings.Join(paths, "\n")
-}
+func listPaths(paths []string) string { return strings.Join(fault.FirstFew(paths), "\n") }
 
 // preflight checks that the nodes that are not cached can be done on this machine.
 func (e *Engine) preflight(ctx context.Context, maker *jobMaker, forecasts []Forecast) error {

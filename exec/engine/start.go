@@ -104,7 +104,7 @@ func (e *Engine) Resume(ctx context.Context, name string, with state.RunResumed)
 			return r, cmp.Or(err, error(fault.New(fault.UnsafeGit, "this clone lacks commits that run %s was made from", name).Then("%s", spec.Command)))
 		}
 	}
-	for _, file := range append([]string{"phax.cue", "phax.json", "phax.local.cue", "phax.local.json"}, spec.Plan.Sources...) {
+	for _, file := range slices.Concat(configFiles, spec.Plan.Sources) {
 		if info, err := os.Stat(filepath.Join(e.Repo.Root, file)); err == nil && info.ModTime().After(run.Started) {
 			e.Notify(fmt.Sprintf("warning: %s has changed, and resume does not read it; to use it, stop this and run: %s", file, spec.Command))
 		}

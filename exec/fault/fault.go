@@ -70,3 +70,12 @@ func From(err error) *Error {
 	}
 	return New(Other, "%v", err)
 }
+
+// FirstFew bounds a list for a message.
+func FirstFew(items []string) []string {
+	const most = 10
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+}

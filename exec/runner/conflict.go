@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/prompt"
@@ -75,7 +76,7 @@ func conflictPaths(lists ...[]git.Conflict) string {
 	for _, c := range slices.Concat(lists...) {
 		paths = append(paths, c.Path)
 	}
-	return strings.Join(firstFew(slices.Compact(paths)), ", ")
+	return strings.Join(fault.FirstFew(slices.Compact(paths)), ", ")
 }
 
 // keepSides puts in place the version of each unmarked conflict that reply says was kept.

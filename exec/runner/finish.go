@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/prompt"
@@ -76,5 +77,5 @@ func (t *task) flags(deviations []record.Deviation) (flags []string) {
 			lines = append(lines, d.Path+" was "+d.What)
 		}
 	}
-	return append(flags, firstFew(lines)...)
+	return append(flags, fault.FirstFew(lines)...)
 }

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -208,7 +207,7 @@ func (t *task) snapshot(ctx context.Context) error {
 	}
 	w.Tree, w.Edited = snap.Tree, w.Edited || snap.Tree != w.Tree
 	if len(w.LeftOut) == 0 {
-		w.LeftOut = firstFew(snap.LeftOut)
+		w.LeftOut = fault.FirstFew(snap.LeftOut)
 	}
 	return t.slot.Advance(w.Start)
 }
@@ -239,15 +238,6 @@ func (t *task) diff(ctx context.Context) (changes []git.Change, err error) {
 		t.changes, t.changesTo = changes, t.work.Tree
 	}
 	return t.changes, nil
-}
-
-// firstFew bounds a list for a message.
-func firstFew(items []string) []string {
-	const most = 10
-	if len(items) <= most {
-		return items
-	}
-	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
 }
 
 // environment returns the variables that tell a program where it is.

@@ -82,7 +82,7 @@ func (t *task) check(ctx context.Context) error {
 }
 
 func changedPaths(changes []git.Change) string {
-	return strings.Join(firstFew(git.Paths(changes)), ", ")
+	return strings.Join(fault.FirstFew(git.Paths(changes)), ", ")
 }
 
 // obeysRules refuses work that holds conflict markers, breaches a protection or, if so configured, deviates from its files.
@@ -100,7 +100,7 @@ func (t *task) obeysRules(ctx context.Context) error {
 		return err
 	}
 	if len(inside) > 0 {
-		return &refusal{why: "no commit here can hold the changes inside a submodule: " + strings.Join(firstFew(inside), ", "), outsideTree: true}
+		return &refusal{why: "no commit here can hold the changes inside a submodule: " + strings.Join(fault.FirstFew(inside), ", "), outsideTree: true}
 	}
 	changes, err := t.diff(ctx)
 	if err != nil {
@@ -121,7 +121,7 @@ func (t *task) obeysRules(ctx context.Context) error {
 		return err
 	}
 	if len(breaches) > 0 {
-		return &refusal{why: strings.Join(firstFew(breaches), "; "), output: "Undo this; `git show HEAD:PATH` prints a file as it was. Only a phase whose files name the path may change it."}
+		return &refusal{why: strings.Join(fault.FirstFew(breaches), "; "), output: "Undo this; `git show HEAD:PATH` prints a file as it was. Only a phase whose files name the path may change it."}
 	}
 	// A replay may find part of its change in the base already.
 	if job.Config.FileReconciliation != dag.Fail || t.work.Outcome == state.Replayed && len(changes) == 0 {
@@ -132,7 +132,7 @@ func (t *task) obeysRules(ctx context.Context) error {
 		lines = append(lines, d.Path+" was "+d.What)
 	}
 	if len(lines) > 0 {
-		return &refusal{why: strings.Join(firstFew(lines), "; ")}
+		return &refusal{why: strings.Join(fault.FirstFew(lines), "; ")}
 	}
 	return nil
 }
