@@ -92,6 +92,8 @@ func splitCommand(text string) (dag.Command, error) {
 	if text == "" {
 		return command, nil
 	}
+	// The parser drops a carriage return that comes before a newline, even in quotes, so it is given one to spare.
+	text = strings.ReplaceAll(text, "\r\n", "\r\r\n")
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(text), "")
 	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
 		return command, fmt.Errorf("the command cannot be split into words: %s", parseErr.Text)

@@ -81,8 +81,9 @@ func TestSavedFormsAreTheSame(t *testing.T) {
 	files := map[string]string{
 		"phax.cue":  "import \"project.local/lib\"\njobs: lib.jobs\ngateProfiles: default: [{command: \"\"\"\n\tgo vet\n\t\"\"\"}]\n",
 		"lib/l.cue": "package lib\njobs: 7\n",
-		"p.cue":     "name: \"x\"\ncontext: \"\"\"\n\ta\n\tb\n\t\"\"\"\nphases: a: prompt: _ @embed(file=a.md)\n",
-		"a.md":      "one\ntwo\n",
+		"p.cue": "name: \"x\"\ncontext: \"\"\"\n\ta\n\tb\n\t\"\"\"\nphases: a: prompt: _ @embed(file=a.md)\n" +
+			"_a: _ @embed(glob=*.md)\nphases: b: prompt: \"Do \\(_a[\"a.md\"])\"\n",
+		"a.md": "one\ntwo\n",
 	}
 	p, want, err := compileIn(scratch(t, files), "p.cue")
 	if err != nil {
@@ -152,7 +153,7 @@ func TestSplitCommand(t *testing.T) {
 	}
 	// What phax prints for a command reads back as that command.
 	rapid.Check(t, func(t *rapid.T) {
-		args := rapid.SliceOf(rapid.StringMatching(`[ -~\né]{0,8}`)).Draw(t, "args")
+		args := rapid.SliceOf(rapid.StringMatching(`([ -~\r\né]|\r\n|\\){0,8}`)).Draw(t, "args")
 		want := dag.Command{Env: []string{"A=" + rapid.StringMatching(`[ -~]{0,5}`).Draw(t, "value")}, Argv: append([]string{"program"}, args...)}
 		got, err := splitCommand(want.String())
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {

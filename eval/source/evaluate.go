@@ -61,7 +61,7 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 		explain(path, v, err, found)
 	}
 	slices.Sort(m.files)
-	return data, append([]string{path}, m.files...)
+	return data, append([]string{path}, slices.Compact(m.files)...)
 }
 
 // Parse returns the syntax of text, the content of the file at path, or nil after an error.

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/build"
 	"cuelang.org/go/cue/inject/embed"
 	"cuelang.org/go/cue/load"
 	"cuelang.org/go/cue/parser"
@@ -19,12 +21,30 @@ import (
 // build evaluates the file at path, which holds text, with its imports, embeds and tags.
 func (m *module) build(ctx *cue.Context, path, text string, tags []string) (cue.Value, error) {
 	m.overlay[path] = []byte(text)
+	inst := m.load(path, tags)
+	// Which files are embedded is known only now, and CUE would take them as they were saved.
+	if len(m.refused) == 0 && len(m.relined) > 0 {
+		maps.Copy(m.overlay, m.relined)
+		inst = m.load(path, tags)
+	}
+	if len(m.refused) > 0 {
+		return cue.Value{}, m.refused
+	}
+	if inst.Err != nil {
+		return cue.Value{}, inst.Err
+	}
+	// @embed asks for a module, which a file without a package clause is in none of.
+	inst.Module, inst.Root = cmp.Or(inst.Module, moduleName), m.dir
+	return ctx.BuildInstance(inst), nil
+}
+
+func (m *module) load(path string, tags []string) *build.Instance {
 	overlay := map[string]load.Source{}
 	for name, data := range m.overlay {
 		overlay[name] = load.FromBytes(data)
 	}
 	// CUE would take a colon in the repository's own path for a file type.
-	inst := load.Instances([]string{"cue:", "./" + strings.TrimPrefix(path, m.dir+"/")}, &load.Config{
+	return load.Instances([]string{"cue:", "./" + strings.TrimPrefix(path, m.dir+"/")}, &load.Config{
 		Dir:                 m.dir,
 		ModuleRoot:          m.dir,
 		AcceptLegacyModules: true,
@@ -35,15 +55,6 @@ func (m *module) build(ctx *cue.Context, path, text string, tags []string) (cue.
 			return nil, errors.New("phax fetches no CUE modules; keep a copy under cue.mod/pkg")
 		}},
 	})[0]
-	if len(m.refused) > 0 {
-		return cue.Value{}, m.refused
-	}
-	if inst.Err != nil {
-		return cue.Value{}, inst.Err
-	}
-	// @embed asks for a module, which a file without a package clause is in none of.
-	inst.Module, inst.Root = cmp.Or(inst.Module, moduleName), m.dir
-	return ctx.BuildInstance(inst), nil
 }
 
 // parse reads a CUE file, and holds the files that it embeds to the same limits.
@@ -61,7 +72,7 @@ func (m *module) parse(path string, cfg parser.Config) (*ast.File, error) {
 		for _, name := range names {
 			name = filepath.Join(filepath.Dir(path), name)
 			if info, err := os.Stat(name); err == nil && !info.IsDir() {
-				m.read(name)
+				m.embed(name, e.Type != "binary")
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"cuelang.org/go/cue"
@@ -35,11 +36,13 @@ type module struct {
 	// files lists those that were read, and refused says why others were not.
 	files   []string
 	refused diag.List
+	// relined holds, with LF line ends, the embedded files that were saved with CRLF.
+	relined map[string][]byte
 }
 
 // newModule returns the module around file: the nearest folder with a cue.mod, else the repository.
 func newModule(root, file string) *module {
-	m := &module{dir: root, bound: root, overlay: map[string][]byte{}}
+	m := &module{dir: root, bound: root, overlay: map[string][]byte{}, relined: map[string][]byte{}}
 	if !within(root, file) {
 		m.dir, m.bound = filepath.Dir(file), string(filepath.Separator)
 	}
@@ -75,17 +78,38 @@ func within(dir, path string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// read returns the text of a file that is imported or embedded.
+// read returns the text of a file that is imported.
 func (m *module) read(path string) (text string, ok bool) {
 	if data, ok := m.overlay[path]; ok {
 		return string(data), true
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if target, err := filepath.EvalSymlinks(path); err == nil && !within(m.bound, target) {
-		m.refused.Errorf(diag.Pos{File: path}, "the file links to %s, outside the repository", target)
+	if !m.admit(path) {
 		return "", false
 	}
-	m.files = append(m.files, path)
 	return Read(path, &m.refused)
+}
+
+// embed holds a file that CUE will read itself to the limits of an imported one.
+func (m *module) embed(path string, isText bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.admit(path) {
+		return
+	}
+	text, _ := decode(path, &m.refused)
+	if isText && strings.Contains(text, "\r\n") {
+		m.relined[path] = []byte(strings.ReplaceAll(text, "\r\n", "\n"))
+	}
+}
+
+// admit adds a file to those that are read, unless it leads out of bounds. The caller holds mu.
+func (m *module) admit(path string) bool {
+	if target, err := filepath.EvalSymlinks(path); err == nil && !within(m.bound, target) {
+		m.refused.Errorf(diag.Pos{File: path}, "the file links to %s, outside the repository", target)
+		return false
+	}
+	m.files = append(m.files, path)
+	return true
 }

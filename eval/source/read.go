@@ -36,6 +36,12 @@ func Raw(path string) ([]byte, error) {
 
 // Read returns a file's text, with no byte-order mark and with LF line ends.
 func Read(path string, found *diag.List) (text string, ok bool) {
+	text, ok = decode(path, found)
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), ok
+}
+
+// decode returns a file's text, with no byte-order mark.
+func decode(path string, found *diag.List) (text string, ok bool) {
 	data, err := Raw(path)
 	if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -51,7 +57,7 @@ func Read(path string, found *diag.List) (text string, ok bool) {
 		found.Errorf(diag.Pos{File: path}, "the file is not UTF-8 text; save it as UTF-8")
 		return "", false
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), true
+	return string(data), true
 }
 
 // Finish makes findings ready to show.

@@ -1,8 +1,6 @@
 package tree
 
 import (
-	"strings"
-
 	"cuelang.org/go/cue"
 
 	"phax.dev/phax/eval/diag"
@@ -31,8 +29,7 @@ func fromCUE(v cue.Value) (*Node, error) {
 	switch n.kind {
 	case cue.StringKind:
 		text, err := v.String()
-		// An embedded file reaches CUE as it was saved.
-		n.text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+		n.text = text
 		return n, err
 	case cue.StructKind:
 		fields, err := v.Fields()
