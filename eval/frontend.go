@@ -76,8 +76,15 @@ func (p *Project) FreeForm(path string) (text, cache string, ok bool) {
 // extraction is keyed without the front matter, so that approving a plan costs no second call.
 func (p *Project) extraction(text string) string {
 	body := strings.TrimSpace(text[markdown.ReadFront("", text, new(diag.List)).Body:])
-	return filepath.Join(cmp.Or(p.Config.Home, Home(p.Root)), "extracted", fmt.Sprintf("%x.json", sha256.Sum256([]byte(body))))
+	home := p.Config.Home
+	if home == "" {
+		home = Home(p.Root)
+	}
+	return filepath.Join(home, "extracted", fmt.Sprintf("%x.json", sha256.Sum256([]byte(body))))
 }
+
+// textsBeside returns the file in which the TypeScript phax leaves the text of a phax-plan.json's phases.
+func textsBeside(path string) string { return filepath.Join(filepath.Dir(path), "plan.md") }
 
 // fromExtracted turns the data of a phax-plan.json into that of a plan.
 func (c *compiler) fromExtracted(n *tree.Node, files []string) (*tree.Node, []string) {
@@ -93,8 +100,7 @@ func (c *compiler) fromExtracted(n *tree.Node, files []string) (*tree.Node, []st
 		}
 		return n
 	}
-	// The TypeScript phax leaves the text of the phases in plan.md.
-	texts, beside := map[string]*tree.Node{}, filepath.Join(filepath.Dir(files[0]), "plan.md")
+	texts, beside := map[string]*tree.Node{}, textsBeside(files[0])
 	var written *tree.Node
 	if slices.ContainsFunc(n.Get("phases").All(), func(p *tree.Node) bool { return p.Get("prompt") == nil }) {
 		if text, ok := source.Read(beside, new(diag.List)); ok {

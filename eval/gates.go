@@ -15,10 +15,10 @@ const defaultProfile = "default"
 
 // gateProfiles are the project's gates, before a plan chooses among them.
 type gateProfiles struct {
-	root profiles
-	// shared names the profiles that the repository's own file defines.
-	shared     []string
-	workspaces []workspace
+	Root profiles
+	// Shared names the profiles that the repository's own file defines.
+	Shared     []string
+	Workspaces []workspace
 }
 
 type profiles map[string][]dag.Gate
@@ -26,8 +26,8 @@ type profiles map[string][]dag.Gate
 func (p profiles) names() []string { return slices.Sorted(maps.Keys(p)) }
 
 type workspace struct {
-	dir      string
-	profiles profiles
+	Dir      string
+	Profiles profiles
 }
 
 func (c *compiler) gateProfiles(config *tree.Node, shared []string) gateProfiles {
@@ -38,10 +38,10 @@ func (c *compiler) gateProfiles(config *tree.Node, shared []string) gateProfiles
 		}
 		return all
 	}
-	all := gateProfiles{root: read(config), shared: shared}
+	all := gateProfiles{Root: read(config), Shared: shared}
 	for _, n := range config.Get("workspaces").All() {
 		if dir := n.Get("path"); c.inRepo(dir) {
-			all.workspaces = append(all.workspaces, workspace{path.Clean(dir.Text()), read(n)})
+			all.Workspaces = append(all.Workspaces, workspace{path.Clean(dir.Text()), read(n)})
 		}
 	}
 	return all
@@ -49,9 +49,9 @@ func (c *compiler) gateProfiles(config *tree.Node, shared []string) gateProfiles
 
 // choose returns the gates for a plan: its profile's, then each workspace's.
 func (g gateProfiles) choose(plan *tree.Node, c *compiler) []dag.Gate {
-	asked, known := plan.Get("gateProfile"), g.root.names()
-	for _, w := range g.workspaces {
-		known = append(known, w.profiles.names()...)
+	asked, known := plan.Get("gateProfile"), g.Root.names()
+	for _, w := range g.Workspaces {
+		known = append(known, w.Profiles.names()...)
 	}
 	if asked.Valid() && !slices.Contains(known, asked.Text()) {
 		tree.Unknown(asked, "gate profile", unique(known), &c.found)
@@ -70,19 +70,19 @@ func (g gateProfiles) choose(plan *tree.Node, c *compiler) []dag.Gate {
 		return names[0]
 	}
 	// A user's layer has no say in which of the repository's profiles holds, or it could switch gates off.
-	names := g.shared
-	if _, ok := g.root[asked.Text()]; ok || len(names) == 0 {
-		names = g.root.names()
+	names := g.Shared
+	if _, ok := g.Root[asked.Text()]; ok || len(names) == 0 {
+		names = g.Root.names()
 	}
 	name := pick(asked.Text(), names)
-	gates := slices.Clone(g.root[name])
+	gates := slices.Clone(g.Root[name])
 	if asked == nil && name != defaultProfile {
-		gates = append(gates, g.root[defaultProfile]...)
+		gates = append(gates, g.Root[defaultProfile]...)
 	}
-	for _, w := range g.workspaces {
-		for _, gate := range w.profiles[pick(cmp.Or(asked.Text(), name), w.profiles.names())] {
-			if w.dir != "." {
-				gate.Dir = w.dir
+	for _, w := range g.Workspaces {
+		for _, gate := range w.Profiles[pick(cmp.Or(asked.Text(), name), w.Profiles.names())] {
+			if w.Dir != "." {
+				gate.Dir = w.Dir
 			}
 			gates = append(gates, gate)
 		}

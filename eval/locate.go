@@ -58,20 +58,25 @@ func absolute(dir, path string) string {
 
 // Home returns the folder for state, as Open would, even if the configuration has errors.
 func Home(root string) string {
-	var ignored diag.List
 	stateRoot := ""
-	for _, stem := range layerStems(root) {
-		if path := findFile(stem, &ignored); path != "" && mayMoveState(path) {
-			data, _ := source.Evaluate(root, path, nil, &ignored)
-			stateRoot = cmp.Or(data.Get("state", "root").Text(), stateRoot)
-		}
+	for _, path := range homeFiles(root) {
+		data, _ := source.Evaluate(root, path, nil, new(diag.List))
+		stateRoot = cmp.Or(data.Get("state", "root").Text(), stateRoot)
 	}
 	return home(root, stateRoot)
 }
 
-func mayMoveState(path string) bool {
-	text, _ := source.Read(path, new(diag.List))
-	return strings.Contains(text, "state") || strings.Contains(text, "import") || strings.Contains(text, "@embed")
+// homeFiles returns the layers that may set state.root. Most cannot, which spares ls and status evaluating them.
+func homeFiles(root string) []string {
+	if os.Getenv("PHAX_HOME") != "" {
+		return nil
+	}
+	return slices.DeleteFunc(findFiles(layerStems(root)...), func(path string) bool {
+		text, _ := source.Read(path, new(diag.List))
+		// The presets hold only commands and gates.
+		text = strings.Replace(text, `import "phax.dev/presets"`, "", 1)
+		return !strings.Contains(text, "state") && !strings.Contains(text, "import") && !strings.Contains(text, "@embed")
+	})
 }
 
 func home(root, stateRoot string) string {

@@ -20,6 +20,9 @@ type Setting struct {
 
 // Settings returns every value of the configuration, with the layer that it is from.
 func (p *Project) Settings() []Setting {
+	if p.merged == nil {
+		return p.settings
+	}
 	var settings []Setting
 	add := func(key string, n *tree.Node, item bool) {
 		from := n.Pos()

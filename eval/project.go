@@ -22,7 +22,9 @@ type Project struct {
 
 	// merged is the data of all layers, with defaults.
 	merged *tree.Node
-	gates  gateProfiles
+	// settings stand for merged in a project that another process opened.
+	settings []Setting
+	gates    gateProfiles
 }
 
 // Open loads the configuration of the repository at root. An error is a diag.List.

@@ -21,6 +21,7 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/remote"
 	"phax.dev/phax/exec/share"
 )
@@ -43,7 +44,7 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	machine, err := c.machine()
+	machine, err := c.machine(ctx)
 	if err != nil {
 		return err
 	}
@@ -95,16 +96,16 @@ func (c *workerCmd) Run(ctx context.Context) error {
 }
 
 // machine loads the worker's own settings. None comes from the repository, which anyone who can run a plan can write to.
-func (c *workerCmd) machine() (m remote.Machine, err error) {
+func (c *workerCmd) machine(ctx context.Context) (m remote.Machine, err error) {
 	overrides := eval.Overrides{Security: c.Security}
 	if c.Jobs != nil {
 		if overrides.Jobs = *c.Jobs; *c.Jobs < 1 {
 			return m, fault.New(fault.Invalid, "--jobs must be at least 1")
 		}
 	}
-	project, err := eval.Open(filepath.Join(eval.UserDir(), "workers"), overrides)
+	project, err := load.Project(ctx, filepath.Join(eval.UserDir(), "workers"), overrides)
 	if err == nil {
-		m.Routing, err = project.Routing()
+		m.Routing, err = load.Routing(ctx, project.Root)
 	}
 	if err != nil {
 		return m, fault.New(fault.Invalid, "this machine's settings are not valid").Showing(err.Error())

@@ -15,6 +15,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/providers"
 )
 
@@ -54,7 +55,7 @@ func (c agentSetupProvidersCmd) Run(a *app) error {
 	}
 	changes := slices.DeleteFunc(slices.Clone(switches), func(s providerSwitch) bool { return !s.Changed })
 	if c.Write && len(changes) > 0 {
-		if err := writeSwitches(p, path, before, changes); err != nil {
+		if err := a.writeSwitches(p, path, before, changes); err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,7 @@ func (c agentSetupProvidersCmd) Run(a *app) error {
 }
 
 // writeSwitches puts the file back if it no longer loads, as when it computes a field that was set.
-func writeSwitches(p *eval.Project, path string, before []byte, changes []providerSwitch) (err error) {
+func (a *app) writeSwitches(p *eval.Project, path string, before []byte, changes []providerSwitch) (err error) {
 	content := before
 	for _, s := range changes {
 		if content, err = eval.SetField(path, content, []string{"providers", s.Provider, "enabled"}, strconv.FormatBool(s.Enabled)); err != nil {
@@ -86,7 +87,7 @@ func writeSwitches(p *eval.Project, path string, before []byte, changes []provid
 	if err := replaceSettings(path, content); err != nil {
 		return err
 	}
-	if _, err := p.Routing(); err != nil {
+	if _, err := load.Routing(a.ctx, p.Root); err != nil {
 		return errors.Join(fault.New(fault.Invalid, "%s computes the field enabled, so phax cannot set it; edit the file by hand", path), replaceSettings(path, before))
 	}
 	return nil

@@ -19,14 +19,10 @@ type providerCommands struct {
 
 // routedProject loads the configuration and the routing, and prints what is wrong with either.
 func (a *app) routedProject(o eval.Overrides) (*eval.Project, dag.Routing, error) {
-	var routing dag.Routing
 	p, err := a.project(o)
 	if err != nil {
-		return nil, routing, err
+		return nil, dag.Routing{}, err
 	}
-	err = a.bounded("the routing", func() (err error) {
-		routing, err = p.Routing()
-		return err
-	})
-	return p, routing, a.explain(err)
+	routing, err := a.routing(p)
+	return p, routing, err
 }

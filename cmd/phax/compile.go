@@ -103,5 +103,5 @@ func (a *app) compile(intent intent, paths []string, name string, c compileFlags
 	if err != nil {
 		return nil, nil, err
 	}
-	return a.engineFor(opened, project.Config.Home, project.Routing), requests, nil
+	return a.engineFor(opened, project.Config.Home), requests, nil
 }

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"sync"
 
-	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/state"
 )
 
@@ -20,24 +23,30 @@ func (a *app) repo() (*git.Repo, error) {
 	return git.Open(a.ctx, dir)
 }
 
-// engine returns the engine for commands that work on stored runs. It reads the
-// project's config only if it comes to need the routing. The caller must Close it.
+// engine returns the engine for commands that work on stored runs. Of the
+// project's config it needs only state.root. The caller must Close it.
 func (a *app) engine() (*engine.Engine, error) {
 	repo, err := a.repo()
 	if err != nil {
 		return nil, err
 	}
-	return a.engineFor(repo, eval.Home(repo.Root), func() (dag.Routing, error) {
-		project, err := a.project(eval.Overrides{})
-		if err != nil {
-			return dag.Routing{}, err
-		}
-		return project.Routing()
-	}), nil
+	home, err := load.Home(a.ctx, repo.Root)
+	if err != nil {
+		repo.Close()
+		return nil, err
+	}
+	return a.engineFor(repo, home), nil
 }
 
-func (a *app) engineFor(repo *git.Repo, home string, routing func() (dag.Routing, error)) *engine.Engine {
-	e := engine.New(repo, home, routing)
+func (a *app) engineFor(repo *git.Repo, home string) *engine.Engine {
+	e := engine.New(repo, home, func() (dag.Routing, error) {
+		routing, err := load.Routing(a.ctx, repo.Root)
+		// The engine may load the routing and then not need it, so the findings are not printed here.
+		if found, ok := errors.AsType[diag.List](err); ok {
+			err = fault.New(fault.Invalid, "the routing is not valid").Showing(found.Error()).Then("mend that, then phax vet")
+		}
+		return routing, err
+	})
 	var said sync.Map
 	e.Notify = func(message string) {
 		if _, again := said.LoadOrStore(message, true); !again {

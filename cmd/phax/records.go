@@ -22,7 +22,7 @@ func (a *app) withProject(use func(*engine.Engine, *eval.Project) error) error {
 	if err != nil {
 		return err
 	}
-	e := a.engineFor(repo, p.Config.Home, p.Routing)
+	e := a.engineFor(repo, p.Config.Home)
 	defer e.Close()
 	return use(e, p)
 }

@@ -13,6 +13,7 @@ import (
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/share"
 )
 
@@ -33,7 +34,7 @@ func (c *recordsInitCmd) Run(a *app) error {
 			return err
 		}
 		if path := p.ConfigFile(c.Local); want != p.Config.Records {
-			if err := writeRecordSettings(p, path, kind, want); err != nil {
+			if err := a.writeRecordSettings(p, path, kind, want); err != nil {
 				return err
 			}
 			a.printf("Wrote %s\n", diag.Short(path))
@@ -60,7 +61,7 @@ func destinationKind(e *engine.Engine, remote string) (string, error) {
 }
 
 // writeRecordSettings changes the fields that differ, and puts the file back unless they then hold.
-func writeRecordSettings(p *eval.Project, path, kind string, want dag.Records) error {
+func (a *app) writeRecordSettings(p *eval.Project, path, kind string, want dag.Records) error {
 	before, err := os.ReadFile(path)
 	existed := !errors.Is(err, fs.ErrNotExist)
 	if err != nil && existed {
@@ -88,7 +89,7 @@ func writeRecordSettings(p *eval.Project, path, kind string, want dag.Records) e
 	if err := replaceSettings(path, content); err != nil {
 		return err
 	}
-	switch after, err := eval.Open(p.Root, eval.Overrides{}); {
+	switch after, err := load.Project(a.ctx, p.Root, eval.Overrides{}); {
 	case err == nil && after.Config.Records == want && existed:
 		return nil
 	case err == nil && after.Config.Records == want:

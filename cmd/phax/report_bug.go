@@ -18,6 +18,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/store"
 	"phax.dev/phax/providers"
 )
@@ -36,14 +37,14 @@ func (c *reportCmd) bug(a *app) error {
 	}
 	var config dag.Config
 	var routing dag.Routing
-	configErr := a.bounded("the configuration", func() error {
-		project, err := eval.Open(eval.Root("."), eval.Overrides{})
-		if err == nil {
-			config = project.Config
-			routing, err = project.Routing()
-		}
+	project, configErr := load.Project(a.ctx, eval.Root("."), eval.Overrides{})
+	if configErr == nil {
+		config = project.Config
+		routing, configErr = load.Routing(a.ctx, project.Root)
+	}
+	if err := a.ctx.Err(); err != nil {
 		return err
-	})
+	}
 	var files []string
 	path, err := c.save(a, filepath.Join(eval.UserDir(), "bugs", "phax-bug-"+time.Now().Format("20060102-150405")+".tar.gz"), func(w io.Writer) error {
 		b := bundle.New(w, copiedFiles(e, c.Name, config))

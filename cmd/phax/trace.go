@@ -19,6 +19,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/store"
 	"phax.dev/phax/providers/transcript"
 )
@@ -141,18 +142,19 @@ func (c *traceCmd) interactive(a *app) bool {
 func (a *app) traceLibrary(redact []string) (lib library.Library, closeRepo func()) {
 	var opened *git.Repo
 	repo := sync.OnceValues(func() (repo library.Repo, err error) {
-		if opened, err = a.repo(); err == nil {
-			repo = library.Repo{Git: opened, Store: store.New(eval.Home(opened.Root), opened.Common)}
+		if opened, err = a.repo(); err != nil {
+			return repo, err
 		}
-		return repo, err
+		home, err := load.Home(a.ctx, opened.Root)
+		if err != nil {
+			return repo, err
+		}
+		return library.Repo{Git: opened, Store: store.New(home, opened.Common)}, nil
 	})
 	catalog := func() dag.Routing {
 		// Prices are the user's own, so a mistake in this folder's project does not matter.
-		var routing dag.Routing
-		if err := a.bounded("the model catalog", func() (err error) {
-			routing, err = (&eval.Project{Root: eval.UserDir()}).Routing()
-			return err
-		}); err != nil {
+		routing, err := load.Routing(a.ctx, eval.UserDir())
+		if err != nil {
 			a.notef("Costs are unknown, since the model catalog has errors:\n%v", err)
 			return dag.Routing{}
 		}

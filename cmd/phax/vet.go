@@ -10,6 +10,7 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 )
 
 type vetCmd struct {
@@ -56,42 +57,42 @@ func (c *vetCmd) Run(a *app) error {
 }
 
 func (c *vetCmd) vet(a *app, report *vetReport) error {
-	check := func(what string, evaluate func() error) error {
-		err := a.bounded(what, evaluate)
-		if found, ok := errors.AsType[diag.List](err); ok {
-			report.Diagnostics = append(report.Diagnostics, found...)
-			return nil
-		}
+	root := eval.Root(".")
+	p, err := load.Project(a.ctx, root, eval.Overrides{})
+	if err := report.add(err); err != nil {
 		return err
 	}
-	root := eval.Root(".")
 	// With errors in the configuration, plans are still checked, against an empty one.
-	p := &eval.Project{Root: root}
-	err := check("the configuration", func() error {
-		opened, err := eval.Open(root, eval.Overrides{})
-		p = cmp.Or(opened, p)
-		return err
-	})
+	p = cmp.Or(p, &eval.Project{Root: root})
 	paths := slices.Concat(c.Plans, c.Plan)
 	if len(paths) == 0 {
 		paths = filesIn(filepath.Join(root, "plans"), ".cue")
-		err = errors.Join(err, check("the routing", func() error {
-			_, err := p.Routing()
+		_, err := load.Routing(a.ctx, root)
+		if err := report.add(err); err != nil {
 			return err
-		}))
+		}
 	}
 	paths = slices.DeleteFunc(paths, func(path string) bool { return eval.IsConfig(root, path) })
 	for i, tags := range shareTags(paths, c.Tag) {
-		err = errors.Join(err, check(paths[i], func() error {
-			plan, warnings, err := p.Plan(paths[i], tags)
-			if err == nil {
-				report.Plans = append(report.Plans, vetted{paths[i], plan.Name, len(plan.Phases)})
-				report.Diagnostics = append(report.Diagnostics, warnings...)
-			}
+		plan, warnings, err := load.Plan(a.ctx, p, paths[i], tags)
+		if err == nil {
+			report.Plans = append(report.Plans, vetted{paths[i], plan.Name, len(plan.Phases)})
+			report.Diagnostics = append(report.Diagnostics, warnings...)
+		} else if err := report.add(err); err != nil {
 			return err
-		}))
+		}
 	}
-	return err
+	return nil
+}
+
+// add takes the findings in err into the report, and returns any other error.
+func (r *vetReport) add(err error) error {
+	found, ok := errors.AsType[diag.List](err)
+	if !ok {
+		return err
+	}
+	r.Diagnostics = append(r.Diagnostics, found...)
+	return nil
 }
 
 // filesIn returns the files of a folder that have one of the extensions, without editors' hidden ones.

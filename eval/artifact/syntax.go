@@ -95,8 +95,8 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 		if !isLifecycle(name) {
 			continue
 		}
-		value, err := tree.FromCUE(path, cuecontext.New().BuildExpr(f.Value))
-		if _, again := s.fields[name]; again || err != nil {
+		value := literalValue(path, f.Value)
+		if _, again := s.fields[name]; again || value == nil {
 			found.Errorf(tree.Position(f.Pos()), "the lifecycle reads and edits the text, so %s must be written once, as a plain value", name)
 			continue
 		}
@@ -110,6 +110,15 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 		s.fields[name] = field{value, comment, start, end}
 	}
 	return s
+}
+
+// literalValue returns the data that expr spells out, or nil. Anything else is left unevaluated, as it could run away.
+func literalValue(path string, expr ast.Expr) *tree.Node {
+	if !source.Literal(expr) {
+		return nil
+	}
+	value, _ := tree.FromCUE(path, cuecontext.New().BuildExpr(expr))
+	return value
 }
 
 // lineEnd moves offset past a comma and the end of the line, if nothing else is in between.

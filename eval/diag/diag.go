@@ -40,11 +40,12 @@ type Diagnostic struct {
 	Suggestion string `json:"suggestion,omitempty"`
 	// Source is the line at Pos.
 	Source string `json:"source,omitempty"`
+	// Caret is the line that points into Source.
+	Caret string `json:"-"`
 	// Also is the other place involved, as in a conflict.
 	Also Pos `json:"also,omitzero"`
 
 	format string
-	caret  string
 }
 
 // Suggest sets the "did you mean".
@@ -58,7 +59,7 @@ func (d *Diagnostic) String() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "%s: %s: %s", d.Pos, d.Severity, d.Message)
 	if d.Source != "" {
-		fmt.Fprintf(&b, "\n    %s\n    %s", d.Source, d.caret)
+		fmt.Fprintf(&b, "\n    %s\n    %s", d.Source, d.Caret)
 	}
 	if d.Also.File != "" {
 		fmt.Fprintf(&b, "\n    see also %s", d.Also)

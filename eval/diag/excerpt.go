@@ -17,7 +17,7 @@ func (l List) Finish(read func(path string) string) List {
 			lines[d.File] = strings.Split(read(d.File), "\n")
 		}
 		if text := lines[d.File]; d.Line > 0 && d.Line <= len(text) {
-			d.Source, d.caret = excerpt(text[d.Line-1], d.Column-1)
+			d.Source, d.Caret = excerpt(text[d.Line-1], d.Column-1)
 		}
 		d.File, d.Also.File = Short(d.File), Short(d.Also.File)
 	}

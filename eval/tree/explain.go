@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,7 +102,11 @@ func (s *Schema) repair(n *Node) string {
 		if near := dag.Nearest(n.JSON(), s.enum()); near != "" {
 			return near
 		}
-		tries = append(tries, n.text, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)))
+		// Other CUE than JSON could run away.
+		if json.Valid([]byte(n.text)) {
+			tries = append(tries, n.text)
+		}
+		tries = append(tries, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)))
 		if _, err := strconv.Atoi(n.text); err == nil {
 			tries = append(tries, Quote(n.text+"m"))
 		}

@@ -1,0 +1,66 @@
+package load
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"runtime/metrics"
+	"syscall"
+	"time"
+)
+
+// Limits are what one evaluation may take.
+type Limits struct {
+	Time time.Duration
+	// Memory is in bytes.
+	Memory uint64
+}
+
+// DefaultLimits leave room to refuse within 15 s and 2 GB.
+var DefaultLimits = Limits{Time: 12 * time.Second, Memory: 1 << 30}
+
+// Watch returns nil once done is closed, or else why to give up on this process's work.
+// CUE cannot be cancelled, so the process must then end. One huge allocation can hold Watch up.
+func (l Limits) Watch(ctx context.Context, done <-chan struct{}) error {
+	tick, deadline := time.Tick(20*time.Millisecond), time.After(l.Time)
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-deadline:
+			return l.overTime()
+		case <-tick:
+			if memoryInUse() > l.Memory {
+				return l.overMemory()
+			}
+		}
+	}
+}
+
+// enforce has the system refuse this process any memory far over the limit, which Watch would see too late.
+func (l Limits) enforce() {
+	// Garbage is collected before it can count.
+	debug.SetMemoryLimit(int64(l.Memory / 10 * 9))
+	// The system counts what the runtime has mapped and does not use, too.
+	most := l.Memory + 1<<30
+	// It fails under a lower limit, which will do, and on macOS, where the time limit remains.
+	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: most, Max: most})
+}
+
+func (l Limits) overTime() error { return overLimit(l.Time.String()) }
+
+func (l Limits) overMemory() error {
+	return overLimit(fmt.Sprintf("%g GB of memory", float64(l.Memory)/(1<<30)))
+}
+
+func overLimit(limit string) error {
+	return fmt.Errorf("takes over the limit of %s to evaluate; look for a runaway expression, or split it", limit)
+}
+
+func memoryInUse() uint64 {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64() + samples[1].Value.Uint64()
+}
