@@ -89,7 +89,6 @@ func textsBeside(path string) string { return filepath.Join(filepath.Dir(path), 
 // fromExtracted turns the data of a phax-plan.json into that of a plan.
 func (c *compiler) fromExtracted(n *tree.Node, files []string) (*tree.Node, []string) {
 	schema, before := source.Schema("plan.cue", "#ExtractedPlan"), len(c.found)
-	schema.Check(n, "the plan", &c.found)
 	schema.Complete(n, "the plan", &c.found)
 	if len(c.found) > before {
 		return nil, nil

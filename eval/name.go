@@ -9,6 +9,6 @@ import (
 // CheckName holds a run's name from the command line to the rule for a plan's. An error is a diag.List.
 func CheckName(name string) error {
 	var found diag.List
-	source.Schema("plan.cue", "#Plan").Field("name").Check(tree.String(diag.Pos{File: "command line"}, name), "the run's name", &found)
+	source.Schema("plan.cue", "#Plan").Field("name").Complete(tree.String(diag.Pos{File: "command line"}, name), "the run's name", &found)
 	return source.Err(found)
 }

@@ -33,9 +33,7 @@ func (c *compiler) plan(n *tree.Node, p *Project) *dag.Plan {
 		c.found.Errorf(phases.KeyPos(), "the plan has %d phases, over the limit of %d", len(phases.All()), maxPhases)
 		return nil
 	}
-	schema := source.Schema("plan.cue", "#Plan")
-	schema.Check(n, "the plan", &c.found)
-	schema.Complete(n, "the plan", &c.found)
+	c.judge(n)
 	plan := &dag.Plan{
 		Name:             n.Get("name").Text(),
 		Title:            n.Get("title").Text(),
@@ -64,18 +62,34 @@ func (c *compiler) plan(n *tree.Node, p *Project) *dag.Plan {
 	return plan
 }
 
-func (c *compiler) phase(n, plan *tree.Node, agent dag.Agent) dag.Phase {
-	prompt, run := n.Get("prompt"), n.Get("run")
-	if prompt.Valid() && run.Valid() {
-		c.found.Errorf(run.KeyPos(), "phase %s has both prompt and run; an agent does it or a command does", n.Key)
-	} else if prompt == nil && run == nil && n.Valid() {
-		c.found.Errorf(n.KeyPos(), "phase %s needs a prompt for an agent, or a command to run", n.Key)
+// judge has CUE check and complete a plan. CUE takes up to 100 kB for a phase, so it is shown
+// a large plan with some of its phases at a time. No rule of the schema may concern two phases.
+func (c *compiler) judge(plan *tree.Node) {
+	const phasesAtOnce = 100
+	schema := source.PlanSchema()
+	plan.Get("phases").InBatches(phasesAtOnce, func() {
+		schema.CompleteWith(plan, "the plan", &c.found, func() { c.explainPromptOrRun(plan) })
+	})
+}
+
+// explainPromptOrRun words the schema's rule that a phase has one of the two.
+func (c *compiler) explainPromptOrRun(plan *tree.Node) {
+	for _, n := range plan.Get("phases").All() {
+		prompt, run := n.Get("prompt"), n.Get("run")
+		if prompt.Valid() && run.Valid() {
+			c.found.Errorf(run.KeyPos(), "phase %s has both prompt and run; an agent does it or a command does", n.Key)
+		} else if prompt == nil && run == nil && n.Valid() {
+			c.found.Errorf(n.KeyPos(), "phase %s needs a prompt for an agent, or a command to run", n.Key)
+		}
 	}
+}
+
+func (c *compiler) phase(n, plan *tree.Node, agent dag.Agent) dag.Phase {
 	phase := dag.Phase{
 		ID:     n.Key,
 		Title:  n.Get("title").Text(),
-		Prompt: prompt.Text(),
-		Run:    c.command(run),
+		Prompt: n.Get("prompt").Text(),
+		Run:    c.command(n.Get("run")),
 		Needs:  unique(n.Get("needs").Texts()),
 		Files: dag.Files{
 			Create:   c.paths(n.Get("files", "create")),

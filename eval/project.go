@@ -42,14 +42,14 @@ func Open(root string, o Overrides) (*Project, error) {
 		if layer == nil {
 			continue
 		}
-		schema.Check(layer, "the configuration", &c.found)
+		schema.CheckLayer(p.merged, layer, "the configuration", &c.found)
 		if i == 0 {
 			shared = layer.Get("gateProfiles").Keys()
 		}
 		p.merged, files = schema.Merge(p.merged, layer), append(files, parts...)
 	}
 	flags := o.layer()
-	schema.Check(flags, "the flags", &c.found)
+	schema.CheckLayer(p.merged, flags, "the flags", &c.found)
 	p.merged = schema.Merge(p.merged, flags)
 	schema.Complete(p.merged, "the configuration", &c.found)
 

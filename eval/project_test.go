@@ -118,6 +118,24 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestEveryPhaseOfALargePlanIsJudged(t *testing.T) {
+	const large = `import "list"
+		name: "x"
+		for i in list.Range(0, 250, 1) {phases: "p\(i)": {prompt: "x", gates: [{command: "g"}]}}
+		`
+	root := scratch(t, map[string]string{"good.cue": large, "bad.cue": large + `phases: p249: run: "true"`})
+	_, plan, err := compileIn(root, "good.cue")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if last := plan.Phases[249]; len(plan.Phases) != 250 || last.Model != "sonnet" || last.Gates[0].Firing != dag.EveryPhase {
+		t.Errorf("the last of %d phases is %+v", len(plan.Phases), last)
+	}
+	if _, _, err := compileIn(root, "bad.cue"); err == nil || !strings.Contains(err.Error(), "p249 has both") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func TestHomeSurvivesBrokenConfig(t *testing.T) {
 	root := scratch(t, map[string]string{"phax.json": `{"state": {"root": "state"}, "jobs": "many"}`, "phax.local.cue": "state: {"})
 	if got := Home(root); got != filepath.Join(root, "home") {

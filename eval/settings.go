@@ -20,7 +20,7 @@ func loadSettings[T any](p *Project, s settings, schemas *tree.Schema, values *t
 	c, schema, merged := newCompiler(), schemas.Field(s.field), values.Get(s.field)
 	if path := findFile(filepath.Join(UserDir(), s.file), &c.found); path != "" {
 		if layer, _ := source.Evaluate(p.Root, path, nil, &c.found); layer != nil {
-			schema.Check(layer, "the file", &c.found)
+			schema.CheckLayer(merged, layer, "the file", &c.found)
 			merged = schema.Merge(merged, layer)
 		}
 	}

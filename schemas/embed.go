@@ -5,5 +5,5 @@ import "embed"
 
 // Files are the schemas. Each may use the definitions in common.cue.
 //
-//go:embed *.cue
+//go:embed *.cue rules/*.cue
 var Files embed.FS

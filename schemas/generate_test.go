@@ -24,8 +24,10 @@ import (
 func parse(t *testing.T) *ast.File {
 	names, err := fs.Glob(schemas.Files, "*.cue")
 	check(t, err)
+	rules, err := fs.Glob(schemas.Files, "rules/*.cue")
+	check(t, err)
 	all := &ast.File{}
-	for _, name := range names {
+	for _, name := range append(names, rules...) {
 		text, err := schemas.Files.ReadFile(name)
 		check(t, err)
 		file, err := parser.ParseFile(name, text, parser.ParseComments)

@@ -28,7 +28,11 @@ package schemas
 #Status: "Draft" | "Approved" | "Stale" | "Abandoned" | "Completed"
 
 // A phase has either prompt or run.
-#Phase: {
+#Phase: #PhaseFields
+
+// The matchN in rules/plan.cue would leave a plain struct open to any field, but not another definition.
+
+#PhaseFields: {
 	title?: string
 	// What an agent is to do.
 	prompt?: #Text

@@ -84,7 +84,7 @@ func parse(path, text string) (*File, error) {
 		f.syntax = cueSyntax(path, text, &found)
 	}
 	if status := f.syntax.fields["status"].value; status != nil {
-		source.Schema("plan.cue", "#Status").Check(status, "status", &found)
+		source.Schema("plan.cue", "#Status").Complete(status, "status", &found)
 		f.Status = Status(status.Text())
 	}
 	f.Spec = f.syntax.fields["sourceSpec"].value.Text()

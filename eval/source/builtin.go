@@ -19,6 +19,12 @@ func Schema(file, definition string) *tree.Schema {
 	return tree.NewSchema(compile(schemas.Files, "common.cue", file).LookupPath(cue.ParsePath(definition)))
 }
 
+// PlanSchema returns the definition of a finished plan.
+func PlanSchema() *tree.Schema {
+	definitions := compile(schemas.Files, "common.cue", "plan.cue", "rules/plan.cue")
+	return tree.NewSchema(definitions.LookupPath(cue.ParsePath("#Plan")))
+}
+
 // Values returns the data of files that ship with phax, evaluated together.
 func Values(files ...string) *tree.Node {
 	n, err := tree.FromCUE("", compile(values.Files, files...))

@@ -1,7 +1,11 @@
 package tree
 
 import (
+	"strings"
+
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/token"
 
 	"phax.dev/phax/eval/diag"
 )
@@ -61,4 +65,35 @@ func (n *Node) collect(it *cue.Iterator) error {
 		n.children = append(n.children, child)
 	}
 	return nil
+}
+
+// syntax returns the node as CUE. One that was refused stands for any value.
+func (n *Node) syntax() ast.Expr {
+	switch n.kind {
+	case cue.StructKind:
+		fields := &ast.StructLit{}
+		for _, child := range n.children {
+			fields.Elts = append(fields.Elts, &ast.Field{Label: ast.NewString(child.Key), Value: child.syntax()})
+		}
+		return fields
+	case cue.ListKind:
+		items := &ast.ListLit{}
+		for _, child := range n.children {
+			items.Elts = append(items.Elts, child.syntax())
+		}
+		return items
+	case cue.StringKind:
+		return ast.NewString(n.text)
+	case cue.BytesKind:
+		return ast.NewLit(token.STRING, "'"+strings.Trim(n.text, `"`)+"'")
+	case cue.IntKind:
+		return ast.NewLit(token.INT, n.text)
+	case cue.FloatKind:
+		return ast.NewLit(token.FLOAT, n.text)
+	case cue.BoolKind:
+		return ast.NewBool(n.Bool())
+	case cue.NullKind:
+		return ast.NewNull()
+	}
+	return ast.NewIdent("_")
 }

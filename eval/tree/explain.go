@@ -9,6 +9,7 @@ import (
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/errors"
 	"golang.org/x/text/unicode/norm"
 
 	"phax.dev/phax/eval/dag"
@@ -23,10 +24,16 @@ var kindNames = []struct {
 	{cue.BoolKind, "true or false"}, {cue.ListKind, "a list"}, {cue.StructKind, "a struct"},
 }
 
-// reject reports that the schema does not accept n, which messages call name.
+// reject reports that the schema does not accept n, which messages call name, and empties it.
 func (s *Schema) reject(n *Node, name string, found *diag.List) {
+	defer n.refuse()
 	if s.wanted == "" {
 		s.wanted = s.want()
+	}
+	// To name only a type would not say what is wrong with a value of that type.
+	if s.wanted == s.typeName() && s.kind()&n.kind != 0 {
+		found.Errorf(n.Pos(), "%s: %s", name, reason(errors.Errors(s.unify(n).Validate())[0]))
+		return
 	}
 	d := found.Errorf(n.Pos(), "%s must be %s, not %s", name, s.wanted, describe(n))
 	if !found.Long() {
@@ -44,8 +51,12 @@ func (s *Schema) want() string {
 	} else if len(values) == 1 {
 		return values[0]
 	}
+	return s.typeName()
+}
+
+func (s *Schema) typeName() string {
 	for _, k := range kindNames {
-		if s.value.IncompleteKind()&k.kind != 0 {
+		if s.kind()&k.kind != 0 {
 			return k.name
 		}
 	}
@@ -147,7 +158,7 @@ func (s *Schema) nearestField(key string) string {
 		return near
 	}
 	for _, field := range s.fields {
-		if field.open(); slices.ContainsFunc(field.fields, func(f *Schema) bool { return f.key == key }) {
+		if slices.ContainsFunc(field.open().fields, func(f *Schema) bool { return f.key == key }) {
 			return field.key + ": " + key
 		}
 	}

@@ -1,5 +1,5 @@
-// Package tree holds the data of a file with the position of every value, and checks
-// it against a CUE schema. Every front end ends here, so all share one schema.
+// Package tree holds the data of a file with the position of every value, has CUE
+// judge it, and words what is wrong. Every front end ends here, so all share one schema.
 package tree
 
 import (
@@ -16,7 +16,7 @@ import (
 )
 
 // Node is a concrete value. A nil Node is an absent one, and reads as empty.
-// So does one that Check refused, which lets later checks go on without echoing its error.
+// So does one that a schema refused, which lets later checks go on without echoing its error.
 type Node struct {
 	// Key is the node's label in its struct.
 	Key  string
@@ -77,6 +77,21 @@ func (n *Node) All() []*Node {
 	return n.children
 }
 
+// InBatches calls f once for each batch of a struct's fields, during which the struct has only those.
+// For any other node it calls f once.
+func (n *Node) InBatches(size int, f func()) {
+	if !n.IsStruct() || len(n.children) <= size {
+		f()
+		return
+	}
+	all := n.children
+	for batch := range slices.Chunk(all, size) {
+		n.children = batch
+		f()
+	}
+	n.children = all
+}
+
 // Keys returns a struct's labels.
 func (n *Node) Keys() []string {
 	var keys []string
@@ -94,6 +109,10 @@ func (n *Node) IsList() bool { return n != nil && n.kind == cue.ListKind }
 
 // IsStruct reports whether the node is a struct.
 func (n *Node) IsStruct() bool { return n != nil && n.kind == cue.StructKind }
+
+func (n *Node) isScalar() bool { return !n.IsList() && !n.IsStruct() }
+
+func (n *Node) refuse() { n.kind, n.text, n.children = cue.BottomKind, "", nil }
 
 // Text returns a scalar as text.
 func (n *Node) Text() string {
@@ -155,7 +174,7 @@ func (n *Node) appendJSON(b []byte) []byte {
 		return append(b, "null"...)
 	case n.kind == cue.StringKind:
 		return append(b, Quote(n.text)...)
-	case !n.IsList() && !n.IsStruct():
+	case n.isScalar():
 		return append(b, n.text...)
 	}
 	brackets := "[]"
@@ -186,3 +205,12 @@ func Quote(text string) string {
 
 // Decode fills target from a checked node.
 func Decode[T any](n *Node, target *T) error { return json.Unmarshal(n.appendJSON(nil), target) }
+
+// Place sets the position of n and of all that it holds.
+func (n *Node) Place(pos diag.Pos) {
+	// The value would keep all of its evaluation in memory.
+	n.pos, n.value = pos, cue.Value{}
+	for _, child := range n.children {
+		child.Place(pos)
+	}
+}

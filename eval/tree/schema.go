@@ -4,13 +4,10 @@ import (
 	"slices"
 
 	"cuelang.org/go/cue"
-	"cuelang.org/go/cue/cuecontext"
 )
 
-// Schema is a CUE definition, taken apart on demand. Checking data part by part, and
-// not by one unification, gives one error for one slip and evaluates each part of the
-// definition once, however many phases use it. So a definition has to be structural:
-// no field's constraint may depend on another field.
+// Schema is a CUE definition. CUE judges data against the whole of it. It is taken
+// apart, on demand, only to merge layers and to find the words for an error.
 type Schema struct {
 	value cue.Value
 	// key is the label and presence the mark (?, ! or none) of the field that this describes.
@@ -23,29 +20,58 @@ type Schema struct {
 	fields   []*Schema
 	patterns []*Schema
 	item     *Schema
-	wanted   string
-	verdicts map[string]bool
+	// undecided says that a struct's fields are not known yet, as when it has several forms.
+	undecided bool
+	wanted    string
+	verdicts  map[string]bool
 }
 
 // NewSchema returns the schema for a definition.
 func NewSchema(definition cue.Value) *Schema { return &Schema{value: definition} }
 
-func (s *Schema) open() {
+// open takes the schema apart, once, and returns it.
+func (s *Schema) open() *Schema {
 	if s.opened {
-		return
+		return s
 	}
 	s.opened = true
+	var structs, items []cue.Value
 	for _, v := range s.choices() {
-		switch v.IncompleteKind() {
+		switch kindOf(v) {
 		case cue.ListKind:
-			if item := v.LookupPath(cue.MakePath(cue.AnyIndex)); item.Exists() {
-				s.item = NewSchema(item)
+			if item := v.LookupPath(cue.MakePath(cue.AnyIndex)); item.Exists() && !startsFixed(v) {
+				items = append(items, item)
 			}
 		case cue.StructKind:
-			s.openStruct(v)
+			structs = append(structs, v)
 		}
 	}
+	if len(items) == 1 {
+		s.item = NewSchema(items[0])
+	}
+	if len(structs) == 1 {
+		s.openStruct(structs[0])
+	}
+	s.undecided = len(s.fields)+len(s.patterns) == 0
+	return s
 }
+
+func (s *Schema) kind() cue.Kind { return kindOf(s.value) }
+
+// kindOf returns the kinds that v may allow. CUE gives none for a constraint that waits for data.
+func kindOf(v cue.Value) cue.Kind {
+	if kind := v.IncompleteKind(); kind != cue.BottomKind {
+		return kind
+	}
+	fields, err := v.Fields(cue.Optional(true))
+	if err == nil && fields.Next() && fields.Selector().IsString() {
+		return cue.StructKind
+	}
+	return cue.TopKind
+}
+
+// startsFixed reports whether a list's first items have constraints of their own, as in [string, ...int].
+func startsFixed(list cue.Value) bool { return list.LookupPath(cue.MakePath(cue.Index(0))).Exists() }
 
 func (s *Schema) openStruct(v cue.Value) {
 	fields, err := v.Fields(cue.Optional(true), cue.Patterns(true))
@@ -88,34 +114,11 @@ func (s *Schema) Field(key string) *Schema {
 		return s.fields[i]
 	}
 	for _, pattern := range s.patterns {
-		if pattern.label.accepts(&Node{kind: cue.StringKind, text: key}) {
+		if pattern.label.allows(&Node{kind: cue.StringKind, text: key}) {
 			return pattern
 		}
 	}
 	return nil
-}
-
-// accepts asks CUE whether n is an instance of the schema.
-func (s *Schema) accepts(n *Node) bool {
-	key := n.text
-	if n.kind != cue.StringKind {
-		key = "\x00" + n.JSON()
-	}
-	verdict, ok := s.verdicts[key]
-	if !ok {
-		var v cue.Value
-		if n.kind == cue.StringKind {
-			v = s.value.FillPath(cue.Path{}, n.text)
-		} else {
-			v = s.value.Unify(cuecontext.New().CompileString(n.JSON()))
-		}
-		verdict = v.Validate(cue.Concrete(true)) == nil
-		if s.verdicts == nil {
-			s.verdicts = map[string]bool{}
-		}
-		s.verdicts[key] = verdict
-	}
-	return verdict
 }
 
 // attribute returns the argument of the field's attribute, or of the definition's that it refers to.
