@@ -25,7 +25,8 @@ package schemas
 	#Address
 	type!: "RunResumed"
 	data!: {
-		jobs?:     #Jobs
+		// resume --jobs has no upper bound.
+		jobs?:     int & >=1
 		security?: #CompiledSecurity
 		executor?: string
 		providerPriority?: [...string]

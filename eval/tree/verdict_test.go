@@ -150,3 +150,38 @@ func TestEveryStructOfAPlanIsClosed(t *testing.T) {
 		}
 	}
 }
+
+// The search must cope with any slip in the real schemas, and find only what CUE refuses.
+func TestSlipsInPlansAndConfig(t *testing.T) {
+	values := []string{
+		`"high"`, `"10m"`, `"0s"`, `""`, `"-x"`, `"open"`, `"a\nb"`, `0`, `3`, `1.5`, `true`, `null`, `'x'`, `[]`, `["a"]`, `[1]`,
+		`{}`, `{model: "opus"}`, `[{command: "a"}]`, `[{command: ["a"], firing: "never"}]`, `[{}]`, `[["a"], "b"]`, `[{path: "a"}]`,
+	}
+	for _, c := range []struct {
+		schema *tree.Schema
+		rest   string
+		places []string
+	}{
+		{source.PlanSchema(), `name: "x", phases: a: title: "t"`, []string{
+			"sourceSpec", "status", "nope", `phases: "a b"`, "phases: b", "phases: a: effort", "phases: a: timeout",
+			"phases: a: run", "phases: a: gates", "phases: a: needs", "phases: a: budgetUSD", "phases: a: escalate",
+			"phases: a: files: edit", "phases: a: commit: subject",
+		}},
+		{source.Schema("config.cue", "#Config"), `name: "x"`, []string{
+			"jobs", "version", "workspaces", "commands: setup", "gateProfiles: x", "agent: maxWait", "publish: remote",
+			"records: destination", "security: profiles: x", "security: profiles: x: network: profile", "security: passEnv",
+		}},
+	} {
+		for _, place := range c.places {
+			for _, value := range values {
+				var found diag.List
+				c.schema.Complete(data(t, c.rest+", "+place+": "+value), "the file", &found)
+				for _, d := range found {
+					if d.Line != 1 || strings.Contains(d.Message, "conflicting values") || strings.Contains(d.Message, "none of the forms") {
+						t.Errorf("%s: %s has no place, or no words of phax's: %v", place, value, d)
+					}
+				}
+			}
+		}
+	}
+}

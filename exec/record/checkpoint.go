@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/store"
@@ -90,7 +91,7 @@ func LoadCheckpoint(repo *git.Repo, ref string) (*Checkpoint, error) {
 	}
 	c := &Checkpoint{ID: commit.ID}
 	_, body, _ := strings.Cut(commit.Message, "\n\n")
-	if err := decode(ref, []byte(body), c, &c.Version); err != nil {
+	if err := decode(ref, []byte(body), stored.Checkpoint, c, &c.Version); err != nil {
 		return nil, err
 	}
 	if c.Tree != commit.Tree {

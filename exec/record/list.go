@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/git"
 )
 
@@ -77,7 +78,8 @@ func (s sound) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
 				continue
 			}
 			r := Record{ID: id}
-			if out = rest[size+1:]; decode("", []byte(rest[:size]), &r, &r.Version) == nil && r.WorkID != "" && !strings.Contains(string(r.Commit), "\n") {
+			out = rest[size+1:]
+			if decode("", []byte(rest[:size]), stored.Record, &r, &r.Version) == nil && r.WorkID != "" {
 				records, trees = append(records, r), append(trees, string(r.Commit)+"^{commit}^{tree}")
 			}
 		}

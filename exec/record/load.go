@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"iter"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 )
@@ -41,7 +42,7 @@ func Load(repo *git.Repo, rev string) (*Record, error) {
 		return nil, damaged(rev, "its "+FileName+" cannot be read")
 	}
 	r := &Record{ID: holder.ID}
-	if err := decode(rev, file.Data, r, &r.Version); err != nil {
+	if err := decode(rev, file.Data, stored.Record, r, &r.Version); err != nil {
 		return nil, err
 	}
 	if c, err := repo.ReadCommit(string(r.Commit)); err != nil || c.ID == "" || c.Tree != r.Tree || r.WorkID == "" {
@@ -50,7 +51,8 @@ func Load(repo *git.Repo, rev string) (*Record, error) {
 	return r, nil
 }
 
-func decode[T any](rev string, text []byte, into *T, version *int) error {
+// decode fills into, whose field version is, from a text that keeps to its format.
+func decode[T any](rev string, text []byte, format *stored.Format, into *T, version *int) error {
 	err := json.Unmarshal(text, into)
 	switch {
 	case *version > Version:
@@ -59,6 +61,9 @@ func decode[T any](rev string, text []byte, into *T, version *int) error {
 		return damaged(rev, err.Error())
 	case *version < 1:
 		return damaged(rev, "it has no format version")
+	}
+	if err := format.Check(text); err != nil {
+		return damaged(rev, err.Error())
 	}
 	return nil
 }

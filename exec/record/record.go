@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
@@ -144,6 +145,9 @@ func (r *Record) Write(repo *git.Repo, replaced *Record) error {
 	text, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
 		return err
+	}
+	if err := stored.Record.Check(text); err != nil {
+		return fmt.Errorf("the record of %s breaks its schema: %w", r.Node, err)
 	}
 	blob, err := repo.WriteBlob(bytes.NewReader(append(text, '\n')))
 	if err != nil {

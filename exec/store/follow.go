@@ -89,8 +89,8 @@ func (f *Follower) read() error {
 		} else if err != nil {
 			return err
 		}
-		var e entry
-		if err := json.Unmarshal(line, &e); err != nil || e.Signal.Event == nil {
+		e, err := readEntry(line)
+		if err != nil {
 			return fault.New(fault.Damaged, "the journal of %s cannot be read", f.name)
 		}
 		t := state.Reduce(f.Run, e.Signal)

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"time"
@@ -38,8 +37,7 @@ func (j *Journal) Collect(dispatch func(state.Signal) error) error {
 		if err != nil {
 			return err
 		}
-		var e entry
-		if json.Unmarshal(text, &e) == nil {
+		if e, err := readEntry(text); err == nil {
 			switch e.Signal.Event.(type) {
 			case state.Approved, state.Answered:
 				if err := dispatch(e.Signal); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/telemetry"
 )
@@ -116,6 +117,10 @@ func (j *Journal) append(sig state.Signal, t state.Transition) (err error) {
 	line, err := json.Marshal(entry{Version, j.end.lines + 1, sig})
 	if err != nil {
 		return err
+	}
+	// One such line would make the whole run unreadable.
+	if err := stored.JournalEntry.Check(line); err != nil {
+		return fmt.Errorf("the event %s breaks its schema: %w", state.Name(sig.Event), err)
 	}
 	n, err := j.file.WriteAt(append(line, '\n'), j.end.bytes)
 	if err != nil {

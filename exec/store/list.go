@@ -9,6 +9,7 @@ import (
 
 	"github.com/sourcegraph/conc/iter"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/state"
 )
 
@@ -52,7 +53,7 @@ func (s Store) List(archived bool) []Summary {
 func readSummary(dir string) (summary Summary, current bool) {
 	path := filepath.Join(dir, runStatusName)
 	text, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(text, &summary) != nil {
+	if err != nil || json.Unmarshal(text, &summary) != nil || stored.RunStatus.Check(text) != nil {
 		return Summary{}, false
 	}
 	status, statusErr := os.Stat(path)

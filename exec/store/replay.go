@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/state"
 )
@@ -17,6 +18,15 @@ type entry struct {
 	// Seq counts from 1, so that a lost line is noticed.
 	Seq    int          `json:"seq"`
 	Signal state.Signal `json:"signal"`
+}
+
+// readEntry decodes a line and holds it to its schema. After an error, Version is set if it could be read.
+func readEntry(line []byte) (entry, error) {
+	var e entry
+	if err := json.Unmarshal(line, &e); err != nil {
+		return e, err
+	}
+	return e, stored.JournalEntry.Check(line)
 }
 
 // position is where a journal's whole lines end.
@@ -42,14 +52,13 @@ func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 		end.lines++
 		end.bytes += int64(len(line))
-		var e entry
-		err := json.Unmarshal(line, &e)
+		e, err := readEntry(line)
 		switch {
 		case e.Version > Version:
 			return nil, end, fault.New(fault.Damaged, "the journal %s has format %d, from a newer phax", path, e.Version).Then("upgrade phax")
 		case err != nil:
 			return nil, end, damaged("line %d: %v", end.lines, err)
-		case e.Version < 1 || e.Seq != end.lines || e.Signal.Event == nil:
+		case e.Seq != end.lines:
 			return nil, end, damaged("line %d is out of sequence", end.lines)
 		}
 		t := state.Reduce(run, e.Signal)
