@@ -128,7 +128,8 @@ func TestEveryPhaseOfALargePlanIsJudged(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if last := plan.Phases[249]; len(plan.Phases) != 250 || last.Model != "sonnet" || last.Gates[0].Firing != dag.EveryPhase {
+	last := plan.Phases[249]
+	if len(plan.Phases) != 250 || last.Model != "sonnet" || last.Gates[0].Firing != dag.EveryPhase {
 		t.Errorf("the last of %d phases is %+v", len(plan.Phases), last)
 	}
 	if _, _, err := compileIn(root, "bad.cue"); err == nil || !strings.Contains(err.Error(), "p249 has both") {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"syscall"
 
-	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
@@ -19,7 +18,7 @@ import (
 
 // join hands the terminal to an agent's CLI in dir, with first as the person's first message, if set.
 func (a *app) join(root string, s review.Session, dir, first string) error {
-	_, routing, err := a.routedProject(eval.Overrides{})
+	routing, err := a.routing(bareProject())
 	if err != nil {
 		return err
 	}

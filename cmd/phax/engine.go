@@ -43,7 +43,8 @@ func (a *app) engineFor(repo *git.Repo, home string) *engine.Engine {
 		routing, err := load.Routing(a.ctx, repo.Root)
 		// The engine may load the routing and then not need it, so the findings are not printed here.
 		if found, ok := errors.AsType[diag.List](err); ok {
-			err = fault.New(fault.Invalid, "the routing is not valid").Showing(found.Error()).Then("mend that, then phax vet")
+			err = fault.New(fault.Invalid, "the routing is not valid").Showing(found.Error()).
+				Then("mend that, then phax vet")
 		}
 		return routing, err
 	})

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/state"
@@ -17,15 +18,16 @@ func (c *resumeCmd) Run(a *app) error {
 		Jobs: orZero(c.Jobs), Executor: dag.ExecutorKind(c.Executor), Priority: c.ProviderPriority,
 		BudgetUSD: orZero(c.Budget), DropReview: c.DropReview,
 	}
-	// Only the project's config can say what these flags' values mean.
-	if c.Security != "" || c.Executor != "" {
+	if err := eval.CheckExecutor(c.Executor); err != nil {
+		return a.explain(err)
+	}
+	// Only the project's config can say what a profile's name means.
+	if c.Security != "" {
 		project, err := a.project(c.overrides())
 		if err != nil {
 			return err
 		}
-		if c.Security != "" {
-			with.Security = &project.Config.Security
-		}
+		with.Security = &project.Config.Security
 	}
 	e, err := a.engine()
 	if err != nil {

@@ -28,8 +28,9 @@ func samples(t *testing.T) map[*Format][][]byte {
 		}
 		return texts
 	}
+	journals := read("../../testdata/stored/v1/runs/*/journal.jsonl")
 	return map[*Format][][]byte{
-		JournalEntry: slices.Collect(bytes.Lines(slices.Concat(read("../../testdata/stored/v1/runs/*/journal.jsonl")...))),
+		JournalEntry: slices.Collect(bytes.Lines(slices.Concat(journals...))),
 		RunStatus:    read("testdata/run-status.json"),
 		Record:       read("testdata/record.json"),
 		Checkpoint:   read("testdata/checkpoint.json"),
@@ -66,8 +67,8 @@ func fieldsOf(v *fastjson.Value) []field {
 
 func TestTheScreenPassesNothingThatCUERefuses(t *testing.T) {
 	values := rapid.SampledFrom([]string{
-		`null`, `true`, `0`, `1`, `-7`, `2000`, `0.5`, `1.0`, `""`, `"ran"`, `"a..b"`, `"1m"`, `"Approved"`, `"NodeFailed"`,
-		`[]`, `["a"]`, `[{}]`, `[null]`, `{}`, `{"a": 1}`,
+		`null`, `true`, `0`, `1`, `-7`, `2000`, `0.5`, `1.0`, `""`, `"ran"`, `"a..b"`, `"1m"`,
+		`"Approved"`, `"NodeFailed"`, `[]`, `["a"]`, `[{}]`, `[null]`, `{}`, `{"a": 1}`,
 	})
 	for format, texts := range samples(t) {
 		rapid.Check(t, func(t *rapid.T) {

@@ -117,7 +117,8 @@ func (s *Schema) repair(n *Node) string {
 		if json.Valid([]byte(n.text)) {
 			tries = append(tries, n.text)
 		}
-		tries = append(tries, Quote(Slug(n.text)), Quote(strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)))
+		asDuration := strings.NewReplacer(" ", "", "min", "m", "sec", "s").Replace(n.text)
+		tries = append(tries, Quote(Slug(n.text)), Quote(asDuration))
 		if _, err := strconv.Atoi(n.text); err == nil {
 			tries = append(tries, Quote(n.text+"m"))
 		}

@@ -15,7 +15,8 @@ func TestSlugIsAName(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		slug := tree.Slug(rapid.String().Draw(t, "title"))
-		if len(slug) > 100 || strings.Trim(slug, "-") != slug || strings.Trim(slug, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
+		others := strings.Trim(slug, "abcdefghijklmnopqrstuvwxyz0123456789-")
+		if len(slug) > 100 || strings.Trim(slug, "-") != slug || others != "" {
 			t.Errorf("slug is %q", slug)
 		}
 	})

@@ -2,6 +2,7 @@ package tree_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -107,7 +108,7 @@ func TestLayersAreJudgedTogether(t *testing.T) {
 }
 
 func anyValue(depth int) *rapid.Generator[string] {
-	scalars := rapid.SampledFrom([]string{`"file"`, `"url"`, `"repo"`, `"a\n\"\\"`, `'b'`, `0`, `-3`, `7`, `2.0`, `1e3`, `true`, `null`})
+	scalars := rapid.SampledFrom(strings.Fields(`"file" "url" "repo" "a\n\"\\" 'b' 0 -3 7 2.0 1e3 true null`))
 	if depth == 0 {
 		return scalars
 	}
@@ -125,9 +126,10 @@ func anyValue(depth int) *rapid.Generator[string] {
 
 // Whatever CUE refuses has a finding with a place, and nothing else has one.
 func TestAgreesWithCUE(t *testing.T) {
+	names := strings.Fields("#Tagged #Bounds #Chained #Short #Long #Either #Depends #Some #Tuple #Lists #Map")
 	rapid.Check(t, func(t *rapid.T) {
 		text := "x: " + anyValue(2).Draw(t, "value")
-		for name := range strings.FieldsSeq("#Tagged #Bounds #Chained #Short #Long #Either #Depends #Some #Tuple #Lists #Map") {
+		for _, name := range names {
 			whole := definition(name)
 			verdict := whole.Unify(cuecontext.New().CompileString(text)).Validate(cue.Concrete(true))
 			var found diag.List
@@ -151,11 +153,13 @@ func TestEveryStructOfAPlanIsClosed(t *testing.T) {
 	}
 }
 
-// The search must cope with any slip in the real schemas, and find only what CUE refuses.
+// The search must cope with any slip in the real schemas, and have words of its own for it.
 func TestSlipsInPlansAndConfig(t *testing.T) {
+	wordsOfCUE := regexp.MustCompile("conflicting values|none of the forms")
 	values := []string{
-		`"high"`, `"10m"`, `"0s"`, `""`, `"-x"`, `"open"`, `"a\nb"`, `0`, `3`, `1.5`, `true`, `null`, `'x'`, `[]`, `["a"]`, `[1]`,
-		`{}`, `{model: "opus"}`, `[{command: "a"}]`, `[{command: ["a"], firing: "never"}]`, `[{}]`, `[["a"], "b"]`, `[{path: "a"}]`,
+		`"high"`, `"10m"`, `"0s"`, `""`, `"-x"`, `"open"`, `"a\nb"`, `0`, `3`, `1.5`, `true`, `null`, `'x'`,
+		`[]`, `["a"]`, `[1]`, `{}`, `{model: "opus"}`, `[{command: "a"}]`, `[{command: ["a"], firing: "never"}]`,
+		`[{}]`, `[["a"], "b"]`, `[{path: "a"}]`,
 	}
 	for _, c := range []struct {
 		schema *tree.Schema
@@ -169,7 +173,8 @@ func TestSlipsInPlansAndConfig(t *testing.T) {
 		}},
 		{source.Schema("config.cue", "#Config"), `name: "x"`, []string{
 			"jobs", "version", "workspaces", "commands: setup", "gateProfiles: x", "agent: maxWait", "publish: remote",
-			"records: destination", "security: profiles: x", "security: profiles: x: network: profile", "security: passEnv",
+			"records: destination", "security: profiles: x", "security: profiles: x: network: profile",
+			"security: passEnv",
 		}},
 	} {
 		for _, place := range c.places {
@@ -177,7 +182,7 @@ func TestSlipsInPlansAndConfig(t *testing.T) {
 				var found diag.List
 				c.schema.Complete(data(t, c.rest+", "+place+": "+value), "the file", &found)
 				for _, d := range found {
-					if d.Line != 1 || strings.Contains(d.Message, "conflicting values") || strings.Contains(d.Message, "none of the forms") {
+					if d.Line != 1 || wordsOfCUE.MatchString(d.Message) {
 						t.Errorf("%s: %s has no place, or no words of phax's: %v", place, value, d)
 					}
 				}

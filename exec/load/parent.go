@@ -45,19 +45,20 @@ func inChild(ctx context.Context, r request) (answer, error) {
 	timed, cancel := context.WithTimeout(ctx, r.Limits.Time)
 	defer cancel()
 	out, state, err := runChild(timed, r)
+	file := diag.Short(r.Unbounded[0])
 	switch {
 	case ctx.Err() != nil:
 		return answer{}, ctx.Err()
 	case timed.Err() != nil:
 		return answer{}, r.blame(r.Limits.overTime())
 	case err != nil:
-		return answer{}, fmt.Errorf("cannot start a process to evaluate %s: %w", diag.Short(r.Unbounded[0]), err)
+		return answer{}, fmt.Errorf("cannot start a process to evaluate %s: %w", file, err)
 	case outOfMemory(state):
 		return answer{}, r.blame(r.Limits.overMemory())
 	}
 	var got reply
 	if err := gob.NewDecoder(out).Decode(&got); err != nil {
-		return answer{}, fmt.Errorf("the process that evaluated %s gave no answer (%v)", diag.Short(r.Unbounded[0]), state)
+		return answer{}, fmt.Errorf("the process that evaluated %s gave no answer (%v)", file, state)
 	}
 	if got.Errors != nil {
 		return answer{}, got.Errors
