@@ -10,12 +10,13 @@ catalog: providers: {
 	executable: "claude"
 	install: "npm install -g @anthropic-ai/claude-code"
 	domains: ["api.anthropic.com", "platform.claude.com", "console.anthropic.com", "claude.ai"]
-	baseURLEnv: ["ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL"]
+	baseURLEnv: ["ANTHROPIC_BASE_URL", "ANTHROPIC_BEDROCK_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL", "ANTHROPIC_FOUNDRY_BASE_URL", "AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_BEDROCK_RUNTIME", "AWS_ENDPOINT_URL_STS"]
 	keyEnv: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", "ANTHROPIC_FOUNDRY_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"]
 	stateDir: "~/.claude"
 	stateEnv: "CLAUDE_CONFIG_DIR"
-	stateWrite: ["projects/", ".credentials.json"]
-	stateRead: ["settings.json", "hooks", "local", "plugins"]
+	// A login is refreshed under a lock in this folder, and replaced whole.
+	stateWrite: ["./"]
+	stateRead: ["settings.json", "CLAUDE.md", "agents", "commands", "hooks", "local", "rules", "skills"]
 	families: {
 		"claude-fable": models: [
 			{id: "claude-fable-5-2", efforts: _claude, price: {input: 8, output: 40, cacheRead: 0.2, cacheWrite: 10}},
@@ -53,7 +54,7 @@ catalog: providers: {
 	keyEnv: ["CODEX_API_KEY"]
 	stateDir: "~/.codex"
 	stateEnv: "CODEX_HOME"
-	stateWrite: ["sessions/", "auth.json"]
+	stateWrite: ["./", "sessions/"]
 	stateRead: ["config.toml", ".env", "AGENTS.md", "packages", "rules"]
 	families: "openai-gpt": models: [
 		{id: "gpt-6.3-astra", efforts: _toUltra},
@@ -79,6 +80,7 @@ catalog: providers: {
 	defaultAgent: "auto-approve"
 	domains: ["api.mistral.ai"]
 	keyEnv: ["MISTRAL_API_KEY"]
+	settingsEnv: ["VIBE_*", "MISTRAL_*"]
 	stateDir: "~/.vibe"
 	stateEnv: "VIBE_HOME"
 	stateWrite: ["logs/"]

@@ -23,7 +23,7 @@ config: {
 
 // The built-in security profiles, one for each mode.
 securityProfiles: {
-	secure: {network: profile: "provider-only", mcp: mode: "disabled"}
+	secure: {network: profile: "dev-allowlist", mcp: mode: "disabled"}
 	isolated: secure
 	unsafe: {network: profile: "open", mcp: mode: "provider-default"}
 }

@@ -6,6 +6,7 @@ catalog: providers: "gemini-cli": {
 	domains: ["generativelanguage.googleapis.com", "cloudcode-pa.googleapis.com", "oauth2.googleapis.com", "www.googleapis.com"]
 	baseURLEnv: ["GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL"]
 	keyEnv: ["GEMINI_API_KEY", "GOOGLE_API_KEY"]
+	settingsEnv: ["GEMINI_*", "GOOGLE_*"]
 	stateDir: "~/.gemini"
 	stateWrite: ["tmp/", "oauth_creds.json"]
 	stateRead: ["settings.json", ".env", "GEMINI.md", "google_accounts.json", "policies"]

@@ -30,9 +30,10 @@ type Project struct {
 // Open loads the configuration of the repository at root. An error is a diag.List.
 func Open(root string, o Overrides) (*Project, error) {
 	p, c := &Project{Root: resolve(root)}, newCompiler()
-	schema, builtin := source.Schema("config.cue", "#Config"), source.Values("config.cue", "sandbox.cue")
+	schema, builtin := source.Schema("config.cue", "#Config"), source.Values("config.cue")
 	p.merged = builtin.Get("config")
 	var files, shared []string
+	var usersOwn *tree.Node
 	for i, stem := range layerStems(p.Root) {
 		path := findFile(stem, &c.found)
 		if path == "" {
@@ -46,6 +47,9 @@ func Open(root string, o Overrides) (*Project, error) {
 		if i == 0 {
 			shared = layer.Get("gateProfiles").Keys()
 		}
+		if i == userLayer {
+			usersOwn = layer.Get("security")
+		}
 		p.merged, files = schema.Merge(p.merged, layer), append(files, parts...)
 	}
 	flags := o.layer()
@@ -57,6 +61,10 @@ func Open(root string, o Overrides) (*Project, error) {
 	p.Config.Home = home(p.Root, p.merged.Get("state", "root").Text())
 	p.Config.Protect = unique(append(p.Config.Protect, p.inside(files)...))
 	security, resolved := c.security(schema.Field("security"), p.merged.Get("security"), builtin)
+	if o.Security == string(security.Mode) && security.Mode != dag.Unsafe {
+		builtinProfile := builtin.Get("securityProfiles", o.Security)
+		security = withoutProjectGrants(security, permissions(schema.Field("security").Merge(builtinProfile, usersOwn)))
+	}
 	p.Config.Security = security
 	p.merged = schema.Merge(p.merged, tree.Struct(tree.Builtin).With("security", resolved))
 	p.gates = c.gateProfiles(p.merged, shared)

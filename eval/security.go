@@ -1,9 +1,12 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
+	"sync"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/source"
 	"phax.dev/phax/eval/tree"
 )
 
@@ -23,22 +26,41 @@ func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) (dag.Sec
 	for _, profile := range slices.Backward(chain) {
 		merged = schema.Merge(merged, profile)
 	}
-	security := dag.Security{
-		Profile:       n.Get("profile").Text(),
-		Mode:          dag.Mode(mode),
-		AgentCommands: merged.Get("agentCommands").Texts(),
-		AllowRead:     merged.Get("filesystem", "allowRead").Texts(),
-		AllowWrite:    merged.Get("filesystem", "allowWrite").Texts(),
-		PassEnv:       merged.Get("passEnv").Texts(),
-		Network:       dag.Network{Profile: dag.NetworkProfile(merged.Get("network", "profile").Text())},
-		MCP:           dag.MCP{Mode: dag.MCPMode(merged.Get("mcp", "mode").Text()), Allow: merged.Get("mcp", "allow").Texts()},
-	}
-	decode(c, builtin.Get("sandbox"), &security.Builtin)
-	if security.Network.Profile == dag.DevAllowlist {
-		security.Network.AllowDomains = unique(append(builtin.Get("sandbox", "devDomains").Texts(), merged.Get("network", "allowDomains").Texts()...))
-	}
+	security := permissions(merged)
+	security.Profile, security.Mode = n.Get("profile").Text(), dag.Mode(mode)
 	return security, merged
 }
+
+// permissions reads what a profile, or one layer's part of it, allows.
+func permissions(n *tree.Node) dag.Security {
+	network, mcp := n.Get("network"), n.Get("mcp")
+	s := dag.Security{
+		AllowRead:  n.Get("filesystem", "allowRead").Texts(),
+		AllowWrite: n.Get("filesystem", "allowWrite").Texts(),
+		PassEnv:    n.Get("passEnv").Texts(),
+		Network: dag.Network{
+			Profile:      dag.NetworkProfile(network.Get("profile").Text()),
+			AllowDomains: network.Get("allowDomains").Texts(),
+		},
+		MCP: dag.MCP{Mode: dag.MCPMode(mcp.Get("mode").Text()), Allow: mcp.Get("allow").Texts()},
+	}
+	if commands := n.Get("agentCommands"); commands.Valid() {
+		s.AgentCommands = append([]string{}, commands.Texts()...)
+	}
+	for _, port := range network.Get("allowLocal").All() {
+		s.Network.AllowLocal = append(s.Network.AllowLocal, int(port.Number()))
+	}
+	return s
+}
+
+// Toolchains returns what the box knows of toolchains. Only commands that start a sandbox pay for it.
+var Toolchains = sync.OnceValue(func() *dag.Toolchains {
+	var lists dag.Toolchains
+	if err := tree.Decode(source.Values("sandbox.cue").Get("sandbox"), &lists); err != nil {
+		panic(fmt.Sprintf("built-in CUE: %v", err))
+	}
+	return &lists
+})
 
 // extended follows a profile's name down to a built-in one, and returns the profiles on the way.
 func (c *compiler) extended(name, modes, named *tree.Node) (mode string, chain []*tree.Node) {

@@ -2,6 +2,7 @@ package providers
 
 import (
 	"cmp"
+	"crypto/rand"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,12 +26,17 @@ type Job struct {
 	// Env is the environment that the CLI inherits, and Home the user's folder.
 	Env  []string
 	Home string
-	// Root is the user's checkout, and GitDir the git directory that worktrees share.
-	Root, GitDir string
-	// Writable and Hidden are what the agent's commands may write, and may not read.
-	Writable, Hidden []string
-	// Files is where the process's Files will be.
-	Files string
+	// Root is the user's checkout, and Tracks reports whether git tracks a path in it.
+	Root   string
+	Tracks func(path string) bool
+	// Worktree is the folder to work in, and Dir where the CLI sees it.
+	Worktree, Dir string
+	// Program is the CLI's.
+	Program string
+	// Shell takes one command line, and runs it in the sandbox of commands. It is empty in unsafe mode.
+	Shell string
+	// Files is where the process's Files and Links will be, and Mirror its MirrorFiles and MirrorLinks.
+	Files, Mirror string
 	// Superuser is set when phax runs as root.
 	Superuser bool
 }
@@ -42,24 +48,45 @@ type Process struct {
 	Env   []string
 	Stdin string
 	Files map[string][]byte
-	// ShortTmp are variables that must name a private temporary folder with a short path.
-	ShortTmp []string
+	Links map[string]string
+	// MirrorFiles and MirrorLinks make a folder that stands in for the CLI's own, and that all calls share.
+	MirrorFiles map[string][]byte
+	MirrorLinks map[string]string
+	// TmpEnv are variables that must name the temporary folder that the CLI shares with its commands.
+	TmpEnv []string
+	// Write, Read and Copy are the user's paths that its login needs, besides the CLI's state folder.
+	Write, Read, Copy []string
+	// Errands are commands of the user's settings, by the line that the CLI passes to Shell for each.
+	Errands map[string]Errand
 	// Session is the session's id, if it is known before the start.
 	Session string
 	// Login says in a few words which account pays.
 	Login string
 	// Keys are variables that hold the login, besides the CLI's usual ones.
 	Keys []string
-	// Gateways are URLs that the CLI's settings send it to.
-	Gateways []string
-	// Probe, if set, is a quick command that fails where the CLI's sandbox cannot start.
-	Probe []string
-	// Helpers are the programs that this sandbox needs on PATH.
-	Helpers []string
-	// RunsGit is set if the CLI runs git in the worktree for itself, outside that sandbox.
-	RunsGit bool
-	Limits  Limits
-	Reader  Reader
+	// Gateways are URLs that the CLI's settings send it to, and Domains the hosts of a cloud that they name.
+	Gateways, Domains []string
+	// Probe, if set, is a quick command that fails if the CLI cannot hand over its commands.
+	Probe  []string
+	Limits Limits
+	Reader Reader
+}
+
+// Errand is a command that the user's settings give the CLI.
+type Errand struct {
+	Argv, Env []string
+	// Unconfined runs it in the user's checkout, as their own CLI would. Else it runs beside the CLI.
+	Unconfined bool
+}
+
+// AddErrand returns the line for an errand, which no agent can guess.
+func (p *Process) AddErrand(errand Errand) string {
+	line := "phax-errand-" + rand.Text()
+	if p.Errands == nil {
+		p.Errands = map[string]Errand{}
+	}
+	p.Errands[line] = errand
+	return line
 }
 
 // Limits are what a process's own arguments enforce.
@@ -139,16 +166,15 @@ func (j Job) Allowlist() []string {
 	return slices.Compact(allowed)
 }
 
-// SecretEnv returns the names of the variables, inherited or added, that commands must not see.
-func (j Job) SecretEnv(added []string, keys ...string) []string {
-	var names []string
-	for _, entry := range slices.Concat(j.Env, added) {
-		if name, _, _ := strings.Cut(entry, "="); j.Security.Secret(name) || slices.Contains(j.CLI.KeyEnv, name) || slices.Contains(keys, name) {
-			names = append(names, name)
+// FilesNamedBy returns the absolute paths that some variables hold.
+func (j Job) FilesNamedBy(variables ...string) []string {
+	var paths []string
+	for _, name := range variables {
+		if path := j.Getenv(name); filepath.IsAbs(path) {
+			paths = append(paths, path)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return paths
 }
 
 // PlainPrompt returns the prompt in a form that a CLI cannot take for one of its commands or flags.

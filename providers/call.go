@@ -3,6 +3,7 @@
 package providers
 
 import (
+	"cmp"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -11,11 +12,9 @@ import (
 // Request is one call to an agent.
 type Request struct {
 	Prompt string
-	// Dir is the worktree.
-	Dir string
 	// Session is the agent session to go on in; the zero value starts a new one.
 	Session Session
-	// Commands are the gates, which the agent may run besides security.agentCommands.
+	// Commands are the gates, which the agent may run even if security.agentCommands is set.
 	Commands []dag.Command
 	Access   Access
 	// Schema, if set, is a JSON Schema that the final message must meet.
@@ -64,6 +63,22 @@ type Update struct {
 	// CostUSD estimates the call's cost so far. It comes only with a tool call,
 	// so that a budget never cuts off an agent that has finished.
 	CostUSD float64
+	// RanCommand says that the CLI has run a command of the agent's.
+	RanCommand bool
+}
+
+// Denials are what an agent tried, and its CLI did not allow.
+type Denials struct {
+	// Commands counts those that agentCommands does not list, and Tools all that a deny rule covers.
+	Commands int `json:"commands,omitempty"`
+	Tools    int `json:"tools,omitempty"`
+	// First is the first of them, in a few words.
+	First string `json:"first,omitempty"`
+}
+
+// Plus returns the denials of d and then of e.
+func (d Denials) Plus(e Denials) Denials {
+	return Denials{d.Commands + e.Commands, d.Tools + e.Tools, cmp.Or(d.First, e.First)}
 }
 
 // Outcome is how a call ended.
@@ -72,7 +87,8 @@ type Outcome struct {
 	Message string
 	Session Session
 	// Usage is this call's own share, also when it failed or was stopped.
-	Usage Usage
+	Usage   Usage
+	Denials Denials
 	// Failure is nil when the agent finished.
 	Failure *Failure
 }

@@ -20,6 +20,9 @@ type MCPServer struct {
 	Env     map[string]string `json:"env,omitempty" toml:"env,omitempty"`
 	URL     string            `json:"url,omitempty" toml:"url,omitempty"`
 	Headers map[string]string `json:"headers,omitempty" toml:"http_headers,omitempty"`
+	// EnabledTools, unless nil, and DisabledTools are the user's choice among its tools, in Codex's config.
+	EnabledTools  []string `json:"-" toml:"enabled_tools"`
+	DisabledTools []string `json:"-" toml:"disabled_tools"`
 }
 
 // MCPFile is an MCP config file.

@@ -102,6 +102,8 @@ package schemas
 
 #Jobs: int & >=1 & <=1024 @want("a whole number from 1 to 1024")
 
+#Port: int & >=1 & <=65535 @want("a port from 1 to 65535")
+
 #Remote: =~"^[^-\\s]" @want("a name or address that does not start with a dash")
 
 // A project's own profile, on top of a built-in one or another of its own.
@@ -111,9 +113,9 @@ package schemas
 }
 
 #Permissions: {
-	// Commands that the agent may run besides the gates.
+	// If set, the only commands that the agent may run besides the gates. "*" is any.
 	agentCommands?: [...#Text] @merge(add)
-	// Token-like variables that setup and gates get all the same.
+	// Variables that commands get besides those of the toolchains.
 	passEnv?: [...#Text] @merge(add)
 	filesystem?: {
 		allowRead?: [...#Path] @merge(add)
@@ -121,7 +123,10 @@ package schemas
 	}
 	network?: {
 		profile?: "provider-only" | "dev-allowlist" | "open"
+		// Hosts besides the package registries. One with no port means 80 and 443.
 		allowDomains?: [...#Text] @merge(add)
+		// Ports of this machine's loopback that commands can reach.
+		allowLocal?: [...#Port] @merge(add)
 	}
 	mcp?: {
 		mode?: "disabled" | "local-only" | "allowlist" | "provider-default"

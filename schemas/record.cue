@@ -116,6 +116,14 @@ package schemas
 	handoff?:  string
 	// The conflicted paths that an agent settled by naming a side.
 	settled?: [...string]
+	// What the agent tried and was not allowed.
+	denials?: {
+		// Commands that agentCommands does not list.
+		commands?: #Count
+		// Other uses of a tool, which a deny rule covers.
+		tools?: #Count
+		first?: string
+	}
 	// The calls' prompts and transcripts.
 	files?: [...#GitFile]
 }

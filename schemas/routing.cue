@@ -47,12 +47,14 @@ package schemas
 	// The hosts of the service, and the variables that name another. Isolated mode allows only these.
 	domains?: [...#Text] @merge(add)
 	baseURLEnv?: [...#Variable] @merge(add)
-	// The variables that hold the login. Isolated mode drops other token-like ones.
+	// The variables that hold the login, and globs over its other ones, such as "GEMINI_*".
+	// In isolated mode it gets no others but those of commands.
 	keyEnv?: [...#Variable] @merge(add)
+	settingsEnv?: [...#Text] @merge(add)
 	// The folder with the login and the sessions, and a variable that moves it.
 	stateDir?: =~"^(~/|/)[^/]" @want("a folder that starts with ~/ or /")
 	stateEnv?: #Variable
-	// The entries of that folder which isolated mode lets it write, and only read. Leave out of
+	// The entries of that folder which the sandbox lets it write, and only read. Leave out of
 	// stateWrite whatever can make a later run start a program. A name that ends in / is a folder.
 	stateWrite: *["./"] | [...#Path]
 	stateRead?: [...#Path]

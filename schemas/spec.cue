@@ -149,11 +149,15 @@ package schemas
 	network!: {
 		profile!: string
 		allowDomains?: [...string]
+		allowLocal?: [...#Port]
 	}
 	mcp!: {
 		mode!: string
 		allow?: [...string]
 	}
+	// The project's grants that --security took away.
+	dropped?: [...string]
+	// Stored by version 0.1.0, and not read.
 	caches?: [...string]
 	toolchains?: [...string]
 	credentials?: [...string]

@@ -53,6 +53,10 @@ package schemas
 		// The variables that they do not get.
 		withheldEnv?: [...string]
 		network!: "open" | "filtered"
+		// What the profile allows beyond the default.
+		grants?: [...string]
+		// In the fence, how to get the box.
+		toGetTheBox?: string
 	}
 	// Absent if no agent was called.
 	agent?: {
@@ -76,6 +80,8 @@ package schemas
 	mode!: #Mode
 	// The mechanism, or "none".
 	sandbox!: string
+	// How strong it is. Absent if nothing is confined.
+	strength?: "box" | "fence"
 	writable?: [...string]
 	hidden?: [...string]
 	// The only hosts that can be reached, if the network is filtered.
@@ -103,6 +109,8 @@ package schemas
 	// The last setup that succeeded there.
 	setup?: {
 		commands!: string
+		// The sandbox that it ran in.
+		sandbox?: string
 		tree?:     #ObjectID
 	}
 	// The files that setup made, and that copy brought. They are never work.

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -117,8 +116,7 @@ func (c *workerCmd) machine(ctx context.Context) (m remote.Machine, err error) {
 			return m, err
 		}
 	}
-	security := &m.Config.Security
-	security.Credentials = slices.Concat(security.Credentials, temporalKeys())
+	m.Config.Security.Logins = temporalKeys()
 	return m, errors.Join(dropTemporalVariables(), os.Setenv("GIT_TERMINAL_PROMPT", "0"))
 }
 

@@ -49,7 +49,7 @@ func (c *adjustPlanCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	argv, env := agent.Interactive(chosen, providers.Session{}, p.Root, prompt)
+	argv, env := agent.Interactive(chosen, providers.Session{}, p.Root, p.Root, prompt)
 	return a.attach(p.Root, p.Root, env, argv...)
 }
 

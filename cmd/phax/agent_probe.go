@@ -9,7 +9,6 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers"
 )
 
@@ -40,7 +39,8 @@ func (c agentProbeCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	policy := sandbox.Policy{Security: p.Config.Security, Root: p.Root, Home: p.Config.Home}
+	policy, done := a.checkoutPolicy(p)
+	defer done()
 	probed := iter.Map(slices.Sorted(maps.Keys(routing.Providers)), func(id *string) probedProvider {
 		provider := routing.Providers[*id]
 		r := providers.Route{Provider: *id, CLI: provider.CLI}

@@ -27,7 +27,7 @@ func (a *app) join(root string, s review.Session, dir, first string) error {
 		return fault.New(fault.Preflight, "the session is with the provider %q, which is not set up here", s.Provider).Then("phax agent models")
 	}
 	route := providers.Route{Provider: s.Provider, Model: s.Model, Effort: s.Effort, CLI: provider.CLI}
-	argv, env := agent.Interactive(route, providers.Session{ID: s.ID}, dir, first)
+	argv, env := agent.Interactive(route, providers.Session{ID: s.ID}, root, dir, first)
 	a.notef("Opening %s in %s, under its own settings and outside phax's sandbox.", s.Provider, dir)
 	return a.attach(root, dir, env, argv...)
 }

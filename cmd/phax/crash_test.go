@@ -18,6 +18,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/state"
 )
 
@@ -29,11 +30,14 @@ type crashSite struct {
 	dir string
 }
 
-func newCrashSite(t *testing.T) crashSite {
+func newCrashSite(t *testing.T, mode dag.Mode) crashSite {
 	s := crashSite{t, t.TempDir()}
 	project, err := txtar.ParseFile("../../testdata/crash/project.txtar")
 	if err == nil {
 		err = txtar.Write(project, s.dir)
+	}
+	if err == nil {
+		err = prepareHome(s.dir, fmt.Sprintf("security: profile: %q\n", mode))
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -111,7 +115,7 @@ func (s crashSite) survivors() (found []string) {
 // TestCrash kills phax with SIGKILL and resumes. A moment is a number of journal
 // events and a delay after it, which spreads the kills over the steps on any machine.
 func TestCrash(t *testing.T) {
-	reference := newCrashSite(t)
+	reference := newCrashSite(t, dag.Secure)
 	reference.run("phax", "run", "plans/p.cue")
 	wantTree, events := reference.run("git", "rev-parse", "phax/p^{tree}"), bytes.Count(reference.journal(), []byte("\n"))
 
@@ -128,7 +132,8 @@ func TestCrash(t *testing.T) {
 	for seed := range uint64(*crashes) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
-			s, random := newCrashSite(t), rand.New(rand.NewPCG(seed, 0))
+			mode := []dag.Mode{dag.Secure, dag.Secure, dag.Unsafe}[seed%3]
+			s, random := newCrashSite(t, mode), rand.New(rand.NewPCG(seed, 0))
 			after, delay := random.IntN(events), time.Duration(random.Float64()*random.Float64()*float64(20*time.Millisecond))
 			victim := s.command("phax", "run", "plans/p.cue")
 			if err := victim.Start(); err != nil {

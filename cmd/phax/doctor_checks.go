@@ -14,6 +14,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
@@ -29,18 +30,15 @@ func (u *checkup) examine(c doctorCmd) {
 	}
 	gitWorks := u.checkGit(repo, err)
 
-	var p *eval.Project
 	var routing dag.Routing
 	var gates []dag.Gate
-	err = a.bounded("the configuration", func() (err error) {
-		if p, err = eval.Open(eval.Root("."), eval.Overrides{Security: c.Security}); err != nil {
-			return err
-		}
-		if gates, err = p.Gates(c.GateProfile); err == nil {
-			routing, err = p.Routing()
-		}
-		return err
-	})
+	p, err := load.Project(a.ctx, eval.Root("."), eval.Overrides{Security: c.Security})
+	if err == nil {
+		gates, err = p.Gates(c.GateProfile)
+	}
+	if err == nil {
+		routing, err = load.Routing(a.ctx, p.Root)
+	}
 	if !u.report("config", fmt.Sprintf("valid; gates: %d", len(gates)), err) {
 		return
 	}
@@ -48,7 +46,8 @@ func (u *checkup) examine(c doctorCmd) {
 		u.warn("config", "with no gates, results are not verified", "add a gate to gateProfiles in phax.cue; if there is no such file, phax init")
 	}
 	programsFound := u.checkPrograms(p, gates)
-	policy := a.checkoutPolicy(p)
+	policy, done := a.checkoutPolicy(p)
+	defer done()
 	confined := u.checkSandbox(policy)
 	u.checkProviders(routing, policy)
 	if c.Gates && gitWorks && programsFound && confined {
@@ -107,11 +106,16 @@ func (u *checkup) checkPrograms(p *eval.Project, gates []dag.Gate) bool {
 }
 
 func (u *checkup) checkSandbox(policy sandbox.Policy) bool {
-	if policy.Security.Mode == dag.Unsafe {
-		u.warn("sandbox", "security is unsafe: agents and gates can do anything that you can", "")
-		return true
+	enforced, err := sandbox.Check(u.app.ctx, policy)
+	switch {
+	case err != nil || enforced.Strength == sandbox.Box:
+		return u.report("sandbox", enforced.String(), err)
+	case enforced.Strength == sandbox.Fence:
+		u.warn("sandbox", enforced.String(), "")
+	default:
+		u.warn("sandbox", "security is "+enforced.String(), "")
 	}
-	return u.report("sandbox", fmt.Sprintf("%s, with %s", policy.Security.Mode, policy.Enforced().Sandbox), sandbox.Check(u.app.ctx, policy))
+	return true
 }
 
 // checkProviders fails for the provider that work goes to first, and warns of the others.
@@ -133,7 +137,7 @@ func (u *checkup) checkProviders(routing dag.Routing, policy sandbox.Policy) {
 		if err == nil {
 			err = agent.CheckLogin(ctx, r, login)
 		}
-		routed := policy.Security.Mode != dag.Secure || dag.Jails(id, provider.CLI)
+		routed := policy.Security.Mode != dag.Secure || dag.HandsOver(id, provider.CLI)
 		if err != nil && (!first || !routed) {
 			u.warn(id, fault.From(err).Message, fault.From(err).Next)
 		} else {

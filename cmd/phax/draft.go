@@ -13,6 +13,7 @@ import (
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers/route"
 )
 
@@ -47,11 +48,16 @@ func (c draftCmd) Run(a *app) error {
 	if _, err := os.Lstat(c.Out); c.Out != "" && (err == nil || filepath.Ext(c.Out) != ".cue") {
 		return fault.New(fault.Invalid, "--out must name a new file that ends in .cue, which %s does not", c.Out).Then("phax plan --help")
 	}
-	d, err := c.drafter(a)
+	p, routing, err := a.routedProject(eval.Overrides{Security: c.Security})
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(d.call.Policy.Tmp) }()
+	policy, done := a.checkoutPolicy(p)
+	defer done()
+	d, err := c.drafter(a, p, routing, policy)
+	if err != nil {
+		return err
+	}
 	plan, draftErr := d.draft(goal)
 	if d.text == "" {
 		return draftErr
@@ -81,13 +87,8 @@ func (c draftCmd) Run(a *app) error {
 	return nil
 }
 
-func (c draftCmd) drafter(a *app) (*drafter, error) {
-	p, routing, err := a.routedProject(eval.Overrides{Security: c.Security})
-	if err != nil {
-		return nil, err
-	}
-	policy := a.checkoutPolicy(p)
-	if policy.GitDir == "" {
+func (c draftCmd) drafter(a *app, p *eval.Project, routing dag.Routing, policy sandbox.Policy) (*drafter, error) {
+	if policy.Repo == nil {
 		return nil, fault.New(fault.UnsafeGit, "%s is not in a git checkout", p.Root).Then("git init")
 	}
 	routes, err := route.Resolve(routing, dag.Choice{Model: c.Model, Effort: c.Effort}, policy.Security.Mode, c.ProviderPriority)
@@ -96,9 +97,6 @@ func (c draftCmd) drafter(a *app) (*drafter, error) {
 	}
 	login, err := agent.Preflight(a.ctx, routes[0], policy)
 	if err != nil {
-		return nil, err
-	}
-	if policy.Tmp, err = os.MkdirTemp("", "phax-plan-"); err != nil {
 		return nil, err
 	}
 	a.notef("Drafting with %s (%s), on %s", routes[0].Model, routes[0].Provider, login)

@@ -13,6 +13,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
 )
@@ -36,7 +37,7 @@ type drafter struct {
 }
 
 func newDrafter(a *app, p *eval.Project, routing dag.Routing, call agent.Call) *drafter {
-	call.Request = providers.Request{Dir: p.Root, Access: providers.ReadOnly}
+	call.Request = providers.Request{Access: providers.ReadOnly}
 	call.OnUpdate = func(u providers.Update) {
 		if u.Activity != "" {
 			a.notef("  %s", term.Line(u.Activity))
@@ -113,14 +114,16 @@ func (d *drafter) vet() (plan *dag.Plan, problem error) {
 	if d.text == "" {
 		return nil, fmt.Errorf("the message holds no plan")
 	}
-	path := filepath.Join(d.call.Policy.Tmp, "plan.cue")
+	dir, err := os.MkdirTemp("", "phax-plan-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	path := filepath.Join(dir, "plan.cue")
 	if err := os.WriteFile(path, []byte(d.text), 0o600); err != nil {
 		return nil, err
 	}
-	err := d.bounded("the drafted plan", func() (err error) {
-		plan, _, err = d.project.Plan(path, nil)
-		return err
-	})
+	plan, _, err = load.Plan(d.ctx, d.project, path, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -30,9 +30,11 @@ Nothing.`
 // gets $SESSION, and $RESUMED if the session is an old one. A call costs $0.25.
 //
 // It logs PHASE.STEP to $WORK/calls, and keeps the last prompt and arguments in
-// $WORK/seen/PHASE.STEP.prompt and .args.
+// $WORK/seen/PHASE.STEP.prompt and .args. Those three are links into ~/.claude.
+//
+// The script runs beside the CLI, as its file tools do. It can give a command to $CLAUDE_CODE_SHELL_PREFIX.
 func fakeClaude() {
-	work, phase, step := os.Getenv("WORK"), os.Getenv("PHAX_PHASE"), os.Getenv("PHAX_STEP")
+	work, phase, step := filepath.Join(os.Getenv("HOME"), ".claude"), os.Getenv("PHAX_PHASE"), os.Getenv("PHAX_STEP")
 	name := phase + "." + step
 	prompt, err := io.ReadAll(os.Stdin)
 	must(err)

@@ -9,8 +9,10 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/extract"
+	"phax.dev/phax/eval/markdown"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
@@ -19,7 +21,16 @@ import (
 // extractFreeForm has a model find the phases in Markdown that has no phase headings,
 // and caches them where compiling the plan finds them. For any other file it does nothing.
 func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) error {
-	text, cache, free := bareProject().FreeForm(path)
+	if !markdown.Is(path) {
+		return nil
+	}
+	bare := bareProject()
+	home, err := load.Home(a.ctx, bare.Root)
+	if err != nil {
+		return err
+	}
+	bare.Config.Home = home
+	text, cache, free := bare.FreeForm(path)
 	if _, err := os.Stat(cache); !free || (err == nil && !refresh) {
 		return nil
 	}
@@ -43,8 +54,8 @@ func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) erro
 	defer func() { _ = os.RemoveAll(dir) }()
 	call := agent.Call{
 		Route:   chosen,
-		Request: providers.Request{Prompt: prompt, Dir: dir, Access: providers.NoTools, Schema: schema},
-		Policy:  sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: dir, Home: p.Config.Home},
+		Request: providers.Request{Prompt: prompt, Access: providers.NoTools, Schema: schema},
+		Policy:  sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: eval.Abs(dir), State: p.Config.Home},
 		Env:     []string{"PHAX_PHASE=extract", "PHAX_STEP=work"},
 	}
 	login, err := agent.Preflight(a.ctx, call.Route, call.Policy)
@@ -85,13 +96,9 @@ func cacheExtraction(path, cache, answer string) error {
 
 // routeFor returns the route for what flags ask for, with the configured choice for what they leave out.
 func (a *app) routeFor(p *eval.Project, flags, configured dag.Choice) (providers.Route, error) {
-	var routing dag.Routing
-	err := a.bounded("the routing", func() (err error) {
-		routing, err = p.Routing()
-		return err
-	})
+	routing, err := a.routing(p)
 	if err != nil {
-		return providers.Route{}, a.explain(err)
+		return providers.Route{}, err
 	}
 	choice := dag.Choice{Model: cmp.Or(flags.Model, configured.Model), Effort: cmp.Or(flags.Effort, configured.Effort)}
 	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, nil)

@@ -49,7 +49,6 @@ func TestPhaxOpensNoConnection(t *testing.T) {
 	defer func() { _ = listener.Close() }()
 	work, address := t.TempDir(), listener.Addr().String()
 	for name, content := range map[string]string{
-		"home/.gitconfig": gitConfig, "bin/bwrap": "#!/bin/sh\n", "bin/socat": "#!/bin/sh\n",
 		"repo/phax.cue":    `gateProfiles: default: [{command: "true"}]`,
 		"repo/plans/p.cue": `name: "p", phases: a: prompt: "Work."`,
 		// CUE itself would fetch this from the registry.
@@ -61,8 +60,11 @@ func TestPhaxOpensNoConnection(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	if err := prepareHome(work, ""); err != nil {
+		t.Fatal(err)
+	}
 	env := []string{
-		"WORK=" + work, "HOME=" + work + "/home", "PATH=" + work + "/bin:" + os.Getenv("PATH"),
+		"WORK=" + work, "HOME=" + work + "/home", "PATH=" + os.Getenv("PATH"),
 		"GIT_CONFIG_NOSYSTEM=1", "CUE_REGISTRY=" + address + "+insecure",
 	}
 	for _, step := range []struct {
@@ -81,7 +83,7 @@ func TestPhaxOpensNoConnection(t *testing.T) {
 		var out proc.Excerpt
 		exit, err := proc.Run(t.Context(), proc.Spec{
 			Argv: strings.Fields(step.command), Dir: filepath.Join(work, step.dir), Env: env,
-			Stdout: &out, Stderr: &out, Timeout: time.Minute, Restrict: forbidSockets,
+			Stdout: &out, Stderr: &out, Timeout: time.Minute, Start: proc.Restricted(forbidSockets),
 		})
 		if err != nil || exit.Code != step.exit {
 			t.Fatalf("%s: exit %d, want %d (%v)\n%s", step.command, exit.Code, step.exit, err, &out)

@@ -69,7 +69,7 @@ func (a *app) reviewer(e *engine.Engine, run *state.Run) (review.Reviewer, error
 		if err != nil {
 			return call, err
 		}
-		_, routing, err := a.routedProject(eval.Overrides{})
+		routing, err := a.routing(bareProject())
 		if err != nil {
 			return call, err
 		}
@@ -77,13 +77,14 @@ func (a *app) reviewer(e *engine.Engine, run *state.Run) (review.Reviewer, error
 		if err != nil {
 			return call, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
 		}
-		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config.Security, dir, ""), Masker: runMasker(e, run.Spec)}
+		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config), Masker: runMasker(e, run.Spec)}
+		call.Policy.Worktree = dir
 		call.OnUpdate = func(u providers.Update) {
 			if u.Activity != "" {
 				a.notef("  %s", term.Line(u.Activity))
 			}
 		}
-		login, err := e.Runner.Preflight(a.ctx, call.Route, config.Security)
+		login, err := e.Runner.Preflight(a.ctx, call.Route, config)
 		if err == nil {
 			a.notef("review with %s (%s), on %s", call.Route.Provider, call.Route.Model, login)
 		}

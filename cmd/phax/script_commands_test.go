@@ -20,6 +20,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"exits":   cmdExits,
 	"json":    cmdJSON,
 	"calls":   cmdCalls,
+	"forget":  cmdForget,
 	"capture": cmdCapture,
 	"await":   cmdAwait,
 	"replace": cmdReplace,
@@ -73,11 +74,16 @@ func cmdJSON(ts *testscript.TestScript, neg bool, args []string) {
 func cmdCalls(ts *testscript.TestScript, _ bool, want []string) {
 	path := ts.Getenv("WORK") + "/calls"
 	logged, _ := os.ReadFile(path)
-	ts.Check(os.RemoveAll(path))
+	ts.Check(os.Truncate(path, 0))
 	got := slices.Sorted(strings.FieldsSeq(string(logged)))
 	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		ts.Fatalf("agent calls were %v", got)
 	}
+}
+
+// forget drops the agent calls since the last check.
+func cmdForget(ts *testscript.TestScript, _ bool, _ []string) {
+	ts.Check(os.Truncate(ts.Getenv("WORK")+"/calls", 0))
 }
 
 // capture VAR sets VAR to the last stdout, trimmed.
@@ -105,16 +111,16 @@ func cmdReplace(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(content, args[1], args[2])), 0o644))
 }
 
-// gone FILE waits until the process whose id FILE holds has ended.
+// gone FILE waits until the process that holds a lock on FILE has ended. Its id would mean nothing outside its box.
 func cmdGone(ts *testscript.TestScript, _ bool, args []string) {
-	pid := strings.TrimSpace(ts.ReadFile(args[0]))
+	file, err := os.Open(ts.MkAbs(args[0]))
+	ts.Check(err)
+	defer func() { _ = file.Close() }()
 	for range 500 {
-		// A zombie has ended, and only waits for an init that may never reap it.
-		status, _ := os.ReadFile("/proc/" + pid + "/stat")
-		if n, _ := strconv.Atoi(pid); syscall.Kill(n, 0) != nil || strings.Contains(string(status), ") Z ") {
+		if syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil {
 			return
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	ts.Fatalf("process %s is still running", pid)
+	ts.Fatalf("the process that holds %s is still running", args[0])
 }

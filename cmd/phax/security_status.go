@@ -51,7 +51,8 @@ func (c securityStatusCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	policy := a.checkoutPolicy(p)
+	policy, done := a.checkoutPolicy(p)
+	defer done()
 	report := securityReport{Profile: policy.Security.Profile, Mode: policy.Security.Mode}
 	for _, provider := range append([]string{""}, slices.Sorted(maps.Keys(routing.Providers))...) {
 		for _, mode := range securityModes {
@@ -63,11 +64,11 @@ func (c securityStatusCmd) Run(a *app) error {
 		tried := policy
 		if probe.Mode != policy.Security.Mode {
 			// Another mode would come with another profile's network.
-			tried.Security.Mode, tried.Security.Network = probe.Mode, dag.Network{Profile: dag.ProviderOnly}
+			tried.Security.Mode, tried.Security.Network = probe.Mode, dag.Network{Profile: dag.DevAllowlist}
 		}
 		var err error
 		if probe.Provider == "" {
-			err = sandbox.Check(a.ctx, tried)
+			_, err = sandbox.Check(a.ctx, tried)
 		} else {
 			_, err = agent.Preflight(a.ctx, route(probe.Provider), tried)
 		}
@@ -75,13 +76,15 @@ func (c securityStatusCmd) Run(a *app) error {
 			probe.Problem = fault.From(err)
 		}
 	})
+	// A policy that does not work has failed its probes too.
+	enforced, _ := sandbox.Check(a.ctx, policy)
 	for _, probe := range report.Probes {
 		switch {
 		case !probe.Ready || probe.Mode != report.Mode:
 		case probe.Provider == "":
-			report.Commands = new(policy.Enforced())
+			report.Commands = &enforced
 		case routing.Providers[probe.Provider].Enabled:
-			report.Agents = append(report.Agents, agent.Enforced(route(probe.Provider), policy, nil))
+			report.Agents = append(report.Agents, agent.Enforced(route(probe.Provider), policy, enforced, nil))
 		}
 	}
 	if err := a.ctx.Err(); err != nil {
@@ -94,14 +97,15 @@ func (c securityStatusCmd) Run(a *app) error {
 	return nil
 }
 
-// checkoutPolicy is the policy for what runs in the user's checkout, which it cannot write.
-func (a *app) checkoutPolicy(p *eval.Project) sandbox.Policy {
-	policy := sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: p.Root, Home: p.Config.Home}
-	if repo, err := git.Open(a.ctx, p.Root); err == nil {
-		policy.GitDir = repo.Common
-		repo.Close()
+// checkoutPolicy is the policy for what runs in the user's checkout, which it cannot write. The caller must call done.
+func (a *app) checkoutPolicy(p *eval.Project) (policy sandbox.Policy, done func()) {
+	policy = sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: p.Root, State: p.Config.Home, Setup: p.Config.Commands.Setup}
+	repo, err := git.Open(a.ctx, p.Root)
+	if err != nil {
+		return policy, func() {}
 	}
-	return policy
+	policy.Repo = repo
+	return policy, repo.Close
 }
 
 func (r securityReport) print(a *app) {
@@ -132,22 +136,30 @@ func (r securityReport) print(a *app) {
 		}
 	}
 	if e := r.Commands; e != nil {
-		a.printf("\nSetup and gates (sandbox: %s)\n", e.Sandbox)
+		a.printf("\nSetup, gates and the agent's commands (sandbox: %s)\n", strings.TrimPrefix(string(e.Strength)+", "+e.Sandbox, ", "))
 		if e.Mode != dag.Unsafe {
-			list("write", append([]string{"the worktree and a private TMPDIR"}, e.Writable...))
+			list("write", append([]string{"the worktree, and a private .git, HOME, TMPDIR and caches"}, e.Writable...))
 		}
 		list("hidden", e.Hidden)
 		list("withheld", e.WithheldEnv)
 		list("network", hostsText(e.Network != "open", e.Domains))
+		list("granted", e.Grants)
 		list("left open", e.Gaps)
+		if e.ToGetTheBox != "" {
+			a.printf("  This is the fence; %s\n", e.ToGetTheBox)
+		}
 	}
 	for _, e := range r.Agents {
 		a.printf("\n%s (sandbox: %s)\n", e.Provider, e.Sandbox)
 		if e.CommandsEnforced {
 			list("commands", append([]string{"the gates"}, e.Commands...))
+		} else {
+			list("commands", []string{"any"})
 		}
 		list("MCP", e.MCPServers)
-		list("network", hostsText(e.NetworkFiltered, e.Domains))
+		if !slices.Equal(e.Domains, r.Commands.Domains) || e.NetworkFiltered != (r.Commands.Network != "open") {
+			list("network", hostsText(e.NetworkFiltered, e.Domains))
+		}
 		list("left open", e.Gaps)
 	}
 }

@@ -58,10 +58,13 @@ type Provider struct {
 	CLI
 }
 
-// Jails reports whether a provider's own sandbox confines the filesystem, as secure mode needs.
-func Jails(provider string, cli CLI) bool {
+// HandsOver reports whether a provider's CLI can pass its commands to phax, away from its login, as secure mode needs.
+func HandsOver(provider string, cli CLI) bool {
 	return cli.Declared == nil && (provider == Hub || provider == Codex)
 }
+
+// SharesItsLogin says why secure mode does not run any other CLI.
+const SharesItsLogin = "cannot keep its login from its commands, as secure mode needs; isolated mode can run it"
 
 // Family is a line of models, the preferred one first.
 type Family struct {
@@ -97,10 +100,12 @@ type CLI struct {
 	BaseURLEnv []string `json:"baseURLEnv,omitempty"`
 	// KeyEnv are the variables that hold its login, the one that wins first.
 	KeyEnv []string `json:"keyEnv,omitempty"`
+	// SettingsEnv are its other variables, if it shares its sandbox with its commands.
+	SettingsEnv Names `json:"settingsEnv,omitempty"`
 	// StateDir holds its login and sessions, unless the variable StateEnv moves it.
 	StateDir string `json:"stateDir,omitempty"`
 	StateEnv string `json:"stateEnv,omitempty"`
-	// StateWrite and StateRead are the entries of that folder which isolated mode lets it write and read.
+	// StateWrite and StateRead are the entries of that folder which the sandbox lets it write and read.
 	StateWrite []string `json:"stateWrite,omitempty"`
 	StateRead  []string `json:"stateRead,omitempty"`
 	// ModelEnvVar and DefaultAgent are for Mistral Vibe.

@@ -1,30 +1,57 @@
 package dag
 
+import (
+	"fmt"
+	"slices"
+)
+
 // Security is a resolved security profile. Its paths may start with "~/" or be
 // relative to the repo root, so that it means the same on another machine.
 type Security struct {
 	// Profile is the name that was asked for; Mode is the built-in one under it.
-	Profile       string   `json:"profile"`
-	Mode          Mode     `json:"mode"`
-	AgentCommands []string `json:"agentCommands,omitempty"`
+	Profile string `json:"profile"`
+	Mode    Mode   `json:"mode"`
+	// AgentCommands is nil unless it was set, which an empty list is.
+	AgentCommands []string `json:"agentCommands,omitzero"`
 	AllowRead     []string `json:"allowRead,omitempty"`
 	AllowWrite    []string `json:"allowWrite,omitempty"`
 	PassEnv       []string `json:"passEnv,omitempty"`
 	Network       Network  `json:"network"`
 	MCP           MCP      `json:"mcp"`
-	Builtin
+	// Logins are files of this machine's to hide, besides the usual credential stores.
+	Logins []string `json:"-"`
+	// Dropped are the project's grants that --security took away.
+	Dropped []string `json:"dropped,omitempty"`
 }
 
-// Builtin holds the lists that ship with phax and that every profile builds on.
-type Builtin struct {
-	// Caches are the toolchains' leaf cache folders, which stay writable.
-	Caches []string `json:"caches,omitempty"`
-	// Toolchains are the folders in HOME that stay readable when it is hidden.
-	Toolchains []string `json:"toolchains,omitempty"`
-	// Credentials are the stores that setup and gates cannot read.
-	Credentials []string `json:"credentials,omitempty"`
-	// SecretEnv holds globs over upper-cased names of token-like variables.
-	SecretEnv []string `json:"secretEnv,omitempty"`
+// ListsCommands reports whether the agent may run only the gates and AgentCommands.
+func (s Security) ListsCommands() bool {
+	return s.AgentCommands != nil && !slices.Contains(s.AgentCommands, "*")
+}
+
+// Grants names all that the profile allows beyond the default, each with its setting.
+func (s Security) Grants() []string {
+	var grants []string
+	add := func(setting string, values ...string) {
+		for _, value := range values {
+			grants = append(grants, setting+" "+value)
+		}
+	}
+	add("filesystem.allowRead", s.AllowRead...)
+	add("filesystem.allowWrite", s.AllowWrite...)
+	add("passEnv", s.PassEnv...)
+	if s.Network.Profile == Open {
+		add("network.profile", string(Open))
+	}
+	add("network.allowDomains", s.Network.AllowDomains...)
+	for _, port := range s.Network.AllowLocal {
+		add("network.allowLocal", fmt.Sprint(port))
+	}
+	if s.MCP.Mode != MCPDisabled {
+		add("mcp.mode", string(s.MCP.Mode))
+		add("mcp.allow", s.MCP.Allow...)
+	}
+	return grants
 }
 
 // Mode is how far agents and commands are confined.
@@ -37,11 +64,13 @@ const (
 	Isolated Mode = "isolated"
 )
 
-// Network says which hosts an agent's commands may reach.
+// Network says what commands may reach.
 type Network struct {
 	Profile NetworkProfile `json:"profile"`
-	// AllowDomains is complete: empty unless the profile is DevAllowlist.
+	// AllowDomains are hosts besides the package registries.
 	AllowDomains []string `json:"allowDomains,omitempty"`
+	// AllowLocal are ports of this machine's loopback.
+	AllowLocal []int `json:"allowLocal,omitempty"`
 }
 
 // NetworkProfile names a network policy.

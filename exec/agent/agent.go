@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/secret"
@@ -21,11 +23,11 @@ type Call struct {
 	Route   providers.Route
 	Request providers.Request
 	Policy  sandbox.Policy
+	// Sandbox is the policy's, if it is open. Without it, the call gets one of its own.
+	Sandbox *sandbox.Sandbox
 	// Env holds the variables to add.
 	Env           []string
 	Timeout, Idle time.Duration
-	// Owner is proc.Spec.Owner.
-	Owner string
 	// Masker replaces secret.Default. A login from the CLI's settings is masked besides.
 	Masker *secret.Masker
 	// Transcript, if set, gets the CLI's stdout with secrets masked.
@@ -38,31 +40,58 @@ type Call struct {
 // outcome then still holds the session and the usage so far.
 func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 	unstarted := providers.Outcome{Session: c.Request.Session}
-	l, err := describe(c.Route, c.Request, c.Policy)
+	if c.Sandbox == nil {
+		c.Policy.ReadOnly = c.Request.Access != providers.ReadWrite
+		c.Policy.Programs = []string{c.Route.CLI.Executable}
+		s, err := sandbox.OpenAtHead(ctx, c.Policy)
+		if err != nil {
+			return unstarted, err
+		}
+		defer s.Close()
+		c.Sandbox = s
+	}
+	l, err := describe(c.Route, c.Request, c.Policy, c.Sandbox)
 	if err != nil {
 		return unstarted, err
 	}
-	spec, err := l.spec(ctx, c.Env)
+	session, err := l.admit(c.Sandbox, c.Env)
 	if err != nil {
-		proc.Discard(spec.Scratch)
+		proc.Discard([]string{l.job.Files})
 		return unstarted, err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
 	out := newOutput(l.Reader, c)
+	out.onCommand = func() {
+		if l.job.Confined() && dag.HandsOver(c.Route.Provider, c.Route.CLI) && !session.HandedOver() {
+			stop(keptItsCommands(c.Route))
+		}
+	}
 	out.report(providers.Update{Session: l.Session})
 	maskers := append(l.maskers(), cmp.Or(c.Masker, secret.Default()))
 	stdout, flushStdout := masked(out, maskers)
 	stderr, flushStderr := masked(&out.stderr, maskers)
-	spec.Stdout, spec.Stderr, spec.Done = stdout, stderr, out.done
-	spec.Timeout, spec.Idle, spec.Owner = c.Timeout, c.Idle, c.Owner
 
-	exit, err := proc.Run(ctx, spec)
+	exit, err := session.Run(ctx, proc.Spec{
+		Argv: append([]string{l.job.Program}, l.Argv[1:]...), Stdin: strings.NewReader(l.Stdin), Stdout: stdout, Stderr: stderr,
+		Done: out.done, Timeout: c.Timeout, Idle: c.Idle, Scratch: []string{l.job.Files},
+	})
 	err = cmp.Or(err, errors.Join(flushStdout(), flushStderr()))
 	out.lines.Flush()
+	if refused, ok := errors.AsType[*fault.Error](context.Cause(ctx)); ok && refused.Kind == fault.Preflight {
+		err = refused
+	}
 	if err != nil {
 		// A CLI may exit with 0 when it is interrupted.
 		exit.Code = cmp.Or(exit.Code, -1)
 	}
 	return c.outcome(out, exit), err
+}
+
+// keptItsCommands is the stop for a CLI that has run a command beside its login, against what it was told.
+func keptItsCommands(r providers.Route) error {
+	return fault.New(fault.Preflight, "%s ran a command by itself instead of passing it to the sandbox, so it was stopped: "+
+		"its version or an administrator's settings overrule phax's", r.Provider).Then("%s", cmp.Or(r.CLI.Install, "update it"))
 }
 
 func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -13,12 +12,6 @@ import (
 // Ask makes a call that is no part of a run, within limits, and repeats it after a
 // passing error. A call that fails is an error. The outcome's usage covers every try.
 func Ask(ctx context.Context, c Call, limits dag.Agent) (outcome providers.Outcome, err error) {
-	if c.Policy.Tmp == "" {
-		if c.Policy.Tmp, err = os.MkdirTemp("", "phax-ask-"); err != nil {
-			return outcome, err
-		}
-		defer func() { _ = os.RemoveAll(c.Policy.Tmp) }()
-	}
 	c.Timeout, c.Idle = time.Duration(limits.Timeout), time.Duration(limits.IdleTimeout)
 	for retry := 0; ; retry++ {
 		spent := outcome.Usage

@@ -138,7 +138,7 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 		}
 	},
 	"opens a session for a person": func(t *testing.T, r *rig, s subject) {
-		argv, env := agent.Interactive(r.call.Route, providers.Session{ID: "earlier-session"}, r.dir, "")
+		argv, env := agent.Interactive(r.call.Route, providers.Session{ID: "earlier-session"}, r.path("repo"), r.dir, "")
 		if argv[0] != r.call.Route.CLI.Executable || !slices.Contains(env, "RIG="+r.dir) || slices.Contains(argv, "earlier-session") == (s.provider == plain) {
 			t.Errorf("got %q", argv)
 		}

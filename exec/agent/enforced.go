@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"slices"
+
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers"
@@ -10,10 +12,11 @@ import (
 type Enforcement struct {
 	Provider string   `json:"provider"`
 	Mode     dag.Mode `json:"mode"`
-	// Sandbox is "none", "srt", or the provider whose own it is.
-	Sandbox  string   `json:"sandbox"`
-	Writable []string `json:"writable,omitempty"`
-	Hidden   []string `json:"hidden,omitempty"`
+	// Sandbox, Strength, Writable and Hidden are those of its commands.
+	Sandbox  string           `json:"sandbox"`
+	Strength sandbox.Strength `json:"strength,omitempty"`
+	Writable []string         `json:"writable,omitempty"`
+	Hidden   []string         `json:"hidden,omitempty"`
 	// Domains are the only hosts that the agent's commands can reach, if NetworkFiltered.
 	Domains         []string `json:"domains,omitempty"`
 	NetworkFiltered bool     `json:"networkFiltered"`
@@ -24,31 +27,36 @@ type Enforcement struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
-// Enforced reports what a call would be held to. It reads the same description that Run starts.
-func Enforced(r providers.Route, policy sandbox.Policy, commands []dag.Command) Enforcement {
+// Enforced reports what a call would be held to, given what holds for commands. It reads the same description that Run starts.
+func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement, gates []dag.Command) Enforcement {
 	security := policy.Security
 	e := Enforcement{Provider: r.Provider, Mode: security.Mode, Sandbox: "none", Skipped: r.Skipped}
 	if security.Mode == dag.Unsafe {
 		e.Gaps = []string{"nothing is confined"}
 		return e
 	}
-	l, err := describe(r, providers.Request{Dir: policy.Worktree, Commands: commands}, policy)
+	l, err := describe(r, providers.Request{Commands: gates}, policy, nil)
 	if err != nil {
 		e.Gaps = []string{"the agent cannot start: " + err.Error()}
 		return e
 	}
-	e.Sandbox, e.Writable, e.Hidden, e.Limits = r.Provider, l.job.Writable, l.job.Hidden, l.Limits
-	e.Domains, e.NetworkFiltered = security.Network.AllowDomains, security.Network.Profile != dag.Open
-	if security.Mode == dag.Isolated {
-		l.reportJail(&e)
+	e.Sandbox, e.Strength, e.Writable, e.Hidden, e.Limits = held.Sandbox, held.Strength, held.Writable, held.Hidden, l.Limits
+	e.Domains, e.NetworkFiltered = held.Domains, held.Network != "open"
+	if security.Network.Profile == dag.ProviderOnly {
+		e.Domains, e.NetworkFiltered = nil, true
+	}
+	shares := !dag.HandsOver(r.Provider, r.CLI)
+	if shares {
+		e.Writable, e.Domains = slices.Concat(e.Writable, l.needs().Write), slices.Concat(e.Domains, l.domains())
 	}
 	for _, gap := range []struct {
 		open bool
 		text string
 	}{
-		{!e.CommandsEnforced, "the CLI has no command allowlist: any command runs, inside the sandbox"},
+		{shares, "commands share the CLI's sandbox: they can read its login and its stored sessions, and reach its service"},
+		{security.ListsCommands() && !e.CommandsEnforced, "the CLI cannot be held to agentCommands: any command runs, inside the sandbox"},
 		{!e.MCPEnforced && security.MCP.Mode != dag.MCPProviderDefault, "MCP servers of the CLI's own settings may start, inside the sandbox"},
-		{len(e.MCPServers) > 0 && security.Mode == dag.Secure, "the allowed MCP servers run outside the sandbox"},
+		{len(e.MCPServers) > 0, "the allowed MCP servers run beside the CLI, with its login and its network"},
 		{!e.HooksOff, "hooks of the CLI's own settings may run, inside the sandbox"},
 		{!e.WebOff, "the CLI's web tools are offered"},
 	} {

@@ -2,9 +2,10 @@ package agent_test
 
 import (
 	"context"
+	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -50,9 +51,15 @@ func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
 	}
 	t.Setenv("PATH", r.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	r.write("home/.phax/providers.cue", userProviders)
-	r.write("repo/phax.cue", "jobs: 1\n"+config)
+	var kept []string
+	for _, name := range []string{"args", "env", "stdin", "kept"} {
+		r.write(name, "")
+		kept = append(kept, strconv.Quote(r.path(name)))
+	}
+	r.write("home/.phax/config.cue", "security: filesystem: allowWrite: ["+strings.Join(kept, ", ")+"]")
+	r.write("repo/phax.cue", fmt.Sprintf("security: profile: %q\n%s", mode, config))
 	r.write("tree/file", "")
-	p, err := eval.Open(r.path("repo"), eval.Overrides{Security: string(mode)})
+	p, err := eval.Open(r.path("repo"), eval.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,8 +76,8 @@ func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
 		t.Fatal(err)
 	}
 	r.call = agent.Call{
-		Route: routes[0], Request: providers.Request{Prompt: "Do it.", Dir: r.path("tree")}, Timeout: time.Minute,
-		Policy: sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: r.path("tree"), GitDir: r.path("repo/.git"), Home: p.Config.Home, Tmp: r.path("tmp")},
+		Route: routes[0], Request: providers.Request{Prompt: "Do it."}, Timeout: time.Minute,
+		Policy: sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: r.path("tree"), State: p.Config.Home},
 	}
 	return r
 }
@@ -92,14 +99,6 @@ func (r *rig) read(name string) string {
 		r.t.Fatal(err)
 	}
 	return string(content)
-}
-
-func (r *rig) shell(script string) {
-	cmd := exec.Command("sh", "-c", script)
-	cmd.Dir = r.dir
-	if out, err := cmd.CombinedOutput(); err != nil {
-		r.t.Fatalf("%v: %s", err, out)
-	}
 }
 
 // install makes the CLI a script, which first keeps its arguments, environment and stdin.

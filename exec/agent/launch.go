@@ -2,16 +2,15 @@ package agent
 
 import (
 	"cmp"
-	"context"
-	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/secret"
@@ -38,8 +37,7 @@ func adapterFor(r providers.Route) providers.Adapter {
 // launch is a call that an adapter has described.
 type launch struct {
 	providers.Process
-	job    providers.Job
-	policy sandbox.Policy
+	job providers.Job
 }
 
 // hostJob is a job with what does not depend on a security policy.
@@ -53,25 +51,35 @@ func hostJob(r providers.Route, request providers.Request) providers.Job {
 	return job
 }
 
-func describe(r providers.Route, request providers.Request, policy sandbox.Policy) (*launch, error) {
-	if policy.Security.Mode == dag.Secure && !dag.Jails(r.Provider, r.CLI) {
-		return nil, fault.New(fault.Preflight, "%s cannot jail the filesystem, as secure mode needs; isolated mode can run it", r.Provider)
+// describe asks the adapter for a call in a sandbox, or with none for what such a call would be.
+func describe(r providers.Route, request providers.Request, policy sandbox.Policy, in *sandbox.Sandbox) (*launch, error) {
+	if policy.Security.Mode == dag.Secure && !dag.HandsOver(r.Provider, r.CLI) {
+		return nil, fault.New(fault.Preflight, "%s %s", r.Provider, dag.SharesItsLogin)
 	}
 	job := hostJob(r, request)
-	job.Security, job.Root, job.GitDir = policy.Security, policy.Root, policy.GitDir
-	if policy.Security.Mode != dag.Unsafe {
-		// Gates may share the system's temporary folders; an agent has its own TMPDIR.
-		job.Writable = slices.DeleteFunc(policy.Writable(), func(path string) bool {
-			return slices.Contains([]string{"/tmp", "/private/tmp", "/dev/shm"}, path) && !slices.Contains(policy.Security.AllowWrite, path)
-		})
-		job.Hidden = policy.Hidden()
+	job.Security, job.Root, job.Worktree, job.Dir = policy.Security, policy.Root, policy.Worktree, policy.Root
+	job.Mirror = filepath.Join(policy.Vault(), r.Provider+"-"+digest(job.StateDir()))
+	job.Tracks = func(path string) bool { return tracks(policy, path) }
+	if in != nil {
+		job.Dir, job.Files, job.Shell = in.Dir(), in.Files(), in.Shell()
 	}
-	job.Files = filepath.Join(policy.Vault(), "agent-"+rand.Text())
+	var err error
+	if job.Program, err = locate(job); err != nil {
+		return nil, err
+	}
 	process, err := adapterFor(r).Describe(job)
 	if err != nil {
 		return nil, fault.New(fault.Preflight, "%s: %v", r.Provider, err)
 	}
-	return &launch{Process: process, job: job, policy: policy}, nil
+	return &launch{Process: process, job: job}, nil
+}
+
+func tracks(policy sandbox.Policy, path string) bool {
+	if policy.Repo == nil {
+		return false
+	}
+	object, err := policy.Repo.Read("HEAD:" + path)
+	return err != nil || object.ID != ""
 }
 
 // locate finds the CLI from the user's checkout, so that no program in a worktree can stand in for it.
@@ -84,66 +92,31 @@ func locate(job providers.Job) (string, error) {
 	return filepath.Abs(path)
 }
 
-// spec writes the call's files and returns its process, whose Scratch is set even on an error.
-func (l *launch) spec(ctx context.Context, env []string) (proc.Spec, error) {
-	program, err := locate(l.job)
+// admit writes the call's files, and has the sandbox prepare for the CLI. own are variables for it and its commands.
+func (l *launch) admit(in *sandbox.Sandbox, own []string) (*sandbox.Session, error) {
+	err := errors.Join(proc.RemoveAll(l.job.Files), writeFolder(l.job.Files, l.Files, l.Links))
+	if err == nil && l.job.Confined() {
+		err = l.makeState()
+	}
 	if err != nil {
-		return proc.Spec{}, err
+		return nil, err
 	}
-	spec := proc.Spec{
-		Argv: append([]string{program}, l.Argv[1:]...), Dir: l.job.Dir,
-		Env: slices.Concat(l.job.Env, l.Env, env), Stdin: strings.NewReader(l.Stdin),
-	}
-	if len(l.Files) > 0 {
-		spec.Scratch = append(spec.Scratch, l.job.Files)
-		if err := l.writeFiles(); err != nil {
-			return spec, err
-		}
-	}
-	if l.job.Confined() && l.policy.Tmp != "" {
-		spec.Env = append(spec.Env, "TMPDIR="+l.policy.Tmp)
-	}
-	if len(l.ShortTmp) > 0 {
-		dir, err := os.MkdirTemp("/tmp", "phax-")
-		if err != nil {
-			return spec, err
-		}
-		spec.Scratch = append(spec.Scratch, dir)
-		for _, name := range l.ShortTmp {
-			spec.Env = append(spec.Env, name+"="+dir)
-		}
-	}
-	switch {
-	case l.job.Security.Mode == dag.Isolated:
-		return l.jail(spec)
-	case l.RunsGit && l.job.GitDir != "":
-		spec.Env, err = git.Guard(ctx, l.job.Root, spec.Env)
-	}
-	return spec, err
-}
-
-func (l *launch) writeFiles() error {
-	err := os.MkdirAll(l.job.Files, 0o700)
-	for name, content := range l.Files {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(l.job.Files, name), content, 0o600)
-		}
-	}
-	return err
+	return in.Admit(l.needs(), own)
 }
 
 // maskers covers the secrets that the adapter has taken from the CLI's settings.
 func (l *launch) maskers() []*secret.Masker {
-	if added := without(l.Env, func(name string) bool { return !l.job.Security.Secret(name) }); len(added) > 0 {
+	if added := without(l.Env, func(name string) bool { return !eval.Toolchains().SecretEnv.Match(name) }); len(added) > 0 {
 		return []*secret.Masker{secret.New(added)}
 	}
 	return nil
 }
 
-// Interactive returns the command that opens a session for a person, and its whole environment.
-// It runs under the CLI's own settings and prompts. prompt, if set, is the first message.
-func Interactive(r providers.Route, session providers.Session, dir, prompt string) (argv, env []string) {
-	job := hostJob(r, providers.Request{Prompt: prompt, Dir: dir, Session: session})
+// Interactive returns the command that opens a session for a person in dir, a worktree of the checkout at root, and
+// its whole environment. It runs under the CLI's own settings and prompts. prompt, if set, is the first message.
+func Interactive(r providers.Route, session providers.Session, root, dir, prompt string) (argv, env []string) {
+	job := hostJob(r, providers.Request{Prompt: prompt, Session: session})
+	job.Root, job.Dir = root, dir
 	argv, env = adapterFor(r).Interactive(job)
 	return argv, append(job.Env, env...)
 }

@@ -20,6 +20,8 @@ type output struct {
 	reader providers.Reader
 	call   Call
 	lines  *transcript.Lines
+	// onCommand is called when the CLI reports that it has run a command.
+	onCommand func()
 	// done is closed when the CLI has reported the call's end.
 	done            chan struct{}
 	ended, overlong bool
@@ -51,6 +53,10 @@ func (o *output) line(line transcript.Line) {
 		return
 	}
 	update, done := o.reader.Read(line.Bytes)
+	if update.RanCommand {
+		o.onCommand()
+		update.RanCommand = false
+	}
 	if update.Activity != "" {
 		_, _ = fmt.Fprintln(&o.recent, update.Activity)
 	} else if len(line.Bytes) > 0 && line.Bytes[0] != '{' {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
@@ -19,28 +18,16 @@ const probeTimeout = 30 * time.Second
 // Preflight checks that a route can run under a policy on this machine, and returns the
 // login that pays. It tries the sandbox, and calls no model.
 func Preflight(ctx context.Context, r providers.Route, policy sandbox.Policy) (login string, err error) {
-	l, err := describe(r, providers.Request{Dir: cmp.Or(policy.Worktree, policy.Root)}, policy)
+	l, err := describe(r, providers.Request{}, policy, nil)
 	if err != nil {
 		return "", err
 	}
-	if _, err := locate(l.job); err != nil {
-		return "", err
+	if _, err := sandbox.Check(ctx, policy); err != nil || len(l.Probe) == 0 {
+		return l.Login, err
 	}
-	for _, helper := range l.Helpers {
-		if _, err := proc.LookPath(helper, policy.Root, l.job.Env); err != nil {
-			return "", fault.New(fault.Preflight, "the sandbox of %s needs %s, which is not on PATH", r.Provider, helper).
-				Then("install bubblewrap and socat (apt-get install bubblewrap socat), or accept the risk with --security unsafe")
-		}
-	}
-	if policy.Security.Mode == dag.Isolated {
-		return l.Login, sandbox.Check(ctx, policy)
-	}
-	if len(l.Probe) == 0 {
-		return l.Login, nil
-	}
-	if output, err := probe(ctx, proc.Spec{Argv: l.Probe, Dir: policy.Root, Env: l.job.Env}); err != nil {
-		return "", cmp.Or(ctx.Err(), error(fault.New(fault.Preflight, "the sandbox of %s cannot start on this machine: %v", r.Provider, err).Showing(output).
-			Then("allow unprivileged user namespaces (containers and some Linux releases forbid them), or accept the risk with --security unsafe")))
+	if output, err := probe(ctx, proc.Spec{Argv: l.Probe, Dir: "/", Env: l.job.Env}); err != nil {
+		stop := fault.New(fault.Preflight, "this version of %s cannot pass its commands to the sandbox: %v", r.Provider, err)
+		return "", cmp.Or(ctx.Err(), error(stop.Showing(output).Then("%s", cmp.Or(r.CLI.Install, "update it"))))
 	}
 	return l.Login, nil
 }

@@ -66,7 +66,7 @@ func TestResolve(t *testing.T) {
 		{fresh, "sonnet hihg secure", `unknown effort "hihg"; did you mean high?`},
 		{fresh, "sonnet low secure codex-cl", `unknown provider "codex-cl"; did you mean codex-cli?`},
 		{all, "claude-sonnet-4-6 high unsafe", "mistral-vibe phax-mistral-medium-3.5-high high equivalent\ncodex-cli gpt-5.5 high equivalent\nclaude-code claude-sonnet-4-6 high exact"},
-		{all, "claude-sonnet-4-6 high secure", "codex-cli gpt-5.5 high equivalent; skipped mistral-vibe: it cannot jail"},
+		{all, "claude-sonnet-4-6 high secure", "codex-cli gpt-5.5 high equivalent; skipped mistral-vibe: it cannot keep"},
 		{all, "claude-fable-5 max secure", "codex-cli gpt-5.6-sol max equivalent"},
 		{all, "claude-opus-4-8 medium secure", "codex-cli gpt-5.6-terra medium equivalent"},
 		{all, "claude-sonnet-5 low secure", "codex-cli gpt-5.6-luna low equivalent"},
@@ -131,7 +131,7 @@ func TestEveryRequestEndsAtClaudeCode(t *testing.T) {
 			t.Fatalf("got %v, %v", routes, err)
 		}
 		for _, got := range routes {
-			if mode == dag.Secure && !dag.Jails(got.Provider, got.CLI) {
+			if mode == dag.Secure && !dag.HandsOver(got.Provider, got.CLI) {
 				t.Fatalf("%s in secure mode", got.Provider)
 			}
 			if !slices.ContainsFunc(catalog, func(e route.Entry) bool {

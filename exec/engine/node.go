@@ -102,7 +102,7 @@ func (r *Run) choose(phase dag.Phase, choice dag.Choice, current string) (provid
 		if route.Provider == routes[0].Provider || r.Remote != nil {
 			return route, until, nil
 		}
-		if login, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config.Security); err == nil {
+		if login, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config); err == nil {
 			r.engine.announce(route, login)
 			return route, until, nil
 		}

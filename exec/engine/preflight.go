@@ -71,16 +71,30 @@ func (e *Engine) checkTools(ctx context.Context, maker *jobMaker, forecasts []Fo
 	if err := e.checkPrograms(ctx, spec, commands); err != nil {
 		return err
 	}
-	if err := sandbox.Check(ctx, e.Runner.Policy(spec.Config.Security, "", "")); err != nil {
+	if err := e.checkSandbox(ctx, spec.Config); err != nil {
 		return err
-	}
-	if spec.Config.Security.Mode == dag.Unsafe {
-		e.Notify("warning: security is unsafe: agents and gates can do anything that you can")
 	}
 	if _, missing := e.Runner.Copies(spec.Config.Copy); len(missing) > 0 {
 		e.Notify("warning: copy names what this checkout lacks: " + strings.Join(missing, ", "))
 	}
 	return e.checkRoutes(ctx, maker, forecasts, local)
+}
+
+// checkSandbox tries the sandbox, and says which strength is in force.
+func (e *Engine) checkSandbox(ctx context.Context, config dag.Config) error {
+	enforced, err := sandbox.Check(ctx, e.Runner.Policy(config))
+	if err != nil {
+		return err
+	}
+	if enforced.Mode == dag.Unsafe {
+		e.Notify("warning: security is " + enforced.String())
+	} else {
+		e.Notify("security: " + enforced.String())
+	}
+	if dropped := config.Security.Dropped; len(dropped) > 0 {
+		e.Notify("--security dropped the project's grants: " + strings.Join(dropped, ", ") + "; to keep one, put it in ~/.phax/config.cue")
+	}
+	return nil
 }
 
 func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []Forecast, local bool) error {
@@ -103,7 +117,7 @@ func (e *Engine) checkRoutes(ctx context.Context, maker *jobMaker, forecasts []F
 			}
 			login := ""
 			if local {
-				if login, err = e.Runner.Preflight(ctx, routes[0], maker.spec.Config.Security); err != nil {
+				if login, err = e.Runner.Preflight(ctx, routes[0], maker.spec.Config); err != nil {
 					return err
 				}
 			}

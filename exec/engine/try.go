@@ -20,7 +20,7 @@ func (e *Engine) TryGates(ctx context.Context, spec *state.Spec, rev string, emi
 	if commit.ID == "" {
 		return nil, fault.New(fault.UnsafeGit, "%s names no commit", rev)
 	}
-	if err := sandbox.Check(ctx, e.Runner.Policy(spec.Config.Security, "", "")); err != nil {
+	if _, err := sandbox.Check(ctx, e.Runner.Policy(spec.Config)); err != nil {
 		return nil, err
 	}
 	return e.Runner.Try(ctx, &runner.Job{

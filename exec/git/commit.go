@@ -63,6 +63,15 @@ func (r *Repo) writeCommit(c Commit, by identity) (ID, error) {
 	return r.commits.write(&text)
 }
 
+// WriteAsUser stores an unsigned commit with the user's identity, which no branch will hold.
+func (r *Repo) WriteAsUser(c Commit) (ID, error) {
+	user, err := r.identity()
+	if err != nil {
+		return "", err
+	}
+	return r.writeCommit(c, user)
+}
+
 // signingTimeout leaves time to type a passphrase, and ends a wait for one that nobody types.
 const signingTimeout = 20 * time.Second
 

@@ -1,43 +1,50 @@
 package git
 
 import (
-	"os"
+	"crypto/rand"
 	"path"
-	"path/filepath"
+	"slices"
 	"strings"
+
+	"phax.dev/phax/eval/dag"
 )
 
-// checkoutVariable names the user's checkout to the shell in which git runs a driver.
-const checkoutVariable = "PHAX_CHECKOUT"
-
-// drivers returns settings that make the user's filters and merge drivers take any
-// script of the repository from the user's checkout. git runs them unconfined, in
-// the worktree, where that script may be an agent's.
-func (r *Repo) drivers() (settings []string) {
+// filters returns settings that run the user's filters in the user's checkout. git would run them
+// unconfined in the worktree, where a script that one names may be an agent's. Their own git
+// directory is also where filters such as git-crypt keep their keys.
+func (r *Repo) filters() (settings []string) {
 	// A config that cannot be read fails the git command itself.
 	config, _ := r.config()
-	const checkout = `"$` + checkoutVariable + `"`
+	enter := "cd " + dag.Quote(r.Root) + ` && export GIT_WORK_TREE="$PWD" GIT_DIR=` + dag.Quote(r.gitDir) + " || exit; "
+	// git would take a percent sign in a path for a placeholder.
+	enter = strings.ReplaceAll(enter, "%", "%%")
 	for _, s := range config {
-		section, _, _ := strings.Cut(s.Key, ".")
-		value := s.Value
-		switch variable := path.Ext(s.Key); {
-		case value == "" || strings.HasPrefix(value, "git-lfs "):
-			continue
-		case section == "filter" && (variable == ".clean" || variable == ".smudge" || variable == ".process"):
-			value = "cd " + checkout + " && export GIT_WORK_TREE=" + checkout + " || exit; " + value
-		case section == "merge" && variable == ".driver":
-			// A merge driver works on files in its folder, so only its scripts' paths can change.
-			words := strings.Split(value, " ")
-			for i, word := range words {
-				if info, err := os.Stat(filepath.Join(r.Root, word)); err == nil && info.Mode().IsRegular() && filepath.IsLocal(word) {
-					words[i] = checkout + "/" + word
-				}
-			}
-			value = strings.Join(words, " ")
-		default:
-			continue
+		isProgram := slices.Contains([]string{".clean", ".smudge", ".process"}, path.Ext(s.Key))
+		if strings.HasPrefix(s.Key, "filter.") && isProgram && s.Value != "" && !strings.HasPrefix(s.Value, "git-lfs ") {
+			settings = append(settings, "-c", s.Key+"="+enter+s.Value)
 		}
-		settings = append(settings, "-c", s.Key+"="+value)
+	}
+	return settings
+}
+
+// HasMergeDrivers reports whether a merge may run a program.
+func (r *Repo) HasMergeDrivers() bool { return len(r.mergeDrivers()) > 0 }
+
+func (r *Repo) mergeDrivers() Config {
+	config, _ := r.config()
+	return slices.DeleteFunc(slices.Clone(config), func(s Setting) bool {
+		return !strings.HasPrefix(s.Key, "merge.") || path.Ext(s.Key) != ".driver"
+	})
+}
+
+// driversThrough returns settings that hand each merge driver to shell, a program that takes one command
+// line and confines it. A driver works on files in the worktree, so it cannot be moved as a filter can.
+func (r *Repo) driversThrough(shell string) (settings []string) {
+	// Whatever quotes the driver and the paths that git puts in it have, a here-document keeps them.
+	end := rand.Text()
+	start := strings.ReplaceAll(dag.Quote(shell), "%", "%%") + " 'exec sh' <<'" + end + "'\n"
+	for _, s := range r.mergeDrivers() {
+		settings = append(settings, "-c", s.Key+"="+start+s.Value+"\n"+end)
 	}
 	return settings
 }

@@ -40,6 +40,9 @@ const MarkerLabel = "worktree/"
 func (w *Worktree) Merge(ctx context.Context, ours, theirs Side) (ID, []Conflict, error) {
 	cmd := w.command()
 	cmd.settings = append(cmd.settings, "-c", "merge.directoryRenames=false")
+	if w.DriverShell != "" {
+		cmd.settings = append(cmd.settings, w.Repo.driversThrough(w.DriverShell)...)
+	}
 	mergeTree := func(a, b string) ([]string, error) {
 		out, err := cmd.run(ctx, "merge-tree", "--write-tree", "-z", "--no-messages", a, b)
 		return fields(out), err

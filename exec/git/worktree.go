@@ -19,6 +19,8 @@ type Worktree struct {
 	Index  string
 	// Modeless says that the file system at Path cannot tell which files are executable.
 	Modeless bool
+	// DriverShell, if set, is a program that takes one command line, and runs merge drivers confined.
+	DriverShell string
 }
 
 // AddWorktree registers an empty worktree at path and returns its git directory.
@@ -44,6 +46,21 @@ func (r *Repo) CheckedOutAt(ctx context.Context, ref string) ([]string, error) {
 		}
 	}
 	return paths, err
+}
+
+// StateOf returns the HEAD and the index file of the checkout or worktree at path. For any other folder they are the checkout's.
+func (r *Repo) StateOf(path string) (head ID, index string, err error) {
+	gitDir, ref := r.gitDir, "HEAD"
+	linked, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
+	for _, e := range linked {
+		// The worktree's own .git file may be an agent's.
+		dir := filepath.Join(r.Common, "worktrees", e.Name())
+		if link, _ := os.ReadFile(filepath.Join(dir, "gitdir")); strings.TrimSpace(string(link)) == filepath.Join(path, ".git") {
+			gitDir, ref = dir, "worktrees/"+e.Name()+"/HEAD"
+		}
+	}
+	commit, err := r.ReadCommit(ref)
+	return commit.ID, filepath.Join(gitDir, "index"), err
 }
 
 // Rewriting reports whether a rebase or a bisection of ref is under way in some worktree.
@@ -91,7 +108,7 @@ func (w *Worktree) command() command {
 	} {
 		c.settings = append(c.settings, "-c", setting)
 	}
-	c.env, c.settings = append(c.env, checkoutVariable+"="+w.Repo.Root), append(c.settings, w.Repo.drivers()...)
+	c.settings = append(c.settings, w.Repo.filters()...)
 	return c
 }
 

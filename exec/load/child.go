@@ -52,7 +52,7 @@ func serve(parent io.Reader, out io.Writer) error {
 		// An answer can be far larger than the values that it shares, so encoding it is bounded too.
 		encodeErr = gob.NewEncoder(&encoded).Encode(r.reply())
 	}()
-	if err := r.Limits.Watch(ctx, done); err != nil {
+	if err := r.Limits.watch(ctx, done); err != nil {
 		return gob.NewEncoder(out).Encode(reply{Errors: r.blame(err)})
 	}
 	_, err := encoded.WriteTo(out)

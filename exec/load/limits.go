@@ -9,19 +9,19 @@ import (
 	"time"
 )
 
-// Limits are what one evaluation may take.
-type Limits struct {
+// limits are what one evaluation may take.
+type limits struct {
 	Time time.Duration
 	// Memory is in bytes.
 	Memory uint64
 }
 
-// DefaultLimits leave room to refuse within 15 s and 2 GB.
-var DefaultLimits = Limits{Time: 12 * time.Second, Memory: 1 << 30}
+// defaultLimits leave room to refuse within 15 s and 2 GB.
+var defaultLimits = limits{Time: 12 * time.Second, Memory: 1 << 30}
 
-// Watch returns nil once done is closed, or else why to give up on this process's work.
-// CUE cannot be cancelled, so the process must then end. One huge allocation can hold Watch up.
-func (l Limits) Watch(ctx context.Context, done <-chan struct{}) error {
+// watch returns nil once done is closed, or else why to give up on this process's work.
+// CUE cannot be cancelled, so the process must then end. One huge allocation can hold watch up.
+func (l limits) watch(ctx context.Context, done <-chan struct{}) error {
 	tick, deadline := time.Tick(20*time.Millisecond), time.After(l.Time)
 	for {
 		select {
@@ -39,8 +39,8 @@ func (l Limits) Watch(ctx context.Context, done <-chan struct{}) error {
 	}
 }
 
-// enforce has the system refuse this process any memory far over the limit, which Watch would see too late.
-func (l Limits) enforce() {
+// enforce has the system refuse this process any memory far over the limit, which watch would see too late.
+func (l limits) enforce() {
 	// Garbage is collected before it can count.
 	debug.SetMemoryLimit(int64(l.Memory / 10 * 9))
 	// The system counts what the runtime has mapped and does not use, too.
@@ -49,9 +49,9 @@ func (l Limits) enforce() {
 	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: most, Max: most})
 }
 
-func (l Limits) overTime() error { return overLimit(l.Time.String()) }
+func (l limits) overTime() error { return overLimit(l.Time.String()) }
 
-func (l Limits) overMemory() error {
+func (l limits) overMemory() error {
 	return overLimit(fmt.Sprintf("%g GB of memory", float64(l.Memory)/(1<<30)))
 }
 

@@ -47,5 +47,5 @@ func evaluate(ctx context.Context, j job, unbounded []string) (answer, error) {
 	if len(unbounded) == 0 {
 		return j.do()
 	}
-	return inChild(ctx, request{j, unbounded, DefaultLimits})
+	return inChild(ctx, request{j, unbounded, defaultLimits})
 }

@@ -35,7 +35,7 @@ func scratch(t *testing.T, files map[string]string) string {
 func both(t *testing.T, j job) (here, there answer) {
 	t.Helper()
 	here, hereErr := j.do()
-	there, thereErr := inChild(t.Context(), request{j, []string{"file"}, DefaultLimits})
+	there, thereErr := inChild(t.Context(), request{j, []string{"file"}, defaultLimits})
 	if err := errors.Join(hereErr, thereErr); err != nil {
 		t.Fatal(err)
 	}
@@ -86,12 +86,12 @@ func TestLimitsAreFindings(t *testing.T) {
 	const endless = `import "list"
 		_r: list.Range(0, 3000, 1)
 		jobs: len([for a in _r for b in _r for c in _r if a < 0 {1}])`
-	for want, limits := range map[string]Limits{
+	for want, tight := range map[string]limits{
 		"over the limit of 1ms":    {Time: time.Millisecond, Memory: 1 << 40},
 		"GB of memory to evaluate": {Time: time.Hour, Memory: 1},
 	} {
 		root := scratch(t, map[string]string{"phax.cue": endless})
-		_, err := inChild(t.Context(), request{projectJob{Root: root}, eval.UnboundedConfig(root), limits})
+		_, err := inChild(t.Context(), request{projectJob{Root: root}, eval.UnboundedConfig(root), tight})
 		found, _ := errors.AsType[diag.List](err)
 		if len(found) != 1 || filepath.Base(found[0].File) != "phax.cue" || !strings.Contains(found[0].Message, want) {
 			t.Errorf("want %q, got %v", want, err)

@@ -18,7 +18,7 @@ type request struct {
 	Job job
 	// Unbounded are the files to blame for a breach of Limits.
 	Unbounded []string
-	Limits    Limits
+	Limits    limits
 }
 
 // reply is what a child writes to its stdout.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/store"
 )
 
@@ -34,7 +35,7 @@ func (s *Slot) leaveOldClone() error {
 	if unfinished := s.meta.Owner.Node != "" && s.meta.Owner.Node != Review; exists(s.Path) && (unfinished || s.editedSinceSave()) {
 		err = s.moveAside(s.Path, "it is a worktree of an earlier clone, and may hold work")
 	} else {
-		err = RemoveAll(s.Path)
+		err = proc.RemoveAll(s.Path)
 	}
 	if err != nil {
 		return err

@@ -77,7 +77,7 @@ func (s *Slot) register(ctx context.Context, head git.ID) error {
 		}
 		// git adds a worktree only at an empty path, so it is added nearby and pointed here.
 		nearby := filepath.Join(s.Path+".new", filepath.Base(s.Path))
-		if err := RemoveAll(filepath.Dir(nearby)); err != nil {
+		if err := proc.RemoveAll(filepath.Dir(nearby)); err != nil {
 			return err
 		}
 		gitDir, err := s.pool.repo.AddWorktree(ctx, nearby, head)
@@ -90,7 +90,7 @@ func (s *Slot) register(ctx context.Context, head git.ID) error {
 			os.MkdirAll(s.Path, 0o755),
 			s.pool.repo.Worktree(s.Path, gitDir).Link(),
 			os.WriteFile(filepath.Join(gitDir, "gitdir"), []byte(filepath.Join(s.Path, ".git")+"\n"), 0o644),
-			RemoveAll(filepath.Dir(nearby)),
+			proc.RemoveAll(filepath.Dir(nearby)),
 		)
 	})
 }
@@ -118,27 +118,11 @@ func (s *Slot) Remove() error {
 	// Deleting mostly waits for the disk, so the folders go at once. What fails is tried again below.
 	entries, _ := os.ReadDir(s.Path)
 	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) { _ = os.RemoveAll(filepath.Join(s.Path, (*e).Name())) })
-	if err := errors.Join(s.pool.Exclusively(s.unregister), RemoveAll(s.Path), RemoveAll(s.Tmp())); err != nil {
+	if err := errors.Join(s.pool.Exclusively(s.unregister), proc.RemoveAll(s.Path), proc.RemoveAll(s.Private()), proc.RemoveAll(s.Path+".tmp")); err != nil {
 		return err
 	}
+	s.emptyTrash()
 	s.closeSubmodules()
 	s.meta, s.worktree, s.staged, s.clean = meta{Activity: Resetting}, nil, "", false
 	return s.Release()
-}
-
-// RemoveAll is os.RemoveAll for trees with read-only folders, such as Go's module cache.
-func RemoveAll(path string) error { return insist(path, func() error { return os.RemoveAll(path) }) }
-
-// insist runs change, and if that fails, runs it again with every folder under dir made writable.
-func insist(dir string, change func() error) error {
-	if change() == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(p string, d fs.DirEntry, err error) error {
-		if info, statErr := os.Lstat(p); err == nil && statErr == nil && d.IsDir() {
-			_ = os.Chmod(p, info.Mode().Perm()|0o700)
-		}
-		return nil
-	})
-	return change()
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 )
 
 // BeginSetup notes that the setup commands are about to run, and have not succeeded.
@@ -84,7 +83,7 @@ func (s *Slot) Scrub(ctx context.Context) error {
 	if err := s.BeginSetup(); err != nil {
 		return err
 	}
-	if err := insist(s.Path, func() error { return s.worktree.Scrub(ctx) }); err != nil {
+	if err := proc.Insist(s.Path, func() error { return s.worktree.Scrub(ctx) }); err != nil {
 		return err
 	}
 	for _, sub := range s.submodules {
@@ -124,57 +123,4 @@ func (s *Slot) rewrite(ctx context.Context) error {
 	}
 	s.meta.Fresh, s.meta.Staged = s.staged, nil
 	return s.mark(Testing)
-}
-
-// copyIn makes the given files those of the user's checkout, and removes earlier copies.
-func (s *Slot) copyIn(paths []string) error {
-	if len(paths)+len(s.meta.Copied) == 0 {
-		return nil
-	}
-	// A phase may have committed a file of that name, and the gates must see that one.
-	wanted, wantedErr := s.untracked(paths)
-	gone, goneErr := s.untracked(slices.DeleteFunc(slices.Clone(s.meta.Copied), func(p string) bool { return slices.Contains(paths, p) }))
-	if err := errors.Join(wantedErr, goneErr); err != nil {
-		return err
-	}
-	if err := removeFiles(s.Path, gone); err != nil {
-		return err
-	}
-	s.meta.Copied = wanted
-	if err := s.save(); err != nil {
-		return err
-	}
-	// Through a root, a link that an agent left cannot lead a write out of the worktree.
-	root, err := os.OpenRoot(s.Path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = root.Close() }()
-	for _, p := range wanted {
-		if err := copyFile(filepath.Join(s.pool.repo.Root, p), root, p); err != nil {
-			return fmt.Errorf("cannot copy %s into the worktree: %w", p, err)
-		}
-	}
-	return nil
-}
-
-func copyFile(from string, root *os.Root, to string) error {
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = source.Close() }()
-	info, err := source.Stat()
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(root.MkdirAll(filepath.Dir(to), 0o755), root.RemoveAll(to)); err != nil {
-		return err
-	}
-	target, err := root.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
 }

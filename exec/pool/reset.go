@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/record"
 )
 
@@ -52,11 +53,6 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.worktree.Present(c.Head); err != nil {
 		return saved, err
 	}
-	if left, err := os.ReadDir(s.Tmp()); err != nil || len(left) > 0 {
-		if err := errors.Join(RemoveAll(s.Tmp()), os.Mkdir(s.Tmp(), 0o700)); err != nil {
-			return saved, err
-		}
-	}
 	return saved, s.Saved(c.Tree)
 }
 
@@ -64,7 +60,7 @@ func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
 	if err := s.Begin(Resetting); err != nil {
 		return err
 	}
-	if err := insist(s.Path, func() error { return s.worktree.Checkout(ctx, tree) }); err != nil {
+	if err := proc.Insist(s.Path, func() error { return s.worktree.Checkout(ctx, tree) }); err != nil {
 		return err
 	}
 	s.staged, s.clean = tree, true

@@ -2,8 +2,11 @@ package pool
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 )
 
 // Version is the format of a slot's file.
@@ -56,6 +60,8 @@ type meta struct {
 type Setup struct {
 	// Commands is a digest of the commands.
 	Commands string `json:"commands"`
+	// Sandbox is the identity of the one that they ran in.
+	Sandbox string `json:"sandbox,omitempty"`
 	// Tree is what they ran on; empty unless they succeeded, and what they made is still there.
 	Tree git.ID `json:"tree,omitempty"`
 }
@@ -109,8 +115,36 @@ func (s *Slot) Owner() Owner { return s.meta.Owner }
 // Tree returns the last content that is known to be under a ref.
 func (s *Slot) Tree() git.ID { return s.meta.Tree }
 
-// Tmp returns the slot's private folder for temporary files.
-func (s *Slot) Tmp() string { return s.Path + ".tmp" }
+// Head returns the commit that HEAD names.
+func (s *Slot) Head() git.ID { return s.meta.Head }
+
+// Index returns the file that holds the index of the content as it was last taken.
+func (s *Slot) Index() string { return s.pool.repo.Worktree(s.Path, s.meta.GitDir).Index }
+
+// Link restores the .git file, which a command may have written.
+func (s *Slot) Link() error { return s.pool.repo.Worktree(s.Path, s.meta.GitDir).Link() }
+
+// Private returns the folder that the worktree's sandbox keeps.
+func (s *Slot) Private() string { return s.Path + ".sandbox" }
+
+// DropPrivate takes that folder away at once, and returns the function that frees its space.
+func (s *Slot) DropPrivate() (free func(), err error) {
+	trash := s.Private() + "-" + rand.Text()
+	if err = os.Rename(s.Private(), trash); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return s.emptyTrash, err
+}
+
+// emptyTrash also finds what a crash has left.
+func (s *Slot) emptyTrash() {
+	entries, _ := os.ReadDir(filepath.Dir(s.Path))
+	for _, e := range entries {
+		if path := filepath.Join(filepath.Dir(s.Path), e.Name()); strings.HasPrefix(path, s.Private()+"-") {
+			proc.Discard([]string{path})
+		}
+	}
+}
 
 // LastSetup returns the last run of the setup commands here.
 func (s *Slot) LastSetup() Setup { return s.meta.Setup }
@@ -118,7 +152,7 @@ func (s *Slot) LastSetup() Setup { return s.meta.Setup }
 // Begin notes that something is about to run in the worktree.
 func (s *Slot) Begin(a Activity) error {
 	s.clean = false
-	// An agent's CLI runs git outside its sandbox, and must not follow a .git file that a gate wrote.
+	// No git must follow a .git file that a command wrote.
 	if err := s.worktree.Link(); err != nil {
 		return err
 	}
@@ -140,7 +174,7 @@ func (s *Slot) Saved(tree git.ID) error {
 func (s *Slot) Keep() {
 	s.clean = false
 	if s.worktree != nil {
-		// Nor must a person's git. The next use of the slot reports any failure.
+		// A person's git must not follow a .git file that a command wrote. The next use of the slot reports any failure.
 		_ = s.worktree.Link()
 	}
 	s.Park()

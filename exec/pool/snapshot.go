@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/git"
 )
 
@@ -34,7 +33,7 @@ type Snapshot struct {
 }
 
 // Take returns the worktree's content, whatever was done to its HEAD or index. It
-// leaves out what copy, setup and sandboxes put there, and ignored files. A repository
+// leaves out what copy and setup put there, and ignored files. A repository
 // inside it counts as its files: git would commit a link that nobody else could follow.
 func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 	for {
@@ -66,7 +65,7 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 	if s.scan = nil; err != nil {
 		return snap, err
 	}
-	foreign, clean := s.foreign(rules.Named), true
+	foreign := s.foreign(rules.Named)
 	var changes []git.Change
 	for _, c := range found {
 		switch {
@@ -76,8 +75,6 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 			}
 		case strings.HasSuffix(c.Path, "/"):
 			snap.nested = append(snap.nested, c.Path)
-		case s.isPlaceholder(c):
-			clean = false
 		default:
 			changes = append(changes, c)
 		}
@@ -100,7 +97,7 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 			return snap, err
 		}
 	}
-	snap.Tree, s.clean = s.staged, clean && len(uncovered)+len(snap.nested) == 0
+	snap.Tree, s.clean = s.staged, len(uncovered)+len(snap.nested) == 0
 	return snap, nil
 }
 
@@ -137,14 +134,6 @@ func (s *Slot) foreign(named []string) map[string]bool {
 		set[p] = true
 	}
 	return set
-}
-
-func (s *Slot) isPlaceholder(c git.Change) bool {
-	if c.Action != git.Created || !slices.Contains(agent.Placeholders(), c.Path) {
-		return false
-	}
-	info, err := os.Lstat(filepath.Join(s.Path, c.Path))
-	return err != nil || info.Size() == 0
 }
 
 // uncovered returns the new files that only an edit of the ignore rules has brought to light.

@@ -12,6 +12,7 @@ import (
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/record"
 )
 
@@ -90,7 +91,7 @@ func (s *Slot) checkoutSubmodules(ctx context.Context, tree git.ID) error {
 // RestoreSubmodules undoes every change in the submodules that git does not ignore.
 func (s *Slot) RestoreSubmodules(ctx context.Context) error {
 	for _, p := range s.filled() {
-		if dir := filepath.Join(s.Path, p); RemoveAll(dir) != nil || os.Mkdir(dir, 0o755) != nil {
+		if dir := filepath.Join(s.Path, p); proc.RemoveAll(dir) != nil || os.Mkdir(dir, 0o755) != nil {
 			return fmt.Errorf("cannot empty %s", dir)
 		}
 	}

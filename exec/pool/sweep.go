@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 )
 
 // Sweep removes the new files that git does not ignore, but for those of copy and
@@ -50,7 +51,7 @@ func removeFiles(dir string, paths []string) error {
 	defer func() { _ = root.Close() }()
 	for _, p := range paths {
 		p = path.Clean(p)
-		if err := insist(dir, func() error { return root.RemoveAll(p) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := proc.Insist(dir, func() error { return root.RemoveAll(p) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		for p = path.Dir(p); p != "." && root.Remove(p) == nil; {
@@ -69,7 +70,7 @@ func (s *Slot) Accept(ctx context.Context, edits []git.Change) (tree git.ID, err
 
 // Revert undoes edits of tracked files since the last snapshot.
 func (s *Slot) Revert(ctx context.Context) error {
-	return insist(s.Path, func() error { return s.worktree.Checkout(ctx, s.staged) })
+	return proc.Insist(s.Path, func() error { return s.worktree.Checkout(ctx, s.staged) })
 }
 
 // Put makes path the given version of a file, or removes it for one with no ID.

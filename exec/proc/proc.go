@@ -3,11 +3,10 @@
 package proc
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
 	"syscall"
 	"time"
 )
@@ -27,9 +26,8 @@ type Spec struct {
 	Done <-chan struct{}
 	// Owner is a worktree's path. It marks the whole process tree, for Sweep.
 	Owner string
-	// Restrict runs just before the start, on a thread that serves for nothing else,
-	// so that the process inherits the restrictions and phax does not.
-	Restrict func() error
+	// Start, if set, starts the process in a sandbox.
+	Start Starter
 	// Scratch are folders to remove once the tree is gone or has failed to start, even if phax is killed.
 	Scratch []string
 }
@@ -69,44 +67,40 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	if err := ctx.Err(); err != nil {
 		return Exit{}, err
 	}
-	id := newMark(spec.Owner)
-	cmd, err := command(spec, id)
-	if err != nil {
-		return Exit{}, err
-	}
+	id := NewMark(spec.Owner)
 	if err := guard.watch(id, spec.Scratch); err != nil {
 		return Exit{}, err
 	}
 	defer guard.forget(id)
-	streams, err := connect(cmd, spec)
+	streams, err := connect(spec)
 	if err != nil {
 		return Exit{}, err
 	}
+	start := spec.Start
+	if start == nil {
+		start = Start
+	}
 	began := time.Now()
-	exited, err := start(cmd, spec.Restrict, id)
+	p, err := start(Launch{Argv: spec.Argv, Dir: spec.Dir, Env: spec.Env, Mark: id}, streams.stdio)
 	streams.started()
 	if err != nil {
 		_ = streams.close() // nothing was written
-		return Exit{}, fmt.Errorf("cannot start %s: %w", spec.Argv[0], err)
+		return Exit{}, err
 	}
+	guard.addSession(id, p.PID)
+	code, exited := 0, make(chan struct{})
+	go func() {
+		code = <-p.Exited
+		close(exited)
+	}()
 	reason, stopErr := supervise(ctx, spec, streams, exited)
-	all := tree{has: func(m mark) bool { return m == id }, leader: cmd.Process.Pid, began: began}
+	all := tree{has: func(m Mark) bool { return m == id }, leader: p.PID, began: began}
 	if err := all.end(termGrace); err != nil {
 		return Exit{}, errors.Join(stopErr, err, streams.close())
 	}
 	<-exited
 	writeErr := streams.close()
-	if stopErr == nil {
-		stopErr = writeErr
-	}
-	return exitOf(cmd.ProcessState, reason), stopErr
-}
-
-// Discard removes temporary folders, as far as it can.
-func Discard(folders []string) {
-	for _, folder := range folders {
-		_ = os.RemoveAll(folder)
-	}
+	return exitOf(code, reason), cmp.Or(stopErr, writeErr)
 }
 
 // supervise returns when the process has exited or must be stopped.
@@ -149,13 +143,7 @@ func after(d time.Duration) <-chan time.Time {
 	return time.After(d)
 }
 
-func exitOf(state *os.ProcessState, reason Reason) Exit {
-	code := state.ExitCode()
-	if state != nil {
-		if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
-			code = 128 + int(status.Signal())
-		}
-	}
+func exitOf(code int, reason Reason) Exit {
 	switch {
 	case reason == Lingered:
 		code = 0

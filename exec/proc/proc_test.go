@@ -124,7 +124,7 @@ func TestFailedStartCleansUp(t *testing.T) {
 	refused := errors.New("refused")
 	for want, spec := range map[error]Spec{
 		exec.ErrNotFound: {Argv: []string{"sh"}, Env: []string{"PATH=" + t.TempDir()}},
-		refused:          {Argv: []string{"/bin/sh"}, Restrict: func() error { return refused }},
+		refused:          {Argv: []string{"/bin/sh"}, Start: Restricted(func() error { return refused })},
 		context.Canceled: {Argv: []string{"/bin/sh"}},
 	} {
 		ctx, cancel := context.WithCancel(t.Context())

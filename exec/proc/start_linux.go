@@ -12,7 +12,7 @@ import (
 // startStamped starts cmd with its mark in a limit that Linux hands down but does not
 // enforce. Unlike the environment, that survives env -i, and servers that overwrite theirs
 // to set a title. The calling thread must be locked.
-func startStamped(cmd *exec.Cmd, id mark) error {
+func startStamped(cmd *exec.Cmd, id Mark) error {
 	stamp := func() {
 		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(id), Max: unix.RLIM_INFINITY}, nil)
 	}

@@ -1,14 +1,17 @@
 package proc
 
 import (
+	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 )
 
 func TestTheFirstChildIsStampedAndNotTraced(t *testing.T) {
 	held := false
 	_ = OnSpareThread(func() error {
-		cmd, _ := command(shell(t, "true"), 0)
+		cmd := exec.Command("true")
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
 		if held = startHeld(cmd); held {
 			_, _ = cmd.Process.Kill(), cmd.Wait()
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -27,6 +26,8 @@ var buffers = sync.Pool{New: func() any { return new(buffer) }}
 // streams moves a process's input and output. It owns the pipes, since os/exec would
 // wait for every holder of them.
 type streams struct {
+	// stdio is what the process gets.
+	stdio        Stdio
 	ours, theirs []*os.File
 	copiers      sync.WaitGroup
 	// drained is closed when all output has been read.
@@ -39,15 +40,15 @@ type streams struct {
 	closing atomic.Bool
 }
 
-func connect(cmd *exec.Cmd, spec Spec) (*streams, error) {
+func connect(spec Spec) (*streams, error) {
 	s := &streams{drained: make(chan struct{}), began: time.Now()}
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	var inErr, outErr, errErr error
-	cmd.Stdin, inErr = s.input(spec.Stdin)
-	cmd.Stdout, outErr = s.output(spec.Stdout)
-	cmd.Stderr = cmd.Stdout
+	s.stdio[0], inErr = s.input(spec.Stdin)
+	s.stdio[1], outErr = s.output(spec.Stdout)
+	s.stdio[2] = s.stdio[1]
 	if !same(spec.Stdout, spec.Stderr) {
-		cmd.Stderr, errErr = s.output(spec.Stderr)
+		s.stdio[2], errErr = s.output(spec.Stderr)
 	}
 	go func() {
 		s.copiers.Wait()
@@ -64,7 +65,7 @@ func same(a, b io.Writer) bool {
 	return a == nil && b == nil || a != nil && reflect.ValueOf(a).Comparable() && a == b
 }
 
-func (s *streams) input(from io.Reader) (io.Reader, error) {
+func (s *streams) input(from io.Reader) (*os.File, error) {
 	if from == nil {
 		return nil, nil
 	}
@@ -80,7 +81,7 @@ func (s *streams) input(from io.Reader) (io.Reader, error) {
 	return r, nil
 }
 
-func (s *streams) output(to io.Writer) (io.Writer, error) {
+func (s *streams) output(to io.Writer) (*os.File, error) {
 	if to == nil {
 		to = io.Discard // it still counts as a sign of life
 	}

@@ -84,7 +84,7 @@ func appendProcess(table []process, pid int) []process {
 	p.marks = marksIn(environ)
 	var limit unix.Rlimit
 	if unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) == nil {
-		p.marks = append(p.marks, mark(limit.Cur))
+		p.marks = append(p.marks, Mark(limit.Cur))
 	}
 	return append(table, p)
 }

@@ -18,15 +18,17 @@ const killWait = 10 * time.Second
 type process struct {
 	pid, parent, session int
 	zombie               bool
-	marks                []mark
+	marks                []Mark
 }
 
 // tree selects processes: those with one of its marks, their sessions and their descendants.
 type tree struct {
-	has func(mark) bool
+	has func(Mark) bool
 	// leader and began, if known, are the first process and its start.
 	leader int
 	began  time.Time
+	// sessions are known to belong to it.
+	sessions []int
 }
 
 // Sweep ends whatever a dead phax left running for owner, and waits until it is gone.
@@ -35,7 +37,7 @@ func Sweep(owner string) error {
 		return nil
 	}
 	want := ownerMark(owner)
-	return tree{has: func(m mark) bool { return m.owner() == want }}.end(termGrace)
+	return tree{has: func(m Mark) bool { return m.owner() == want }}.end(termGrace)
 }
 
 // end asks the tree to stop, and after grace kills it. It looks again until nothing is
@@ -44,6 +46,9 @@ func (t tree) end(grace time.Duration) error {
 	sessions, asked := map[int]bool{}, map[int]bool{}
 	if t.leader != 0 {
 		sessions[t.leader] = true
+	}
+	for _, session := range t.sessions {
+		sessions[session] = true
 	}
 	began := time.Now()
 	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	case "as-phax":
 		dir, _ := os.Getwd()
 		spec := Spec{Argv: []string{"sh", "-c", strays() + "sleep 60"}, Env: Environ(), Owner: dir}
-		spec.Restrict = func() error { return nil } // so that no parent-death signal helps
+		spec.Start = Restricted(func() error { return nil }) // so that no parent-death signal helps
 		spec.Scratch = []string{filepath.Join(dir, scratchName)}
 		_ = os.MkdirAll(filepath.Join(spec.Scratch[0], "inner"), 0o700)
 		_, _ = Run(context.Background(), spec)

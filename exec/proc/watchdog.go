@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -22,6 +23,8 @@ const (
 	watchdogScript = `while read -r line; do last=$line; done; test -z "$last" || ` + orphansVar + `=$last exec "$0"`
 	// folderSign starts a word that is a path, in hexadecimal.
 	folderSign = "/"
+	// sessionSign starts a word that is the id of a tree's session.
+	sessionSign = "@"
 	// orphanGrace is short, since an orphaned agent goes on spending money.
 	orphanGrace = 300 * time.Millisecond
 )
@@ -34,7 +37,14 @@ func init() {
 	}
 	// A process that was being started as phax died shows its mark a moment later.
 	time.Sleep(10 * time.Millisecond)
-	if (tree{has: func(m mark) bool { return slices.Contains(orphans, m) }}).end(orphanGrace) != nil {
+	all := tree{has: func(m Mark) bool { return slices.Contains(orphans, m) }}
+	for word := range strings.FieldsSeq(os.Getenv(orphansVar)) {
+		number, isSession := strings.CutPrefix(word, sessionSign)
+		if session, err := strconv.Atoi(number); isSession && err == nil {
+			all.sessions = append(all.sessions, session)
+		}
+	}
+	if all.end(orphanGrace) != nil {
 		os.Exit(1)
 	}
 	for word := range strings.FieldsSeq(os.Getenv(orphansVar)) {
@@ -46,17 +56,17 @@ func init() {
 	os.Exit(0)
 }
 
-var guard = watchdog{trees: map[mark]string{}}
+var guard = watchdog{trees: map[Mark]string{}}
 
 type watchdog struct {
 	mu   sync.Mutex
 	pipe io.WriteCloser
 	// trees holds each tree's part of the list.
-	trees map[mark]string
+	trees map[Mark]string
 }
 
 // watch has the tree with this mark ended, and its folders removed, if phax dies before forget.
-func (w *watchdog) watch(id mark, scratch []string) error {
+func (w *watchdog) watch(id Mark, scratch []string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.trees[id] = id.String()
@@ -73,7 +83,15 @@ func (w *watchdog) watch(id mark, scratch []string) error {
 	return w.tell()
 }
 
-func (w *watchdog) forget(id mark) {
+// addSession names a tree's session too, since macOS hides the marks of the system's own programs.
+func (w *watchdog) addSession(id Mark, session int) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.trees[id] += " " + sessionSign + strconv.Itoa(session)
+	_ = w.tell() // the next watch replaces a watchdog that has died
+}
+
+func (w *watchdog) forget(id Mark) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	delete(w.trees, id)

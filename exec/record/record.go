@@ -95,7 +95,8 @@ type Work struct {
 	Usage    providers.Usage   `json:"usage"`
 	Handoff  string            `json:"handoff,omitempty"`
 	// Settled are the conflicted paths that an agent settled by naming a side.
-	Settled []string `json:"settled,omitempty"`
+	Settled []string          `json:"settled,omitempty"`
+	Denials providers.Denials `json:"denials,omitzero"`
 	// Files are the calls' prompts and transcripts, by file name.
 	Files []git.File `json:"files,omitempty"`
 }

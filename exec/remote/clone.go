@@ -12,7 +12,6 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/record"
 	"phax.dev/phax/exec/secret"
@@ -65,7 +64,7 @@ func openClone(ctx context.Context, dir, address string) (*git.Repo, error) {
 // clone works in another folder, so that a clone that was cut short is never used.
 func clone(ctx context.Context, dir, address string) error {
 	partial := dir + ".new"
-	if err := pool.RemoveAll(partial); err != nil {
+	if err := proc.RemoveAll(partial); err != nil {
 		return err
 	}
 	var output proc.Excerpt

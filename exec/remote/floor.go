@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
@@ -28,7 +29,7 @@ func (w *Worker) localise(job *runner.Job) error {
 		return fault.New(fault.Preflight, "the run asks for %s, which the worker's security profile %s does not allow: "+
 			"ask for less, or allow it with the workers' own --security and config.cue", excess, own.Security.Profile)
 	}
-	job.Config.Home, job.Config.GateJobs, job.Config.Security.Builtin = own.Home, own.GateJobs, own.Security.Builtin
+	job.Config.Home, job.Config.GateJobs, job.Config.Security.Logins = own.Home, own.GateJobs, own.Security.Logins
 	if job.Escalation != nil && w.reroute(job.Escalation) != nil {
 		job.Escalation = nil
 	}
@@ -63,7 +64,7 @@ func beyond(asked, floor dag.Security) string {
 	case asked.MCP.Mode != dag.MCPDisabled && asked.MCP.Mode != floor.MCP.Mode:
 		return fmt.Sprintf("the MCP mode %s", asked.MCP.Mode)
 	case floor.Network.Profile == dag.Open:
-		asked.Network.AllowDomains = nil
+		asked.Network.AllowDomains, asked.Network.AllowLocal = nil, nil
 	}
 	for _, list := range []struct {
 		name         string
@@ -73,6 +74,7 @@ func beyond(asked, floor dag.Security) string {
 		{"allowRead", asked.AllowRead, floor.AllowRead},
 		{"passEnv", asked.PassEnv, floor.PassEnv},
 		{"allowDomains", asked.Network.AllowDomains, floor.Network.AllowDomains},
+		{"allowLocal", ports(asked), ports(floor)},
 		{"mcp.allow", asked.MCP.Allow, floor.MCP.Allow},
 	} {
 		for _, entry := range list.asked {
@@ -82,4 +84,11 @@ func beyond(asked, floor dag.Security) string {
 		}
 	}
 	return ""
+}
+
+func ports(s dag.Security) (all []string) {
+	for _, port := range s.Network.AllowLocal {
+		all = append(all, strconv.Itoa(port))
+	}
+	return all
 }

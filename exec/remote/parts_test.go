@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -28,7 +29,7 @@ func TestFloor(t *testing.T) {
 		Network: dag.Network{Profile: dag.DevAllowlist, AllowDomains: []string{"a.example"}}, MCP: dag.MCP{Mode: dag.MCPDisabled},
 	}
 	floor := secure
-	floor.Credentials = []string{"~/.ssh"}
+	floor.Logins = []string{"~/.ssh"}
 	w := &Worker{Machine: Machine{
 		Config:  dag.Config{Home: "/worker", GateJobs: 1, Security: floor},
 		Routing: dag.Routing{Providers: map[string]dag.Provider{dag.Hub: {Enabled: true, CLI: dag.CLI{Executable: "own"}}}},
@@ -62,9 +63,9 @@ func TestFloor(t *testing.T) {
 	}
 
 	job := newJob()
-	job.Config.Security.Mode, job.Config.Security.Caches = dag.Isolated, []string{"/"}
+	job.Config.Security.Mode, job.Config.Security.Logins = dag.Isolated, []string{"/"}
 	check(w.localise(job))
-	if c := job.Config; c.Home != "/worker" || c.GateJobs != 1 || len(c.Security.Caches) > 0 || len(c.Security.Credentials) != 1 ||
+	if c := job.Config; c.Home != "/worker" || c.GateJobs != 1 || !slices.Equal(c.Security.Logins, floor.Logins) ||
 		c.Security.Mode != dag.Isolated || job.Route.CLI.Executable != "own" || job.Escalation != nil || job.NoAgent != nil {
 		t.Errorf("the job has set the machine's settings: %+v", job)
 	}

@@ -62,7 +62,8 @@ func OpenWorker(ctx context.Context, m Machine) (*Worker, error) {
 		folder: folder, busy: map[string]chan struct{}{},
 	}
 	if w.transport, err = openTransport(ctx, repo, origin); err == nil {
-		err = errors.Join(w.transport.tryPush(ctx), sandbox.Check(ctx, w.runner.Policy(m.Config.Security, "", "")), w.findKept(ctx))
+		_, sandboxErr := sandbox.Check(ctx, w.runner.Policy(m.Config))
+		err = errors.Join(w.transport.tryPush(ctx), sandboxErr, w.findKept(ctx))
 	}
 	if err != nil {
 		w.Close()

@@ -135,7 +135,7 @@ func (r Reviewer) ask(ctx context.Context, name string, choice dag.Choice, reque
 	if err != nil {
 		return route, outcome, err
 	}
-	request.Dir, request.Access, request.BudgetUSD = call.Policy.Worktree, providers.ReadOnly, call.Request.BudgetUSD
+	request.Access, request.BudgetUSD = providers.ReadOnly, call.Request.BudgetUSD
 	request.Prompt = call.Masker.String(request.Prompt)
 	call.Request, call.Transcript = request, transcript
 	call.Env = []string{"PHAX_RUN=" + r.Run.Spec.Name, "PHAX_PHASE=result", "PHAX_STEP=" + string(state.Review)}

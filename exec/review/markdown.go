@@ -58,6 +58,7 @@ func (r *Review) write(p *page, mermaid string) string {
 	if len(r.Gates) > 0 {
 		p.gates("Final gates", r.Gates, r.Surfaces)
 	}
+	list(p, "Granted beyond the default", r.Grants, p.line)
 	p.printf("- Cost: $%.2f\n\n", r.CostUSD)
 	if mermaid != "" {
 		p.WriteString(block("mermaid", mermaid))

@@ -35,6 +35,8 @@ type Review struct {
 	Verification string        `json:"verification"`
 	Gates        []record.Gate `json:"gates"`
 	Surfaces     []string      `json:"verifiedSurfaces"`
+	// Grants are what the security profile allowed beyond the default.
+	Grants []string `json:"grants,omitempty"`
 	// CostUSD is what the work cost, in this run or earlier ones.
 	CostUSD float64 `json:"costUSD"`
 	Phases  []Phase `json:"phases"`
@@ -91,6 +93,9 @@ func Of(repo *git.Repo, runs store.Store, run *state.Run, masker *secret.Masker)
 	r := &Review{
 		Name: spec.Name, Title: masker.String(spec.Plan.Title), State: run.State, Branch: spec.Branch(), Base: git.ID(spec.Base), masker: masker,
 		Verified: report.Verified, Verification: report.Verification, Gates: []record.Gate{}, Surfaces: []string{}, Phases: []Phase{}, Repairs: []Phase{},
+	}
+	if security := spec.Config.Security; security.Mode != dag.Unsafe {
+		r.Grants = security.Grants()
 	}
 	planned := map[string]dag.Phase{}
 	for _, p := range spec.Plan.Phases {

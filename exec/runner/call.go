@@ -157,7 +157,7 @@ func (t *task) mayCall(ctx context.Context, spentUSD float64) error {
 	case !job.LimitedUntil.IsZero():
 		return pause{state.LimitHit{Provider: job.Route.Provider, Until: job.LimitedUntil}}
 	}
-	_, err := t.Preflight(ctx, *job.Route, job.Config.Security)
+	_, err := t.Preflight(ctx, *job.Route, job.Config)
 	return err
 }
 

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"sync"
-	"syscall"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -57,6 +54,10 @@ const mostLogged = 64 << 20
 
 // execute runs a command and returns an excerpt of its output. Its failure is a refusal.
 func (t *task) execute(ctx context.Context, in invocation) (string, error) {
+	confined, err := t.enterSandbox(ctx)
+	if err != nil {
+		return "", err
+	}
 	if err := t.writeSecurity(nil); err != nil {
 		return "", err
 	}
@@ -65,37 +66,26 @@ func (t *task) execute(ctx context.Context, in invocation) (string, error) {
 	var excerpt proc.Excerpt
 	output := t.masker.Writer(io.MultiWriter(&excerpt, &limitedWriter{&t.log, mostLogged}))
 	spec := proc.Spec{
-		Argv: in.command.Argv, Dir: filepath.Join(t.slot.Path, in.dir), Env: slices.Concat(proc.Environ(), t.environment(t.commandStep())),
-		Stdin: in.stdin, Stdout: output, Stderr: output, Timeout: time.Duration(in.timeout), Owner: t.slot.Path,
+		Argv: in.command.Argv, Dir: in.dir, Env: slices.Concat(t.environment(t.commandStep()), in.command.Env),
+		Stdin: in.stdin, Stdout: output, Stderr: output, Timeout: time.Duration(in.timeout),
 	}
 	if in.stdout != nil {
 		shared := &lockedWriter{w: output}
 		spec.Stdout, spec.Stderr = io.MultiWriter(in.stdout, shared), shared
 	}
-	policy := t.policy()
-	// What the command sets itself is in the repository already, so it is no secret to drop.
-	spec.Env = append(spec.Env, in.command.Env...)
-	policy.Security.PassEnv = slices.Concat(policy.Security.PassEnv, in.command.EnvNames())
-	if _, err := proc.LookPath(spec.Argv[0], spec.Dir, spec.Env); err != nil {
-		return "", t.refuse("", "%s could not start: %v", name, err)
-	}
-	spec, err := policy.Command(spec)
-	if err != nil {
-		return "", err
-	}
-	exit, err := proc.Run(ctx, spec)
+	exit, err := confined.Run(ctx, spec)
 	closeErr := output.Close()
 	text := excerpt.String()
+	_, cannotStart := errors.AsType[*proc.StartError](err)
 	switch {
-	// The workspace's folder is gone, or the script has no interpreter.
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOEXEC):
-		return text, t.refuse(text, "%s could not start: %v", name, err)
+	case cannotStart:
+		return text, t.refuse(confined.Explain(err.Error()), "%s could not start: %v", name, err)
 	case err != nil || closeErr != nil:
 		return text, errors.Join(err, closeErr)
 	case exit.Reason == proc.TimedOut:
 		return text, t.refuse(text, "%s did not finish in %s", name, in.timeout)
 	case exit.Code != 0:
-		if hint := policy.Explain(text); hint != "" {
+		if hint := confined.Explain(text); hint != "" {
 			text += "\n" + hint
 		}
 		return text, t.refuse(text, "%s failed with exit code %d", name, exit.Code)

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"phax.dev/phax/eval/dag"
@@ -68,6 +69,12 @@ func (t *task) flags(deviations []record.Deviation) (flags []string) {
 	if left := t.work.LeftOut; len(left) > 0 {
 		flags = append(flags, "not committed, being ignored by the input or made by setup, and not named in files: "+strings.Join(left, ", "))
 	}
+	if denied := t.withDenials(""); denied != "" {
+		flags = append(flags, denied)
+	}
+	if t.sandbox != nil && t.sandbox.HasStash() {
+		flags = append(flags, "changes were left in git's stash, and are not committed")
+	}
 	var lines []string
 	for _, d := range deviations {
 		explained := t.job.Node.Kind != state.AgentPhase || prompt.Names(t.work.Handoff, d.Path)
@@ -78,4 +85,20 @@ func (t *task) flags(deviations []record.Deviation) (flags []string) {
 		}
 	}
 	return append(flags, fault.FirstFew(lines)...)
+}
+
+// withDenials adds to text what the agent was not allowed, which may be why its work falls short.
+func (t *task) withDenials(text string) string {
+	d := t.work.Denials
+	var kinds []string
+	if d.Commands > 0 {
+		kinds = append(kinds, fmt.Sprintf("%d by security.agentCommands", d.Commands))
+	}
+	if d.Tools > 0 {
+		kinds = append(kinds, fmt.Sprintf("%d by the permission rules of its CLI", d.Tools))
+	}
+	if kinds == nil {
+		return text
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s\nthe agent met denials: %s; the first was `%s`", text, strings.Join(kinds, " and "), d.First))
 }

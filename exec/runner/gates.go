@@ -23,7 +23,7 @@ func (t *task) runGates(ctx context.Context) ([]git.Change, error) {
 	}
 	if t.job.Node.Kind == state.Final {
 		// The result must pass as a fresh clone would, without what earlier phases left.
-		if err := t.slot.Scrub(ctx); err != nil {
+		if err := errors.Join(t.startAfresh(), t.slot.Scrub(ctx)); err != nil {
 			return nil, err
 		}
 	}
@@ -36,11 +36,7 @@ func (t *task) runGates(ctx context.Context) ([]git.Change, error) {
 		return nil, err
 	}
 	if err = t.slot.Begin(pool.Testing); err == nil {
-		for _, g := range gates {
-			if err = t.runGate(ctx, g); err != nil {
-				break
-			}
-		}
+		err = t.asCommit(func() error { return t.runSuite(ctx, gates) })
 	}
 	release()
 	if err != nil && !isRefusal(err) {
@@ -66,6 +62,16 @@ func (t *task) dueGates(ctx context.Context) ([]dag.Gate, error) {
 		return g.Dir != "" && g.Dir != "." && t.job.Node.Kind.IsPhase() &&
 			!slices.ContainsFunc(changes, func(c git.Change) bool { return dag.Match(g.Dir, c.Path) })
 	}), err
+}
+
+// runSuite stops at the first gate that fails.
+func (t *task) runSuite(ctx context.Context, gates []dag.Gate) error {
+	for _, g := range gates {
+		if err := t.runGate(ctx, g); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *task) runGate(ctx context.Context, g dag.Gate) error {

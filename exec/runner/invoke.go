@@ -32,6 +32,9 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 	if err := t.slot.Begin(pool.Editing); err != nil {
 		return outcome, err
 	}
+	if _, err := t.enterSandbox(ctx); err != nil {
+		return outcome, err
+	}
 	w.Provider, w.Model, w.Effort = route.Provider, route.Model, route.Effort
 	t.emit(state.CallStarted{Step: step, Provider: route.Provider, Model: route.Model, Effort: route.Effort})
 	t.log.printf("== %s call to %s (%s)", step, route.Provider, route.Model)
@@ -41,6 +44,8 @@ func (t *task) invoke(ctx context.Context, route providers.Route, again bool) (o
 		w.Session = outcome.Session
 	}
 	w.Usage, w.SpentUSD, t.spentUSD = w.Usage.Plus(outcome.Usage), w.SpentUSD+outcome.Usage.CostUSD, t.spentUSD+outcome.Usage.CostUSD
+	outcome.Denials.First = t.masker.String(outcome.Denials.First)
+	w.Denials = w.Denials.Plus(outcome.Denials)
 	if f := outcome.Failure; f != nil {
 		f.Message, f.Excerpt = t.masker.String(f.Message), t.masker.String(f.Excerpt)
 		t.log.printf("== the call failed: %s", f.Message)
@@ -71,10 +76,12 @@ func (t *task) attend(ctx context.Context, route providers.Route, request provid
 			}
 		}
 	}()
-	writes <- func() error { return t.writeSecurity(new(agent.Enforced(route, policy, request.Commands))) }
+	writes <- func() error {
+		return t.writeSecurity(new(agent.Enforced(route, policy, t.sandbox.Enforced(), request.Commands)))
+	}
 	saved := ""
 	outcome, err := agent.Run(calling, agent.Call{
-		Route: route, Request: request, Policy: policy, Env: t.environment(w.Call.Step), Owner: t.slot.Path, Transcript: transcript, Masker: t.masker,
+		Route: route, Request: request, Policy: policy, Sandbox: t.sandbox, Env: t.environment(w.Call.Step), Transcript: transcript, Masker: t.masker,
 		Timeout: time.Duration(t.job.Phase.Timeout), Idle: time.Duration(t.job.Config.Agent.IdleTimeout),
 		OnUpdate: func(u providers.Update) {
 			if u.Session != "" && u.Session != saved {
@@ -116,7 +123,7 @@ func (t *task) request(ctx context.Context, again bool) (providers.Request, erro
 		}
 		parts = append(parts, brief.String())
 	}
-	request := providers.Request{Prompt: strings.Join(append(parts, w.Call.Prompt), "\n"), Dir: t.slot.Path, Session: w.Session}
+	request := providers.Request{Prompt: strings.Join(append(parts, w.Call.Prompt), "\n"), Session: w.Session}
 	for _, g := range t.job.gates() {
 		request.Commands = append(request.Commands, g.Command)
 	}

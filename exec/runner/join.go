@@ -31,7 +31,7 @@ func (t *task) join(ctx context.Context) (git.Commit, []git.Conflict, error) {
 		if i > 0 {
 			ours.Name = otherThan(next.ID, "earlier")
 		}
-		tree, conflicts, err := t.slot.Worktree().Merge(ctx, ours, git.Side{Commit: next.Commit, Name: next.ID})
+		tree, conflicts, err := t.merge(ctx, ours, git.Side{Commit: next.Commit, Name: next.ID})
 		if err != nil {
 			return merged, nil, err
 		}

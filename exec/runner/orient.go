@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"os"
-	"slices"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -17,32 +15,26 @@ import (
 // Orient puts a person's request to the orient command. It runs confined in the
 // user's checkout, which it can read and not write.
 func (r *Runner) Orient(ctx context.Context, config dag.Config, request OrientRequest) (reply OrientReply, err error) {
-	tmp, err := os.MkdirTemp("", "phax-orient-")
+	command, policy := config.Orient, r.Policy(config)
+	policy.Worktree = r.repo.Root
+	confined, err := sandbox.OpenAtHead(ctx, policy)
 	if err != nil {
 		return reply, err
 	}
-	defer func() { _ = os.RemoveAll(tmp) }()
-	command, policy := config.Orient, r.Policy(config.Security, r.repo.Root, tmp)
-	policy.Security.PassEnv = slices.Concat(policy.Security.PassEnv, command.EnvNames())
-	if err := sandbox.Check(ctx, policy); err != nil {
-		return reply, err
-	}
+	defer confined.Close()
 	stdin, _ := json.Marshal(request)
 	var stdout boundedBuffer
 	var stderr proc.Excerpt
-	spec, err := policy.Command(proc.Spec{
-		Argv: command.Argv, Dir: r.repo.Root, Env: slices.Concat(proc.Environ(), command.Env),
+	spec := proc.Spec{
+		Argv: command.Argv, Env: command.Env,
 		Stdin: bytes.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Timeout: time.Duration(config.Commands.Timeout),
-	})
-	if err != nil {
-		return reply, err
 	}
 	failed := func(format string, args ...any) error {
 		copies, _ := r.Copies(config.Copy)
 		stop := fault.New(fault.Other, "the orient command `%s` "+format, append([]any{command}, args...)...)
 		return stop.Showing(r.Masker(copies).String(stderr.String())).Then("phax config, which says where orient.command is set")
 	}
-	switch exit, err := proc.Run(ctx, spec); {
+	switch exit, err := confined.Run(ctx, spec); {
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
 	case err != nil:

@@ -26,7 +26,7 @@ func (t *task) carry(ctx context.Context, source record.Span, start git.Commit) 
 			return err
 		}
 		name := t.job.Node.For
-		tree, conflicts, err = t.slot.Worktree().Carry(ctx, from.ID, git.Side{Commit: start.ID, Name: otherThan(name, "base")}, git.Side{Commit: to.ID, Name: name})
+		tree, conflicts, err = t.apply(ctx, from.ID, git.Side{Commit: start.ID, Name: otherThan(name, "base")}, git.Side{Commit: to.ID, Name: name})
 		if err != nil {
 			return err
 		}
@@ -94,6 +94,6 @@ func (t *task) carryWorked(ctx context.Context, from, start git.Commit) error {
 	if err != nil {
 		return err
 	}
-	w.Worked, _, err = t.slot.Worktree().Carry(ctx, from.ID, git.Side{Commit: start.ID, Name: "ours"}, git.Side{Commit: worked, Name: "theirs"})
+	w.Worked, _, err = t.apply(ctx, from.ID, git.Side{Commit: start.ID, Name: "ours"}, git.Side{Commit: worked, Name: "theirs"})
 	return err
 }

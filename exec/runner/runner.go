@@ -18,7 +18,6 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/store"
 	"phax.dev/phax/providers"
@@ -29,11 +28,12 @@ type Runner struct {
 	// Later does what no dependent has to wait for. By default it does it at once.
 	Later func(func())
 
-	repo  *git.Repo
-	home  string
-	store store.Store
-	pool  *pool.Pool
-	gates gateLocks
+	repo      *git.Repo
+	home      string
+	store     store.Store
+	pool      *pool.Pool
+	gates     gateLocks
+	sandboxes sandboxes
 
 	mu sync.Mutex
 	// logins holds the providers that have passed their preflight, by provider and mode.
@@ -54,8 +54,11 @@ func New(repo *git.Repo, home string) *Runner {
 // Pool returns the runner's worktrees.
 func (r *Runner) Pool() *pool.Pool { return r.pool }
 
-// Close unlocks the runner's worktrees.
-func (r *Runner) Close() { r.pool.Close() }
+// Close ends the runner's sandboxes, and unlocks its worktrees.
+func (r *Runner) Close() {
+	r.sandboxes.closeAll()
+	r.pool.Close()
+}
 
 // Run does a job. It reports progress to emit, and returns the event that ends it.
 func (r *Runner) Run(ctx context.Context, job *Job, emit func(state.Event)) state.Event {
@@ -88,27 +91,22 @@ func Ending(ctx context.Context, err error) state.Event {
 	return state.NodeFailed{Error: stop}
 }
 
-// Policy returns the confinement of what runs in a worktree, with tmp as its TMPDIR.
-func (r *Runner) Policy(security dag.Security, worktree, tmp string) sandbox.Policy {
-	return sandbox.Policy{Security: security, Root: r.repo.Root, Worktree: worktree, GitDir: r.repo.Common, Home: r.home, Tmp: tmp}
-}
-
 // Preflight checks, once, that a route can be used here, and says which login pays.
-func (r *Runner) Preflight(ctx context.Context, route providers.Route, security dag.Security) (string, error) {
+func (r *Runner) Preflight(ctx context.Context, route providers.Route, config dag.Config) (string, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := [2]string{route.Provider, string(security.Mode)}
+	key := [2]string{route.Provider, string(config.Security.Mode)}
 	if login, ok := r.logins[key]; ok {
 		return login, nil
 	}
-	login, err := agent.Preflight(ctx, route, r.Policy(security, "", ""))
+	login, err := agent.Preflight(ctx, route, r.Policy(config))
 	if err == nil {
 		r.logins[key] = login
 	}
 	return login, err
 }
 
-// Copies returns the files in the user's checkout that entries name, and the entries that name none.
+// Copies returns the files and links in the user's checkout that entries name, and the entries that name none.
 func (r *Runner) Copies(entries []string) (files, missing []string) {
 	checkout := os.DirFS(r.repo.Root)
 	for _, entry := range entries {
@@ -121,7 +119,7 @@ func (r *Runner) Copies(entries []string) (files, missing []string) {
 				if err == nil && d.Name() == ".git" && d.IsDir() {
 					return fs.SkipDir
 				}
-				if info, err := fs.Stat(checkout, path); err == nil && info.Mode().IsRegular() && d.Name() != ".git" {
+				if err == nil && (d.Type().IsRegular() || d.Type()&fs.ModeSymlink != 0) && d.Name() != ".git" {
 					files = append(files, path)
 				}
 				return nil
@@ -139,6 +137,7 @@ func (r *Runner) Tidy(ctx context.Context, job *Job, slot *pool.Slot) error {
 	t := r.newTask(job, func(state.Event) {})
 	defer t.log.close()
 	t.slot = slot
+	defer r.sandboxes.close(slot)
 	for _, c := range job.Config.Commands.Cleanup {
 		if err := t.prepareWith(ctx, "the cleanup command", c); err != nil {
 			return err

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"path/filepath"
-	"slices"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
@@ -30,12 +29,6 @@ func (t *task) writeSecurity(onAgent *agent.Enforcement) error {
 	}
 	t.securityNoted = true
 	s := t.job.Config.Security
-	report := Security{Version: store.Version, Profile: s.Profile, Mode: s.Mode, Commands: t.policy().Enforced(), Agent: onAgent}
+	report := Security{Version: store.Version, Profile: s.Profile, Mode: s.Mode, Commands: t.sandbox.Enforced(), Agent: onAgent}
 	return store.WriteJSON(filepath.Join(t.dir, SecurityName), report)
-}
-
-func (t *task) policy() sandbox.Policy {
-	security := t.job.Config.Security
-	security.AgentCommands = slices.Concat(security.AgentCommands, t.job.Plan.RequiredCommands)
-	return t.Policy(security, t.slot.Path, t.slot.Tmp())
 }

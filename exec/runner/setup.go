@@ -18,8 +18,12 @@ func (t *task) setUp(ctx context.Context) error {
 	if len(commands) == 0 {
 		return nil
 	}
-	want, last := pool.Setup{Commands: digestOf(commands), Tree: t.work.Tree}, t.slot.LastSetup()
-	if last.Commands == want.Commands && last.Tree != "" {
+	confined, err := t.openSandbox(ctx)
+	if err != nil {
+		return err
+	}
+	want, last := pool.Setup{Commands: digestOf(commands), Sandbox: confined.Identity(), Tree: t.work.Tree}, t.slot.LastSetup()
+	if last.Commands == want.Commands && last.Sandbox == want.Sandbox && last.Tree != "" {
 		// The error is a tree that git gc has taken, and setup then runs again.
 		if changed, err := t.touches(ctx, last.Tree, t.job.Config.SetupInputs); err == nil && !changed {
 			return nil
@@ -29,10 +33,12 @@ func (t *task) setUp(ctx context.Context) error {
 	if err := t.slot.BeginSetup(); err != nil {
 		return err
 	}
-	var err error
 	for _, c := range commands {
 		if err = t.prepareWith(ctx, "the setup command", c); err != nil {
 			want.Tree = ""
+			break
+		}
+		if err = t.sandbox.KeepSetup(); err != nil {
 			break
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/prompt"
 	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/secret"
 	"phax.dev/phax/exec/state"
 )
@@ -31,6 +32,9 @@ type task struct {
 
 	known Known
 	slot  *pool.Slot
+	// sandbox is the worktree's, once something has run. gated is the commit that it shows while gates run.
+	sandbox *sandbox.Sandbox
+	gated   git.ID
 	// work is the progress so far, which save puts under a ref.
 	work      *record.Checkpoint
 	startTree git.ID
@@ -89,21 +93,28 @@ func (t *task) run(ctx context.Context) (result state.Result, err error) {
 	t.step(state.Checkout)
 	for _, stage := range []func(context.Context) error{t.checkout, t.produce, t.verify} {
 		if err := stage(ctx); err != nil {
-			t.slot.Keep()
+			t.keep()
 			return result, err
 		}
 	}
 	result, err = t.finish(ctx)
 	switch {
 	case err != nil:
-		t.slot.Keep()
+		t.keep()
 	case t.job.Node.Kind == state.Final:
 		// It goes on to become the review worktree.
+		t.sandboxes.close(t.slot)
 		t.slot.Park()
 	default:
 		err = t.slot.Release()
 	}
 	return result, err
+}
+
+// keep leaves the worktree for a person or a later try.
+func (t *task) keep() {
+	t.sandboxes.close(t.slot)
+	t.slot.Keep()
 }
 
 func (t *task) step(s state.Step) { t.emit(state.StepStarted{Step: s, Worktree: t.slot.Path}) }
@@ -168,7 +179,7 @@ func (t *task) refuseEmpty(ctx context.Context) error {
 		return err
 	}
 	return fault.New(fault.NoChange, "nothing was changed; if that is right, set allowEmpty: true and run the plan again").
-		Showing(t.work.Handoff).Then("%s --force %s", t.job.Command, t.job.Node.ID)
+		Showing(t.withDenials(t.work.Handoff)).Then("%s --force %s", t.job.Command, t.job.Node.ID)
 }
 
 // completeHandoff asks once more for a handoff that lacks a heading or a deviation.

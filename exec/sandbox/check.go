@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"path/filepath"
+	"sync"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -13,53 +14,67 @@ import (
 	"phax.dev/phax/exec/proc"
 )
 
-const tryTimeout = time.Minute
+const trialTimeout = time.Minute
 
-// Check tries the policy's sandbox. Worktree and Tmp may be empty.
-func Check(ctx context.Context, p Policy) error {
-	switch p.Security.Mode {
-	case dag.Unsafe:
-		return nil
-	case dag.Secure:
-		return p.tryConfine(ctx)
+// trials holds the outcome of Check, by policy and environment.
+var trials sync.Map
+
+// Check tries a policy on this machine, and returns what it enforces. It leaves nothing behind.
+func Check(ctx context.Context, p Policy) (Enforcement, error) {
+	p = p.shared()
+	if !p.confines() {
+		return unconfined, nil
 	}
-	output, err := p.try(ctx)
-	if _, explained := errors.AsType[*fault.Error](err); err == nil || explained || ctx.Err() != nil {
-		return err
+	try := sync.OnceValues(func() (Enforcement, error) { return p.try(context.WithoutCancel(ctx)) })
+	cached, _ := trials.LoadOrStore(p.digest()+digestOf(os.Environ()...), try)
+	enforced, err := cached.(func() (Enforcement, error))()
+	if _, explained := errors.AsType[*fault.Error](err); err != nil && !explained {
+		err = fault.New(fault.Preflight, "the sandbox does not work here: %v", err).
+			Then("start phax outside any other sandbox, or accept the risk with --security unsafe")
 	}
-	return fault.New(fault.Preflight, "isolated mode needs srt, which does not work here: %v", err).
-		Showing(output).Then("%s", installSRT())
+	return enforced, errors.Join(err, ctx.Err())
 }
 
-func installSRT() string {
-	const npm = "npm install -g @anthropic-ai/sandbox-runtime"
-	if runtime.GOOS == "darwin" {
-		return npm + " && brew install ripgrep"
+// try runs a command the way that an agent's will run. It must write in its worktree, and not beside it.
+func (p Policy) try(ctx context.Context) (Enforcement, error) {
+	dir, err := temporaryFolder(os.TempDir())
+	if err != nil {
+		return Enforcement{}, err
 	}
-	return npm + " && sudo apt-get install bubblewrap socat ripgrep (bubblewrap needs user namespaces, which most containers forbid)"
+	defer proc.Discard([]string{dir})
+	p.Private, p.Worktree = filepath.Join(dir, "private"), filepath.Join(dir, "worktree")
+	if err := os.Mkdir(p.Worktree, 0o700); err != nil {
+		return Enforcement{}, err
+	}
+	s := &Sandbox{policy: p}
+	if s.layout, err = p.layout(ctx); err != nil {
+		return Enforcement{}, err
+	}
+	// The worktree is no checkout, so it gets no repository.
+	s.policy.Repo = nil
+	if s.walls, err = s.buildWalls(); err != nil {
+		return Enforcement{}, err
+	}
+	defer s.Close()
+	outside := filepath.Join(p.Private, "outside")
+	output, err := s.runAsAgent(ctx, fmt.Sprintf(": >inside; (: >%s) 2>/dev/null; true", dag.Quote(outside)))
+	switch {
+	case err != nil:
+		return Enforcement{}, err
+	case !exists(filepath.Join(p.Worktree, "inside")):
+		return Enforcement{}, fmt.Errorf("a command did not run: %s", output)
+	case exists(outside):
+		return Enforcement{}, errors.New("a write outside the sandbox was allowed")
+	}
+	return s.Enforced(), nil
 }
 
-// try runs a confined command that succeeds only if it cannot reach a folder of phax's.
-func (p Policy) try(ctx context.Context) (output string, err error) {
-	// Preflight leaves no state behind, so this stands in for PHAX_HOME.
-	if p.Home, err = os.MkdirTemp("", "phax-check-"); err != nil {
-		return "", err
-	}
-	defer func() { _ = os.RemoveAll(p.Home) }()
-	var out proc.Excerpt
-	spec, err := p.Command(proc.Spec{
-		Argv: []string{"/bin/sh", "-c", `true >"$0/written"; exit 0`, p.Home},
-		Dir:  "/", Env: proc.Environ(), Stdout: &out, Stderr: &out, Timeout: tryTimeout,
-	})
+func (s *Sandbox) runAsAgent(ctx context.Context, line string) (output string, err error) {
+	session, err := s.Admit(Needs{Inherited: proc.Environ(), HandsOver: true}, nil)
 	if err != nil {
 		return "", err
 	}
-	exit, err := proc.Run(ctx, spec)
-	switch {
-	case err == nil && exit.Code != 0:
-		err = fmt.Errorf("exit status %d", exit.Code)
-	case len(existing([]string{p.Home + "/written"})) > 0:
-		err = errors.New("a write outside the sandbox was allowed")
-	}
+	var out proc.Excerpt
+	_, err = session.Run(ctx, proc.Spec{Argv: []string{s.Shell(), line}, Stdout: &out, Stderr: &out, Timeout: trialTimeout})
 	return out.String(), err
 }

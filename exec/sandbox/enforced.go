@@ -1,12 +1,20 @@
 package sandbox
 
-import "phax.dev/phax/eval/dag"
+import (
+	"fmt"
+	"slices"
+	"strings"
 
-// Enforcement is what holds for setup, gates and command phases on this machine.
+	"phax.dev/phax/eval/dag"
+)
+
+// Enforcement is what holds on this machine for commands: the agent's, setup, gates and command phases.
 type Enforcement struct {
 	Mode dag.Mode `json:"mode"`
 	// Sandbox names the mechanism, or is "none".
 	Sandbox  string   `json:"sandbox"`
+	Strength Strength `json:"strength,omitempty"`
+	// Writable are the user's own paths that commands can change.
 	Writable []string `json:"writable,omitempty"`
 	Hidden   []string `json:"hidden,omitempty"`
 	// WithheldEnv names the variables that commands do not get.
@@ -14,22 +22,43 @@ type Enforcement struct {
 	// Network is "open", or "filtered" to Domains.
 	Network string   `json:"network"`
 	Domains []string `json:"domains,omitempty"`
+	// Grants are what the profile allows beyond the default.
+	Grants []string `json:"grants,omitempty"`
 	// Gaps are what the mechanism cannot stop here.
-	Gaps []string `json:"gaps,omitempty"`
+	Gaps        []string `json:"gaps,omitempty"`
+	ToGetTheBox string   `json:"toGetTheBox,omitempty"`
 }
 
-// Enforced describes what Command enforces.
-func (p Policy) Enforced() Enforcement {
-	e := Enforcement{Mode: p.Security.Mode, Sandbox: "none", Network: "open"}
-	if e.Mode == dag.Unsafe {
-		return e
+var unconfined = Enforcement{Mode: dag.Unsafe, Sandbox: "none", Network: "open"}
+
+// Enforced describes what the sandbox enforces.
+func (s *Sandbox) Enforced() Enforcement {
+	if !s.policy.confines() {
+		return unconfined
 	}
-	e.Writable, e.Hidden, e.WithheldEnv = p.writable(), p.Hidden(), p.SecretEnv()
-	if e.Mode == dag.Secure {
-		e.Sandbox, e.Gaps = confinement()
-		return e
+	l, security := s.layout, s.policy.Security
+	e := Enforcement{
+		Mode: security.Mode, Sandbox: "namespaces", Strength: s.walls.strength(), Network: "open",
+		Writable: l.paths(writable), Hidden: l.paths(hidden, checkout), WithheldEnv: l.withheld, Grants: security.Grants(),
 	}
-	e.Sandbox, e.Network, e.Domains = "srt", "filtered", p.Security.Network.AllowDomains
-	e.Hidden = resolveAll(append([]string{p.layout().userHome, p.Home}, e.Hidden...))
+	if e.Strength == Fence {
+		e.Sandbox, e.Gaps = fenceMechanism()
+		e.Gaps = slices.Concat([]string{"the network, local services included, can be reached"}, e.Gaps)
+		e.Gaps = append(e.Gaps, "/tmp is shared, and the names of hidden files can be listed")
+		e.ToGetTheBox = toGetTheBox()
+	} else if security.Network.Profile != dag.Open {
+		e.Network, e.Domains = "filtered", hostNames(l.network.Hosts)
+	}
 	return e
+}
+
+// String says in one line which strength is in force, what stays open, and how to get the box.
+func (e Enforcement) String() string {
+	switch e.Strength {
+	case Box:
+		return fmt.Sprintf("%s, in the box", e.Mode)
+	case Fence:
+		return fmt.Sprintf("%s, in the fence (%s), where %s; %s", e.Mode, e.Sandbox, strings.Join(e.Gaps, "; "), e.ToGetTheBox)
+	}
+	return "unsafe: agents and gates can do anything that you can"
 }

@@ -2,151 +2,148 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
-	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/proc"
 )
 
-// How a refusal by the sandbox reads in the output of shells, Go, Node, Python and Rust.
-var (
-	fileRefusals    = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs"}
-	absences        = []string{"no such file", "enoent", "not found"}
-	networkRefusals = []string{"not on the allow list", "403 forbidden", "response 403", "error: 403"}
-)
+// explainer reads the output of a failed command for signs that the sandbox was the cause.
+type explainer struct {
+	*Sandbox
+	output string
+	lines  []string
+}
 
-var (
-	// A path is quoted, or else ends at a space or a colon.
-	pathPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("['\"`‘](/[^'\"`’\n]+)['\"`’]|(?:^|[\\s=(])((?:\\.\\.)?/[^\\s:'\"`,)]+)|unix://(/[^\\s:]+)")
-	})
-	hostPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`https?://([\w.-]+)`) })
-)
-
-// Explain reads the output of a failed command. If the sandbox seems to be the cause, it
-// returns a sentence that names the path, host or variable, and the setting that allows it.
-func (p Policy) Explain(output string) string {
-	if p.Security.Mode == dag.Unsafe {
+// Explain returns, if the sandbox seems to be why a command has just failed, a sentence that
+// names the folder, host, port or variable, and the line of phax.cue that allows it.
+func (s *Sandbox) Explain(output string) string {
+	if !s.policy.confines() {
 		return ""
 	}
-	lines := strings.Split(output, "\n")
-	for i, line := range lines {
-		sentence, isolated := "", p.Security.Mode == dag.Isolated
-		switch {
-		case isolated && mentions(line, networkRefusals):
-			sentence = p.explainHost(line)
-		case mentions(line, fileRefusals):
-			sentence = p.explainRefusal(lines, i)
-		case isolated && mentions(line, absences):
-			if path := p.pathIn(line); p.outOfSight(path) {
-				sentence = p.explainHidden(path, path)
+	e := explainer{s, output, strings.Split(output, "\n")}
+	var sentences []string
+	for _, explain := range []func() string{e.hosts, e.port, e.path, e.login, e.variable, e.workspace, e.dotFolder} {
+		if sentence := explain(); sentence != "" {
+			sentences = append(sentences, sentence)
+		}
+	}
+	return strings.Join(sentences, "\n")
+}
+
+// hint puts a cause together with the line that mends it.
+func hint(cause, setting string, values ...string) string {
+	return fmt.Sprintf("%s. To allow it, add this to phax.cue:\n  %s: [%s]", cause, setting, strings.Join(values, ", "))
+}
+
+func quoted(texts ...string) []string {
+	all := make([]string, len(texts))
+	for i, text := range texts {
+		all[i] = strconv.Quote(text)
+	}
+	return all
+}
+
+func mentions(text string, phrases ...string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+func (e explainer) hosts() string {
+	refused := slices.DeleteFunc(e.walls.refusedHosts(), func(name string) bool { return len(e.layout.network.PortsOf(name)) > 0 })
+	named := slices.DeleteFunc(slices.Clone(refused), func(name string) bool { return !strings.Contains(e.output, name) })
+	// Tools also ask for hosts that they do without, as to report their use.
+	if len(named) == 0 && mentions(e.output, "resolve", "enotfound", "eai_again", "name or service", "unknownhost", "no such host", "fetch failed") {
+		named = refused
+	}
+	if len(named) == 0 {
+		return ""
+	}
+	return hint("The sandbox does not reach "+strings.Join(named, ", "), "security: network: allowDomains", quoted(named...)...)
+}
+
+var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
+
+// port finds a refused port on which the user has a service.
+func (e explainer) port() string {
+	if e.Enforced().Network == "open" {
+		return ""
+	}
+	for _, line := range e.lines {
+		if !mentions(line, "refused", "failed to connect", "could not connect", "couldn't connect", "can't connect") {
+			continue
+		}
+		for _, word := range wordPattern().FindAllString(line, -1) {
+			port, _ := strconv.Atoi(word)
+			if port > 0 && !slices.Contains(e.layout.network.Local, port) && isListening(port) {
+				return hint(fmt.Sprintf("The sandbox has a loopback of its own, without your service on port %d", port), "security: network: allowLocal", word)
 			}
 		}
-		if sentence != "" {
-			return sentence
-		}
-	}
-	for _, name := range p.SecretEnv() {
-		if strings.Contains(output, name) {
-			return fmt.Sprintf("The sandbox withholds %s: to pass it to commands, add %[1]q to security.passEnv in phax.cue.", name)
-		}
 	}
 	return ""
 }
 
-// explainRefusal finds the path that lines[i] is about. Cargo names it a few lines
-// before the cause, and npm in a field after it.
-func (p Policy) explainRefusal(lines []string, i int) string {
-	const reach = 3
-	near := slices.Clone(lines[max(0, i-reach) : i+1])
-	for _, line := range lines[i+1 : min(len(lines), i+1+reach)] {
-		if strings.Contains(line, " syscall ") || strings.Contains(line, " path /") {
-			near = append(near, line)
-		}
-	}
-	for j, line := range slices.Backward(near) {
-		if path := p.pathIn(line); path != "" {
-			return p.explainPath(path, mentions(strings.Join(near[max(0, j-1):], " "), []string{"mkdir", "director"}))
-		}
-	}
-	return ""
+// isListening reads the kernel's table, since phax itself connects to nothing.
+func isListening(port int) bool {
+	const local, state, listening = 1, 3, "0A"
+	return slices.ContainsFunc(append(readLines("/proc/net/tcp"), readLines("/proc/net/tcp6")...), func(row string) bool {
+		columns := strings.Fields(row)
+		return len(columns) > state && columns[state] == listening && strings.HasSuffix(columns[local], fmt.Sprintf(":%04X", port))
+	})
 }
 
-func mentions(line string, phrases []string) bool {
-	line = strings.ToLower(line)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
-}
-
-func (p Policy) explainHost(line string) string {
-	host := "HOST"
-	if match := hostPattern().FindStringSubmatch(line); match != nil {
-		host = match[1]
-	}
-	if dag.MatchAny(p.Security.Network.AllowDomains, host) {
+// login finds a registry's refusal, where the user's settings have a login that commands do not get.
+func (e explainer) login() string {
+	if !mentions(e.output, "e401", "e403", "_401", "401 unauthorized", "error 401", "status code 401", "eneedauth", "could not read username") {
 		return ""
 	}
-	return fmt.Sprintf(`The sandbox may have blocked a host: to allow it, set security.network to {profile: "dev-allowlist", allowDomains: [%q]} in phax.cue.`, host)
-}
-
-// pathIn returns the last path in a line, since a shell names itself or its script first.
-func (p Policy) pathIn(line string) string {
-	paths := pathPattern().FindAllStringSubmatch(line, -1)
-	if len(paths) == 0 {
-		return ""
-	}
-	path := strings.Join(paths[len(paths)-1][1:], "")
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.Worktree, path)
-	}
-	return resolve(filepath.Clean(path))
-}
-
-// outOfSight reports whether path is there, in the part of the home folder that isolated hides.
-func (p Policy) outOfSight(path string) bool {
-	l := p.layout()
-	return within(path, l.userHome) && len(existing([]string{path})) > 0 &&
-		!withinAny(path, slices.Concat(p.writable(), l.toolchains, l.allowRead))
-}
-
-func (p Policy) explainHidden(path, allow string) string {
-	return fmt.Sprintf("The sandbox hides %s: to let commands read it, add %q to security.filesystem.allowRead in phax.cue.", path, p.layout().short(allow))
-}
-
-func (p Policy) explainPath(path string, folder bool) string {
-	l := p.layout()
-	info, err := os.Stat(path)
-	socket := err == nil && info.Mode()&os.ModeSocket != 0
-	if withinAny(path, p.writable()) && !socket {
-		return ""
-	}
-	if i := slices.IndexFunc(l.hidden, func(store string) bool { return within(path, store) }); i >= 0 {
-		return p.explainHidden(path, l.hidden[i])
-	}
-	if withinAny(path, l.sealed) {
-		return fmt.Sprintf("The sandbox denied a write to %s: your checkout, its .git and phax's state are never writable, not even by security.filesystem.allowWrite, so have the command write in its own folder or in $TMPDIR.", path)
-	}
-	allow, first := path, ""
-	if dir := filepath.Dir(path); err != nil && !folder {
-		switch top, _, _ := strings.Cut(path[1:], "/"); {
-		case len(existing([]string{"/" + top})) == 0:
-			return "" // more likely a route than a file
-		case holdsAny(dir, l.sealed):
-			first = "create the file and "
-		default:
-			allow = dir // a new file takes a writable folder
+	var files []string
+	for _, file := range e.layout.settings {
+		if file.hadLogin && !e.layout.isGranted(file.usual) {
+			files = append(files, e.layout.locator.short(e.layout.locator.locate(file.usual)))
 		}
 	}
-	return fmt.Sprintf("The sandbox denied a write to %s: to allow it, %sadd %q to security.filesystem.allowWrite in phax.cue.", path, first, l.short(allow))
+	if len(files) == 0 && exists(e.layout.locator.expand("~/.netrc")) && !e.layout.isGranted("~/.netrc") {
+		files = []string{"~/.netrc"}
+	}
+	if len(files) == 0 {
+		return ""
+	}
+	return hint("The sandbox keeps back the logins in "+strings.Join(files, ", "), "security: filesystem: allowRead", quoted(files...)...)
 }
 
-// short writes a path as a profile would.
-func (l *layout) short(path string) string {
-	if l.userHome != "/" && within(path, l.userHome) {
-		return "~" + strings.TrimPrefix(path, l.userHome)
+func (e explainer) variable() string {
+	words := wordPattern().FindAllString(e.output, -1)
+	inFence := e.walls.strength() == Fence
+	named := slices.DeleteFunc(slices.Clone(e.layout.withheld), func(name string) bool {
+		const shortest = 3
+		return len(name) < shortest || !slices.Contains(words, name) || inFence && isProxyVariable(name) || proc.Getenv(proc.Environ(), name) == ""
+	})
+	if len(named) == 0 {
+		return ""
 	}
-	return path
+	return hint("The sandbox withholds "+strings.Join(named, ", "), "security: passEnv", quoted(named...)...)
+}
+
+// workspace finds a Go module that only the user's ignored go.work provides.
+func (e explainer) workspace() string {
+	const name = "go.work"
+	missing := exists(filepath.Join(e.policy.Root, name)) && !exists(filepath.Join(e.policy.Worktree, name))
+	if !missing || !mentions(e.output, "go.mod", "go.sum", "main module", "go get", "go: ", "is not in std") {
+		return ""
+	}
+	return hint("Your checkout has a go.work that is not committed, which a worktree therefore lacks", "copy", quoted(name)...)
+}
+
+// dotFolder finds Express's refusal to serve any file below a folder whose name starts with a dot.
+func (e explainer) dotFolder() string {
+	if !strings.Contains(e.Dir(), "/.") || !strings.Contains(e.output, "NotFoundError") || e.walls.strength() != Fence {
+		return ""
+	}
+	return "The worktree lies below a folder whose name starts with a dot, from which Express serves no file. " +
+		"To move it, add this to ~/.phax/config.cue:\n  state: root: \"~/phax-state\""
 }

@@ -7,12 +7,15 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"phax.dev/phax/exec/proc"
 )
 
 // The versions of Landlock that brought what is used here.
 const (
 	abiRefer    = 2
 	abiTruncate = 3
+	abiNetwork  = 4
 	abiScopes   = 6
 	abiSockets  = 9
 )
@@ -43,8 +46,8 @@ type grant struct {
 }
 
 // restrict takes from the calling thread all access that is not granted.
-func restrict(grants ...grant) error {
-	rules, err := newRuleset()
+func restrict(network rules, grants ...grant) error {
+	rules, err := newRuleset(network.offline)
 	if err != nil {
 		return err
 	}
@@ -54,7 +57,13 @@ func restrict(grants ...grant) error {
 			return err
 		}
 	}
-	return errors.Join(dropPrivileges(), rules.enforce())
+	for _, port := range network.local {
+		if network.offline {
+			err = errors.Join(err, rules.allowPort(port))
+		}
+	}
+	// For a moment this thread is in the command's sandbox, which may inspect its members.
+	return errors.Join(err, proc.DropPrivileges(), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), rules.enforce())
 }
 
 type ruleset struct {
@@ -62,7 +71,7 @@ type ruleset struct {
 	handled uint64
 }
 
-func newRuleset() (ruleset, error) {
+func newRuleset(offline bool) (ruleset, error) {
 	abi, err := landlockABI()
 	if err != nil {
 		return ruleset{}, err
@@ -73,6 +82,9 @@ func newRuleset() (ruleset, error) {
 	}
 	if abi < abiTruncate {
 		attr.Handled_access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+	}
+	if offline {
+		attr.Handled_access_net = unix.LANDLOCK_ACCESS_NET_CONNECT_TCP
 	}
 	if abi >= abiScopes {
 		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL | unix.LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET
@@ -116,28 +128,19 @@ func (r ruleset) add(fd int, access uint64) error {
 	return nil
 }
 
-func (r ruleset) enforce() error {
-	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(r.fd), 0, 0); errno != 0 {
+func (r ruleset) allowPort(port int) error {
+	const portRule = 2 // LANDLOCK_RULE_NET_PORT
+	attr := struct{ access, port uint64 }{unix.LANDLOCK_ACCESS_NET_CONNECT_TCP, uint64(port)}
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), portRule, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
+	if errno != 0 {
 		return errno
 	}
 	return nil
 }
 
-// dropPrivileges leaves root only the capabilities that builds use. With the others, a
-// command could read phax's environment from /proc, or go around the file system.
-func dropPrivileges() error {
-	const keep = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID |
-		1<<unix.CAP_KILL | 1<<unix.CAP_SETGID | 1<<unix.CAP_SETUID | 1<<unix.CAP_NET_BIND_SERVICE
-	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
-	var caps [2]unix.CapUserData
-	if err := unix.Capget(&header, &caps[0]); err != nil {
-		return err
+func (r ruleset) enforce() error {
+	if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(r.fd), 0, 0); errno != 0 {
+		return errno
 	}
-	caps = [2]unix.CapUserData{{Effective: caps[0].Effective & keep, Permitted: caps[0].Permitted & keep}}
-	return errors.Join(
-		unix.Capset(&header, &caps[0]),
-		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
-		// For a moment this thread is in the command's sandbox, which may inspect its members.
-		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
-	)
+	return nil
 }

@@ -1,113 +1,102 @@
 package sandbox
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/proc"
 )
-
-// moves lists the variables with which users move a folder from its usual place.
-// Of several that apply, the last is the one that the tool obeys.
-var moves = []struct{ usual, variable string }{
-	{"~/.cache", "XDG_CACHE_HOME"},
-	{"~/.config", "XDG_CONFIG_HOME"},
-	{"~/.local/share", "XDG_DATA_HOME"},
-	{"~/go", "GOPATH"},
-	{"~/go/pkg/mod", "GOMODCACHE"},
-	{"~/.cache/go-build", "GOCACHE"},
-	{"~/.cache/golangci-lint", "GOLANGCI_LINT_CACHE"},
-	{"~/.npm", "NPM_CONFIG_CACHE"},
-	{"~/.npm", "npm_config_cache"},
-	{"~/.cache/yarn", "YARN_CACHE_FOLDER"},
-	{"~/.local/share/pnpm", "PNPM_HOME"},
-	{"~/.cargo", "CARGO_HOME"},
-	{"~/.rustup", "RUSTUP_HOME"},
-	{"~/.cache/pip", "PIP_CACHE_DIR"},
-	{"~/.cache/uv", "UV_CACHE_DIR"},
-	{"~/.gradle", "GRADLE_USER_HOME"},
-	{"~/.claude", "CLAUDE_CONFIG_DIR"},
-	{"~/.codex", "CODEX_HOME"},
-	{"~/.vibe", "VIBE_HOME"},
-	{"~/.config/gh", "GH_CONFIG_DIR"},
-	{"~/.gnupg", "GNUPGHOME"},
-	{"~/.docker", "DOCKER_CONFIG"},
-	{"~/.kube", "KUBECONFIG"},
-	{"~/.aws", "AWS_SHARED_CREDENTIALS_FILE"},
-	{"~/.config/gcloud", "GOOGLE_APPLICATION_CREDENTIALS"},
-}
-
-// users names, by a word in a cache's path, the program that has a use for it.
-var users = []struct{ word, program string }{
-	{"go/pkg", "go"}, {"go-build", "go"}, {"golangci-lint", "go"}, {"staticcheck", "go"},
-	{"pnpm", "pnpm"}, {"yarn", "yarn"}, {"npm", "node"}, {"node-gyp", "node"}, {"bun", "bun"}, {"deno", "deno"},
-	{"cargo", "cargo"}, {"pip", "python3"}, {"uv", "uv"}, {"poetry", "poetry"},
-	{".m2", "java"}, {"gradle", "java"}, {"nuget", "dotnet"},
-	{"sccache", "sccache"}, {"ccache", "ccache"}, {"zig", "zig"},
-}
-
-// inUse reports whether a missing cache is worth making, so that the home folder is not
-// littered for tools that the user does not have.
-func inUse(cache string) bool {
-	if strings.HasPrefix(cache, "~/Library/") && runtime.GOOS != "darwin" {
-		return false
-	}
-	if strings.HasPrefix(filepath.Base(cache), ".") {
-		return false // a lock file, not a folder
-	}
-	for _, user := range users {
-		if strings.Contains(strings.ToLower(cache), user.word) {
-			_, err := proc.LookPath(user.program, "/", os.Environ())
-			return err == nil
-		}
-	}
-	return true
-}
 
 // locator turns the paths of a profile into paths on this machine.
 type locator struct {
 	home, root string
-	goEnv      []string
+	// moves are those that the user has made, each with its place.
+	moves []move
 }
 
-// readGoEnv returns what "go env -w" has set.
-func readGoEnv() []string {
-	config, _ := os.UserConfigDir()
-	text, _ := os.ReadFile(cmp.Or(os.Getenv("GOENV"), filepath.Join(config, "go", "env")))
-	return strings.Split(string(text), "\n")
+type move struct {
+	dag.Move
+	to string
 }
 
-func (l locator) expand(paths []string) []string {
-	paths = slices.Clone(paths)
-	for i, path := range paths {
-		switch {
-		case within(path, "~") && l.home != "":
-			paths[i] = l.home + path[1:]
-		case !within(path, "~") && !filepath.IsAbs(path):
-			paths[i] = filepath.Join(l.root, path)
+func newLocator(root string, tools *dag.Toolchains) locator {
+	home, _ := os.UserHomeDir()
+	l := locator{home: home, root: root}
+	env := os.Environ()
+	// npm takes its variables in either case.
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "NPM_CONFIG_") {
+			env = append(env, strings.ToLower(name)+"="+value)
 		}
 	}
-	return paths
+	l.findMoves(tools.Moves, env)
+	// Only now is it known where the files are that can move more.
+	l.findMoves(tools.Moves, slices.Concat(l.settingsAsEnv(), env))
+	return l
 }
 
-// follow expands each path, and adds after it the places to which it was moved.
-func (l locator) follow(paths []string) []string {
-	var places []string
-	for _, path := range paths {
-		places = append(places, path)
-		for _, move := range moves {
-			if !within(path, move.usual) {
-				continue
-			}
-			list := filepath.SplitList(cmp.Or(os.Getenv(move.variable), proc.Getenv(l.goEnv, move.variable)))
-			if len(list) > 0 && filepath.IsAbs(list[0]) {
-				places = append(places, list[0]+strings.TrimPrefix(path, move.usual))
-			}
+func (l *locator) findMoves(known []dag.Move, env []string) {
+	l.moves = nil
+	for _, m := range known {
+		// GOPATH is a list, of which Go writes to the first.
+		first, _, _ := strings.Cut(proc.Getenv(env, m.Variable), ":")
+		if filepath.IsAbs(first) || strings.HasPrefix(first, "~/") {
+			l.moves = append(l.moves, move{m, l.expand(first)})
 		}
 	}
-	return l.expand(places)
+}
+
+// settingsAsEnv returns what "go env -w" and "npm config set" have stored, as the variables that mean the same.
+func (l locator) settingsAsEnv() []string {
+	var env []string
+	for _, file := range []string{"~/.config/go/env", "~/Library/Application Support/go/env", "~/.npmrc", "~/.config/pnpm/rc"} {
+		for _, line := range readLines(l.locate(file)) {
+			env = append(env, asVariable(line))
+		}
+	}
+	return env
+}
+
+// asVariable spells a line of Go's or npm's settings as the variable that means the same.
+func asVariable(line string) string {
+	key, value, _ := strings.Cut(line, "=")
+	key = strings.TrimSpace(key)
+	if key != strings.ToUpper(key) {
+		key = "npm_config_" + strings.ReplaceAll(key, "-", "_")
+	}
+	return key + "=" + strings.TrimSpace(value)
+}
+
+// expand makes absolute a path that starts with "~" or is relative to the checkout.
+func (l locator) expand(path string) string {
+	switch {
+	case within(path, "~") && l.home == "":
+		return ""
+	case within(path, "~"):
+		return filepath.Join(l.home, path[1:])
+	case !filepath.IsAbs(path):
+		return filepath.Join(l.root, path)
+	}
+	return filepath.Clean(path)
+}
+
+// locate returns where the user has what is usually at a path.
+func (l locator) locate(usual string) string {
+	for _, m := range slices.Backward(l.moves) {
+		if within(usual, m.Usual) {
+			return moved(usual, m.Usual, m.to)
+		}
+	}
+	return l.expand(usual)
+}
+
+// short writes a path as a profile would.
+func (l locator) short(path string) string {
+	if home := resolve(l.home); home != "/" {
+		return moved(path, home, "~")
+	}
+	return path
 }

@@ -21,58 +21,37 @@ func holdsAny(dir string, paths []string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool { return within(path, dir) })
 }
 
-// resolve follows the links in as much of path as exists.
+// moved returns path as it would be if the folder from were at to.
+func moved(path, from, to string) string {
+	if !within(path, from) {
+		return path
+	}
+	return filepath.Join(to, strings.TrimPrefix(path, from))
+}
+
+// resolve follows the links in as much of an absolute path as exists. Any other path becomes "".
 func resolve(path string) string {
+	if !filepath.IsAbs(path) {
+		return ""
+	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
 	}
-	if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(resolve(dir), filepath.Base(path))
-	}
-	return path
+	path = filepath.Clean(path)
+	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
-// resolveAll resolves the absolute paths, and drops the others and any repeats.
-func resolveAll(paths []string) []string {
-	var resolved []string
-	for _, path := range paths {
-		if !filepath.IsAbs(path) {
-			continue
-		}
-		if path = resolve(filepath.Clean(path)); !slices.Contains(resolved, path) {
-			resolved = append(resolved, path)
-		}
-	}
-	return resolved
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
-func existing(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		_, err := os.Stat(path)
-		return err != nil
-	})
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
-// around returns paths that cover the given ones except for the holes. Sandboxes grant
-// whole folders, so one with a hole in it gives way to the entries that it has now.
-func around(paths, holes []string) []string {
-	var cover []string
-	for _, path := range paths {
-		switch {
-		case withinAny(path, holes):
-		case !holdsAny(path, holes):
-			cover = append(cover, path)
-		default:
-			entries, _ := os.ReadDir(path)
-			var children []string
-			for _, entry := range entries {
-				// A link is judged by where it leads.
-				if entry.Type()&os.ModeSymlink == 0 {
-					children = append(children, filepath.Join(path, entry.Name()))
-				}
-			}
-			cover = append(cover, around(children, holes)...)
-		}
-	}
-	return cover
+func isSocket(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&os.ModeSocket != 0
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -27,6 +28,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		Argv:  append([]string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}, modelFlags(job)...),
 		Stdin: job.PlainPrompt(),
 		Files: map[string][]byte{},
+		Links: map[string]string{},
 		Env: append(user.environ(),
 			"CLAUDE_CODE_DISABLE_FILE_MENTIONS=1",    // "@/a/path" in a prompt stays text
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // the first result is the last
@@ -74,6 +76,11 @@ func (Adapter) Interactive(job providers.Job) (argv, env []string) {
 	argv = append([]string{job.CLI.Executable}, modelFlags(job)...)
 	if job.Session.ID != "" {
 		argv = append(argv, "--resume", job.Session.ID)
+	}
+	// The session knows the worktree by the checkout's path, where a box showed it.
+	if job.Session.ID != "" && !strings.HasPrefix(job.Dir+"/", job.Root+"/") {
+		argv = append(argv, "--disallowedTools=Edit("+rulePath(job.Root)+"/**)", "--system-prompt-snapshot=off",
+			"--append-system-prompt=The work is now in "+job.Dir+". Leave "+job.Root+" alone: that is the user's own checkout.")
 	}
 	if job.Prompt != "" {
 		argv = append(argv, "--", job.PlainPrompt())

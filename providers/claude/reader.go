@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"time"
 
@@ -29,6 +30,9 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 	case "assistant":
 		r.apiError = gjson.GetBytes(line, "error").String()
 		r.limited = r.limited || gjson.GetBytes(line, "api_error").String() == "usage_limit_reached"
+	case "user":
+		result := gjson.GetBytes(line, "tool_use_result")
+		update.RanCommand = result.Get("stdout").Exists() || strings.HasPrefix(result.Str, "Error: Exit code")
 	case "rate_limit_event": // These come on successful calls too.
 		info := gjson.GetBytes(line, "rate_limit_info")
 		r.limited, r.resetsAt = info.Get("status").String() == "rejected", time.Time{}
@@ -42,7 +46,7 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 }
 
 func (r *reader) End(exitCode int, stderr string) providers.Outcome {
-	out := providers.Outcome{Message: r.result.Get("result").String(), Usage: r.Usage()}
+	out := providers.Outcome{Message: r.result.Get("result").String(), Usage: r.Usage(), Denials: r.denials()}
 	out.Session = providers.Session{ID: cmp.Or(r.Session(), r.session), Counted: r.job.Session.Counted}
 	if !r.result.Exists() {
 		out.Failure = providers.NoResult(exitCode, stderr)
@@ -68,6 +72,19 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		out.Failure = providers.Finished(exitCode, stderr, out.Message)
 	}
 	return out
+}
+
+func (r *reader) denials() (all providers.Denials) {
+	for _, denial := range r.result.Get("permission_denials").Array() {
+		tool, input := denial.Get("tool_name").String(), denial.Get("tool_input")
+		one := providers.Denials{Tools: 1, First: tool + " " + cmp.Or(input.Get("command").String(), input.Get("file_path").String(), input.Get("path").String())}
+		if tool == "Bash" && r.job.Security.ListsCommands() {
+			one = providers.Denials{Commands: 1, First: input.Get("command").String()}
+		}
+		one.First, _, _ = strings.Cut(fmt.Sprintf("%.100s", one.First), "\n")
+		all = all.Plus(one)
+	}
+	return all
 }
 
 // ownShare serves older versions, which report only totals. Some of them add these up over

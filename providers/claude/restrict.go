@@ -2,141 +2,106 @@ package claude
 
 import (
 	"encoding/json"
-	"maps"
+	"errors"
+	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/providers"
 )
 
-// callSettings are the only settings that a restricted run reads.
+// callSettings are the only settings that a restricted run reads, besides an administrator's.
 type callSettings struct {
 	account
 	DisableAllHooks bool        `json:"disableAllHooks"`
 	Permissions     permissions `json:"permissions"`
-	Sandbox         sandbox     `json:"sandbox"`
 }
 
-// sandbox wraps each Bash command.
-type sandbox struct {
-	Enabled           bool `json:"enabled"`
-	FailIfUnavailable bool `json:"failIfUnavailable"`
-	// These two stay false: the first is a way out, the second voids the allowlist.
-	AllowUnsandboxed bool `json:"allowUnsandboxedCommands"`
-	AutoAllowBash    bool `json:"autoAllowBashIfSandboxed"`
-	Filesystem       struct {
-		AllowWrite []string `json:"allowWrite,omitempty"`
-		DenyWrite  []string `json:"denyWrite,omitempty"`
-		AllowRead  []string `json:"allowRead,omitempty"`
-		DenyRead   []string `json:"denyRead,omitempty"`
-	} `json:"filesystem,omitzero"`
-	Network struct {
-		AllowedDomains  []string `json:"allowedDomains"`
-		StrictAllowlist bool     `json:"strictAllowlist"`
-	} `json:"network,omitzero"`
-	Credentials struct {
-		EnvVars []deniedVariable `json:"envVars"`
-	} `json:"credentials,omitzero"`
-}
-
-type deniedVariable struct {
-	Name string `json:"name"`
-	Mode string `json:"mode"`
-}
-
+// tools leave out the web, and whatever leaves the worktree or outlives the call.
 var tools = [...]string{
-	providers.ReadWrite: "Bash,Read,Edit,Write,Glob,Grep",
+	providers.ReadWrite: "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Task,Skill,TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate",
 	providers.ReadOnly:  "Read,Glob,Grep",
 	providers.NoTools:   "",
 }
 
-// restrict leaves the agent its worktree, the allowlist, and the MCP servers that the mode admits.
+// restrict gives the agent the repository's instructions, and none of its settings, hooks or MCP servers.
 func restrict(p *providers.Process, job providers.Job, user settings) error {
-	p.Argv = append(p.Argv, "--restricted", "--strict-mcp-config", "--disable-slash-commands",
-		"--permission-mode", "dontAsk", "--tools", tools[job.Access])
-	p.Limits = providers.Limits{CommandsEnforced: true, MCPEnforced: true, HooksOff: true, WebOff: true}
+	managed, err := readManaged()
+	if err != nil {
+		return err
+	}
+	p.Argv = append(p.Argv, "--strict-mcp-config", "--tools", tools[job.Access])
+	// Later sessions of the user's would load what an agent has put there.
+	p.Env = append(p.Env, "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
+	p.Limits = providers.Limits{MCPEnforced: true, HooksOff: len(managed.Hooks) == 0, WebOff: true}
 	s := callSettings{account: user.account, DisableAllHooks: true, Permissions: user.Permissions}
-	if job.Access != providers.NoTools {
-		// A restricted run drops CLAUDE.md, but still loads it, imports and all, from an added folder.
-		p.Argv = append(p.Argv, "--add-dir", job.Dir)
-		for _, dir := range readFolders(job) {
-			p.Argv = append(p.Argv, "--add-dir", dir)
+	if job.Confined() {
+		if _, overruled := managed.Env[shellVariable]; overruled {
+			return errors.New("its managed settings set " + shellVariable + ", so its commands would run beside its login")
 		}
-		p.Env = append(p.Env, "CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1")
+		confine(p, job, &s)
 	}
-	if job.Access == providers.ReadWrite {
-		p.Limits.Commands = job.Allowlist()
-		p.Argv = append(p.Argv, "--append-system-prompt", allowlistNote(p.Limits.Commands))
-		s.Permissions.Allow = append(s.Permissions.Allow, "Edit(./**)")
+	notes := permit(p, job, &s, managed)
+	if job.Access == providers.NoTools {
+		p.Argv = append(p.Argv, "--setting-sources", "", "--disable-slash-commands")
+	} else {
+		addInstructions(p, job, notes)
+	}
+	if err := addServers(p, job, user, &s); err != nil {
+		return err
+	}
+	p.Argv = append(p.Argv, "--settings", filepath.Join(job.Files, "settings.json"))
+	p.Files["settings.json"], err = json.Marshal(s)
+	return err
+}
+
+// permit chooses what the agent may do without a question, and returns what it must be told of that.
+func permit(p *providers.Process, job providers.Job, s *callSettings, managed managedSettings) (note string) {
+	allow := &s.Permissions.Allow
+	anything := []string{"Read(//**)", "Edit(//**)", "Task", "Skill"}
+	switch {
+	case job.Access != providers.ReadWrite:
+		p.Limits.CommandsEnforced = true
+		if job.Confined() {
+			*allow = append(*allow, "Read(//**)")
+		}
+	case job.Security.ListsCommands():
+		p.Limits.Commands, p.Limits.CommandsEnforced = job.Allowlist(), true
+		*allow = append(*allow, anything...)
 		for _, command := range p.Limits.Commands {
-			s.Permissions.Allow = append(s.Permissions.Allow, "Bash("+escape(command)+":*)")
+			*allow = append(*allow, "Bash("+escape(command)+":*)")
 		}
-		for _, dir := range writeFolders(job) {
-			p.Argv = append(p.Argv, "--add-dir", dir)
-			s.Permissions.Allow = append(s.Permissions.Allow, "Edit(/"+escape(dir)+"/**)")
-		}
-		if job.Security.Mode == dag.Secure {
-			s.Sandbox = confine(p, job)
-		}
+		note = allowlistNote(p.Limits.Commands)
+	case managed.Permissions.DisableBypass == "disable":
+		*allow = slices.Concat(*allow, anything, []string{"Bash"})
+	default:
+		// In any other mode, Claude Code refuses to write files such as .npmrc. Root must say why this is safe.
+		p.Argv, p.Env = append(p.Argv, "--permission-mode", "bypassPermissions"), append(p.Env, "IS_SANDBOX=1")
+		return ""
 	}
-	if err := addServers(p, job, &s); err != nil {
-		return err
-	}
-	text, err := json.Marshal(s)
-	value := string(text)
-	if s.hasCommands() {
-		value, p.Files["settings.json"] = filepath.Join(job.Files, "settings.json"), text
-	}
-	p.Argv = append(p.Argv, "--settings", value)
-	return err
+	p.Argv = append(p.Argv, "--permission-mode", "dontAsk")
+	return note
 }
 
-// confine turns on Claude Code's sandbox. In isolated mode the whole CLI is inside one already.
-func confine(p *providers.Process, job providers.Job) sandbox {
-	s := sandbox{Enabled: true, FailIfUnavailable: true}
-	s.Filesystem.AllowWrite = job.Writable
-	s.Filesystem.DenyWrite = readFolders(job)
-	if job.GitDir != "" {
-		s.Filesystem.DenyWrite = append(s.Filesystem.DenyWrite, job.GitDir)
+// addInstructions loads CLAUDE.md, AGENTS.md, rules, skills and subagents from the worktree. The project's
+// settings are sought in another folder, since Claude Code would obey any that an agent writes during the call.
+func addInstructions(p *providers.Process, job providers.Job, note string) {
+	const project = "project"
+	p.Argv = append(p.Argv, "--setting-sources", "project", "--project-config-root", filepath.Join(job.Files, project))
+	for _, name := range []string{"skills", "agents", "commands"} {
+		p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(job.Dir, ".claude", name)
 	}
-	s.Filesystem.DenyRead = append(slices.Clone(job.Hidden), job.Files)
-	s.Filesystem.AllowRead = []string{filepath.Join(job.StateDir(), "local")} // where Claude Code may be installed
-	for _, path := range resolved(job, job.Security.AllowRead) {
-		if !holdsAny(path, job.Hidden) {
-			s.Filesystem.AllowRead = append(s.Filesystem.AllowRead, path)
-		}
+	// It is ignored, so no worktree has it.
+	const personal = "CLAUDE.local.md"
+	if info, err := os.Lstat(job.Path(personal)); err == nil && info.Mode().IsRegular() {
+		text, _ := os.ReadFile(job.Path(personal))
+		note += "\n\nThe user's own instructions for this repository, from " + personal + ":\n\n" + string(text)
 	}
-	s.Network.AllowedDomains, s.Network.StrictAllowlist = append([]string{}, job.Security.Network.AllowDomains...), true
-	if job.Security.Network.Profile == dag.Open {
-		s.Network.AllowedDomains = []string{"*"}
+	if note != "" {
+		p.Argv = append(p.Argv, "--append-system-prompt-file", filepath.Join(job.Files, "system.md"))
+		p.Files["system.md"] = []byte(strings.TrimSpace(note))
 	}
-	for _, name := range job.SecretEnv(p.Env) {
-		s.Credentials.EnvVars = append(s.Credentials.EnvVars, deniedVariable{name, "deny"})
-	}
-	// On a long path the sandbox's sockets fail, and with them every command.
-	p.ShortTmp = []string{"TMPDIR", "CLAUDE_CODE_TMPDIR"}
-	if runtime.GOOS == "linux" {
-		p.Helpers = []string{"bwrap", "socat"}
-		p.Probe = []string{"bwrap", "--unshare-user", "--unshare-net", "--unshare-pid", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "true"}
-	}
-	return s
-}
-
-func addServers(p *providers.Process, job providers.Job, s *callSettings) error {
-	servers, err := job.MCPServers(func() (map[string]providers.MCPServer, error) { return ownServers(job) })
-	if len(servers) == 0 {
-		return err
-	}
-	p.Limits.MCPServers = slices.Sorted(maps.Keys(servers))
-	for _, name := range p.Limits.MCPServers {
-		s.Permissions.Allow = append(s.Permissions.Allow, "mcp__"+name)
-	}
-	p.Argv = append(p.Argv, "--mcp-config", filepath.Join(job.Files, "mcp.json"))
-	p.Files["mcp.json"], err = json.Marshal(providers.MCPFile{Servers: servers})
-	return err
 }
 
 // allowlistNote spares the agent the turns in which it would find the allowlist by trial.

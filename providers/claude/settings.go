@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -17,6 +19,8 @@ type settings struct {
 	account
 	Env         map[string]json.RawMessage `json:"env"`
 	Permissions permissions                `json:"permissions"`
+	// RejectedServers are those of .mcp.json that must not start.
+	RejectedServers []string `json:"disabledMcpjsonServers"`
 }
 
 // account holds the settings that say who pays and how long sessions are kept.
@@ -44,28 +48,58 @@ type permissions struct {
 // readSettings reads the user's settings and the checkout's, never the worktree's, which an
 // agent can reach. Of the settings that the repo shares, a restricted run keeps only what they deny.
 func readSettings(job providers.Job) (settings, error) {
+	const localName = ".claude/settings.local.json"
 	var user settings
-	shared := &user
+	shared, local := &user, &user
 	if job.Restricted() {
 		shared = new(settings)
+		// Once it is committed, it is no more the user's own than the shared file.
+		if _, err := os.Lstat(job.Path(localName)); err == nil && job.Tracks(localName) {
+			local = shared
+		}
 	}
-	var deny []string
+	var deny, rejected []string
 	for _, file := range []struct {
 		path string
 		into *settings
+		// base is the folder that a rule's leading slash stands for.
+		base string
 	}{
-		{filepath.Join(job.StateDir(), "settings.json"), &user},
-		{job.Path(".claude/settings.json"), shared},
-		{job.Path(".claude/settings.local.json"), &user},
+		{filepath.Join(job.StateDir(), "settings.json"), &user, job.StateDir()},
+		{job.Path(".claude/settings.json"), shared, job.Root},
+		{job.Path(localName), local, job.Root},
 	} {
-		file.into.Permissions = permissions{}
+		file.into.Permissions, file.into.RejectedServers = permissions{}, nil
 		if err := providers.ReadSettings(file.path, json.Unmarshal, file.into); err != nil {
 			return user, err
 		}
-		deny = append(deny, file.into.Permissions.Deny...)
+		for _, rule := range file.into.Permissions.Deny {
+			deny = append(deny, rebase(rule, file.base, job)...)
+		}
+		rejected = append(rejected, file.into.RejectedServers...)
 	}
-	user.Permissions = permissions{Deny: deny}
+	user.Permissions, user.RejectedServers = permissions{Deny: deny}, rejected
 	return user, nil
+}
+
+// rebase returns rules that mean, in the call's own settings and sandbox, what a rule meant where the user wrote it.
+func rebase(rule, base string, job providers.Job) []string {
+	tool, pattern, _ := strings.Cut(rule, "(")
+	switch {
+	case !slices.Contains([]string{"Read", "Edit", "Write", "Glob", "Grep", "NotebookEdit"}, tool):
+		return []string{rule}
+	case strings.HasPrefix(pattern, "~/"):
+		pattern = rulePath(job.Home) + pattern[1:]
+	case strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "//"):
+		pattern = rulePath(base) + pattern
+	case !strings.HasPrefix(pattern, "//"):
+		return []string{rule}
+	}
+	rules := []string{tool + "(" + pattern}
+	if inCheckout, is := strings.CutPrefix(pattern, rulePath(job.Root)+"/"); is && job.Dir != job.Root {
+		rules = append(rules, tool+"("+rulePath(job.Dir)+"/"+inCheckout)
+	}
+	return rules
 }
 
 func (s settings) environ() []string {
@@ -82,10 +116,8 @@ func (s settings) environ() []string {
 // login follows Claude Code's order of credentials.
 func (s settings) login(job providers.Job) string {
 	job.Env = slices.Concat(job.Env, s.environ())
-	for _, cloud := range [][2]string{{"BEDROCK", "Amazon Bedrock"}, {"VERTEX", "Google Vertex AI"}, {"FOUNDRY", "Microsoft Foundry"}} {
-		if on := job.Getenv("CLAUDE_CODE_USE_" + cloud[0]); on != "" && on != "0" && on != "false" {
-			return "your " + cloud[1] + " account"
-		}
+	if c, uses := cloudOf(job); uses {
+		return "your " + c.name + " account"
 	}
 	switch {
 	case cmp.Or(job.Getenv("ANTHROPIC_AUTH_TOKEN"), job.Getenv("ANTHROPIC_API_KEY")) != "":
@@ -96,23 +128,4 @@ func (s settings) login(job providers.Job) string {
 		return "the subscription in CLAUDE_CODE_OAUTH_TOKEN"
 	}
 	return job.KeyLogin()
-}
-
-// ownServers returns the MCP servers that Claude Code would start in the user's checkout.
-func ownServers(job providers.Job) (map[string]providers.MCPServer, error) {
-	var user struct {
-		providers.MCPFile
-		Projects map[string]providers.MCPFile `json:"projects"`
-	}
-	path := filepath.Join(cmp.Or(job.Getenv(job.CLI.StateEnv), job.Home), ".claude.json")
-	if err := providers.ReadSettings(path, json.Unmarshal, &user); err != nil {
-		return nil, err
-	}
-	all := providers.MCPFile{Servers: map[string]providers.MCPServer{}}
-	maps.Copy(all.Servers, user.Servers)
-	err := providers.ReadSettings(job.Path(".mcp.json"), json.Unmarshal, &all)
-	if err == nil && all.Servers != nil {
-		maps.Copy(all.Servers, user.Projects[job.Root].Servers)
-	}
-	return all.Servers, err
 }

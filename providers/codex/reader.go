@@ -27,6 +27,8 @@ type reader struct {
 func (r *reader) Read(line []byte) (providers.Update, bool) {
 	record, update := r.Decode(line)
 	switch record.Type {
+	case "item.completed":
+		update.RanCommand = gjson.GetBytes(line, "item.type").String() == "command_execution"
 	case "turn.completed":
 		r.completed = true
 	case "turn.failed":
@@ -69,7 +71,7 @@ func (r *reader) storedUsage() providers.Usage {
 	if len(names) != 1 {
 		return providers.Usage{}
 	}
-	// In isolated mode the agent can put anything here, and a pipe would never end.
+	// A pipe would never end.
 	if info, err := fs.Lstat(sessions, names[0]); err != nil || !info.Mode().IsRegular() {
 		return providers.Usage{}
 	}

@@ -1,108 +1,70 @@
 package codex
 
 import (
-	"fmt"
-	"maps"
+	"errors"
 	"path/filepath"
-	"slices"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/providers"
 )
 
-// restrict drops the user's rules, servers and hooks, which run outside Codex's sandbox.
+// restrict drops the user's rules, servers and hooks, which would run beside the login.
 func (c *command) restrict(job providers.Job, user config) error {
-	c.add("--ignore-user-config", "--ignore-rules", "--disable", "plugins", "--disable", "apps", "--disable", "hooks")
+	c.add("--ignore-rules", "--disable", "plugins", "--disable", "apps", "--disable", "hooks")
 	c.set("web_search", "disabled")
 	c.Limits = providers.Limits{MCPEnforced: true, HooksOff: true, WebOff: true}
 	c.keepLogin(user)
 	if err := c.addServers(job, user); err != nil {
 		return err
 	}
-	// The guard on Codex's own git is not meant for the agent's, which is in the sandbox.
-	c.set("shell_environment_policy.exclude", append(job.SecretEnv(c.Env, c.Keys...), "GIT_CONFIG_PARAMETERS"))
 	if job.Access == providers.NoTools {
 		c.add("--disable", "shell_tool", "--disable", "view_image")
 		c.set("agents.enabled", false)
 	}
-	// Inside the isolated sandbox, Codex cannot start its own.
-	if job.Security.Mode == dag.Isolated {
-		c.add(bypass)
-		return nil
+	if job.Confined() {
+		return c.confine(job, user)
 	}
+	// In unsafe mode, only Codex's own sandbox can keep a review from writing.
+	c.add("--ignore-user-config")
 	c.set("approval_policy", "never")
-	c.RunsGit = true
-	c.confine(job)
+	c.set("sandbox_mode", "read-only")
+	c.set("shell_environment_policy.exclude", append(c.Keys, job.CLI.KeyEnv...))
 	return nil
 }
 
-// confine sets a permission profile, which unlike sandbox_mode can also hide folders and filter hosts.
-func (c *command) confine(job providers.Job) {
-	name, filesystem := "read-only", table{":root": "read"}
-	profile := table{"filesystem": filesystem}
-	for _, path := range job.Hidden {
-		filesystem[path] = "deny"
-	}
-	filesystem[filepath.Join(job.StateDir(), "packages")] = "read" // where Codex may be installed
-	if job.Access == providers.ReadWrite {
-		name = "workspace-write"
-		for _, path := range job.Writable {
-			filesystem[path] = "write"
-		}
-		switch network := job.Security.Network; network.Profile {
-		case dag.Open:
-			profile["network"] = table{"enabled": true}
-		case dag.DevAllowlist:
-			domains := table{}
-			for _, domain := range network.AllowDomains {
-				domains[domain] = "allow"
-			}
-			c.add("--enable", "network_proxy")
-			profile["network"] = table{"enabled": true, "domains": domains}
-		}
-	}
-	c.set("default_permissions", name)
-	c.set("permissions", table{name: profile})
-	// Where its sandbox cannot start, every tool call fails and Codex still exits with 0.
-	c.Probe = []string{job.CLI.Executable, "sandbox", "--", "true"}
-}
+// environments has Codex run every command and every edit in a second Codex, which phax starts as a command.
+const environments = `default = "phax"
+include_local = false
 
-func (c *command) addServers(job providers.Job, user config) error {
-	servers, err := job.MCPServers(func() (map[string]providers.MCPServer, error) {
-		own := map[string]providers.MCPServer{}
-		for name, server := range user.Servers {
-			if server.Enabled == nil || *server.Enabled {
-				own[name] = server.MCPServer
-			}
-		}
-		return own, nil
-	})
-	if len(servers) == 0 {
-		return err
+[[environments]]
+id = "phax"
+program = "/bin/sh"
+args = ["-c", 'exec "$PHAX_SHELL" "$PHAX_EXEC_SERVER"']
+`
+
+// confine hands the agent's tools to the sandbox. Codex takes that setting only from a file in its
+// home folder, so it gets a folder of phax's, with links to the user's login and sessions.
+func (c *command) confine(job providers.Job, user config) error {
+	if user.all["cli_auth_credentials_store"] == "keyring" {
+		return errors.New(`its login is in the keyring, which it finds only from its own home folder: ` +
+			`set cli_auth_credentials_store = "file" in its config.toml, and run codex login`)
 	}
-	c.Limits.MCPServers = slices.Sorted(maps.Keys(servers))
-	all, values := table{}, map[string]string{}
-	for _, name := range c.Limits.MCPServers {
-		server := servers[name]
-		entry := table{"default_tools_approval_mode": "approve"}
-		if all[name] = entry; server.Command == "" {
-			headers := table{}
-			for header, value := range server.Headers {
-				headers[header] = value
-			}
-			entry["url"], entry["env_http_headers"] = server.URL, c.hideAll(headers, nil)
-			continue
-		}
-		variables := slices.Sorted(maps.Keys(server.Env))
-		entry["command"], entry["args"], entry["env_vars"] = server.Command, server.Args, variables
-		for _, variable := range variables {
-			if value, set := values[variable]; set && value != server.Env[variable] {
-				return fmt.Errorf("two MCP servers set %s differently, which phax cannot pass to Codex", variable)
-			}
-			values[variable] = server.Env[variable]
-			c.Env, c.Keys = append(c.Env, variable+"="+server.Env[variable]), append(c.Keys, variable)
-		}
+	c.add(bypass)
+	// A login shell would take PATH from the system's profile.
+	c.set("allow_login_shell", false)
+	// phax has chosen the variables that commands get.
+	c.set("shell_environment_policy.ignore_default_excludes", true)
+	c.Env = append(c.Env,
+		job.CLI.StateEnv+"="+job.Mirror, "PHAX_SHELL="+job.Shell,
+		"PHAX_EXEC_SERVER=exec "+dag.Quote(job.Program)+" exec-server --listen stdio",
+	)
+	// The empty config is written for each call, so that Codex never remembers to trust a repository's.
+	c.MirrorFiles = map[string][]byte{"environments.toml": []byte(environments), "config.toml": nil}
+	c.MirrorLinks = map[string]string{}
+	for _, name := range []string{"sessions", "auth.json", "auth.lock", ".env", "AGENTS.md", "AGENTS.override.md"} {
+		c.MirrorLinks[name] = filepath.Join(job.StateDir(), name)
 	}
-	c.set("mcp_servers", all)
+	c.Read = job.FilesNamedBy("CODEX_CA_CERTIFICATE", "SSL_CERT_FILE")
+	c.Probe = []string{job.Program, "exec-server", "--help"}
 	return nil
 }

@@ -78,8 +78,8 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	switch {
 	case !provider.Enabled:
 		return providers.Route{}, errors.New("it is disabled; `phax agent setup providers --write` enables the installed providers")
-	case mode == dag.Secure && !dag.Jails(id, provider.CLI):
-		return providers.Route{}, errors.New("it cannot jail the filesystem, as secure mode needs; isolated mode can run it")
+	case mode == dag.Secure && !dag.HandsOver(id, provider.CLI):
+		return providers.Route{}, errors.New("it " + dag.SharesItsLogin)
 	case req.effort == hubOnly && id != dag.Hub:
 		return providers.Route{}, errors.New("effort " + hubOnly + " exists only on " + dag.Hub)
 	}

@@ -42,7 +42,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		p.Env = append(p.Env, "VIBE_ENABLE_CONNECTORS=false", "VIBE_MCP_SERVERS=[]")
 		p.Limits.WebOff = true
 		// Trust would load the repo's hooks and tools along with its AGENTS.md.
-		if _, err := os.Stat(filepath.Join(job.Dir, "AGENTS.md")); err == nil && job.Session.ID == "" && job.Access != providers.NoTools {
+		if _, err := os.Stat(filepath.Join(job.Worktree, "AGENTS.md")); err == nil && job.Session.ID == "" && job.Access != providers.NoTools {
 			prompt += "\n\nRead AGENTS.md first, and follow it.\n"
 		}
 	} else {
