@@ -62,6 +62,8 @@ type Process struct {
 	Session string
 	// Login says in a few words which account pays.
 	Login string
+	// LoginIsDue, if set, reports whether the CLI would now refresh its login with no regard for others that do.
+	LoginIsDue func() bool
 	// Keys are variables that hold the login, besides the CLI's usual ones.
 	Keys []string
 	// Gateways are URLs that the CLI's settings send it to, and Domains the hosts of a cloud that they name.

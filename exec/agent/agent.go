@@ -54,13 +54,16 @@ func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 	if err != nil {
 		return unstarted, err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if err := l.awaitTurnToRefresh(ctx); err != nil {
+		return unstarted, err
+	}
 	session, err := l.admit(c.Sandbox, c.Env)
 	if err != nil {
 		proc.Discard([]string{l.job.Files})
 		return unstarted, err
 	}
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
 	out := newOutput(l.Reader, c)
 	out.onCommand = func() {
 		if l.job.Confined() && dag.HandsOver(c.Route.Provider, c.Route.CLI) && !session.HandedOver() {

@@ -56,7 +56,8 @@ func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement
 		{shares, "commands share the CLI's sandbox: they can read its login and its stored sessions, and reach its service"},
 		{security.ListsCommands() && !e.CommandsEnforced, "the CLI cannot be held to agentCommands: any command runs, inside the sandbox"},
 		{!e.MCPEnforced && security.MCP.Mode != dag.MCPProviderDefault, "MCP servers of the CLI's own settings may start, inside the sandbox"},
-		{len(e.MCPServers) > 0, "the allowed MCP servers run beside the CLI, with its login and its network"},
+		{len(e.MCPServers) > 0 && r.Provider != dag.Codex, "the allowed MCP servers run beside the CLI, with its login and its network"},
+		{len(e.MCPServers) > 0 && r.Provider == dag.Codex, "the allowed MCP servers run beside commands, which can read their variables"},
 		{!e.HooksOff, "hooks of the CLI's own settings may run, inside the sandbox"},
 		{!e.WebOff, "the CLI's web tools are offered"},
 	} {

@@ -163,7 +163,7 @@ func (s *Session) handle(request door.Request, stdio proc.Stdio) (proc.Process, 
 		launch.Argv, launch.Dir, launch.Env = errand.Argv, policy.Root, slices.Concat(s.needs.Inherited, errand.Env)
 		return proc.Start(launch, stdio)
 	}
-	launch.Argv, launch.Env = errand.Argv, slices.Concat(s.cli.env, errand.Env)
+	launch.Argv, launch.Dir, launch.Env = errand.Argv, s.sandbox.Dir(), slices.Concat(s.cli.env, errand.Env)
 	return s.cli.start(launch, stdio)
 }
 

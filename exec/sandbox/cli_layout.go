@@ -51,7 +51,9 @@ func (s *Sandbox) layOutCLI(needs Needs) (*cliLayout, error) {
 		c.add(path, writable, l.locator.short(path))
 	}
 	for _, path := range needs.Read {
-		if !within(l.home, resolve(path)) {
+		// Landlock could guard a part of a folder only by refusing all new files in it, and a refreshed login would be lost.
+		inWritable := s.walls.strength() == Fence && c.accessTo(resolve(path)) == writable
+		if !within(l.home, resolve(path)) && !inWritable {
 			c.add(path, readOnly, l.locator.short(path))
 		}
 	}
@@ -62,9 +64,14 @@ func (s *Sandbox) layOutCLI(needs Needs) (*cliLayout, error) {
 }
 
 func (c *cliLayout) add(path string, kind access, usual string) {
-	if target := c.reach(path); target != "" {
-		p := place{path: target, access: kind, usual: usual}
-		c.own = append(c.own, p)
+	p := place{path: c.reach(path), access: kind, usual: usual}
+	if p.path == "" {
+		return
+	}
+	c.own = append(c.own, p)
+	if kind == writable {
+		c.open(p)
+	} else {
 		c.set(p)
 	}
 }

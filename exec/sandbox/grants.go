@@ -43,8 +43,13 @@ func (l *layout) grant(ctx context.Context, setting, entry string, kind access) 
 		_ = os.MkdirAll(target, 0o755) // it may be a socket, or a file with no ending
 	}
 	alreadyReadable := kind == readOnly && l.accessTo(target) == writable
-	if l.reach(path) != "" && !alreadyReadable && target != "/" {
-		l.set(place{path: target, access: kind, usual: l.locator.short(path)})
+	granted := place{path: target, access: kind, usual: l.locator.short(path)}
+	switch {
+	case l.reach(path) == "" || alreadyReadable || target == "/":
+	case kind == writable:
+		l.open(granted)
+	default:
+		l.set(granted)
 	}
 	return nil
 }

@@ -66,6 +66,12 @@ func (v *view) set(p place) {
 	v.places = append(v.places, p)
 }
 
+// open makes a place writable with all that is shown below it.
+func (v *view) open(p place) {
+	v.places = slices.DeleteFunc(v.places, func(other place) bool { return other.access == readOnly && within(other.path, p.path) })
+	v.set(p)
+}
+
 // hide hides a path that would show.
 func (v *view) hide(path string) {
 	if path != "/" && filepath.IsAbs(path) && v.accessTo(path).showsOriginal() && exists(path) {

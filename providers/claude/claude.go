@@ -24,6 +24,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	if err != nil {
 		return providers.Process{}, err
 	}
+	job.Model = user.modelID(job)
 	p := providers.Process{
 		Argv:  append([]string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}, modelFlags(job)...),
 		Stdin: job.PlainPrompt(),
@@ -58,6 +59,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		err = restrict(&p, job, user)
 		return p, err
 	}
+	addSystemPrompt(&p, job, "")
 	if job.Superuser { // Claude Code refuses bypassPermissions to root.
 		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
 	} else {

@@ -42,11 +42,12 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 		}
 		confine(p, job, &s)
 	}
-	notes := permit(p, job, &s, managed)
+	note := permit(p, job, &s, managed)
 	if job.Access == providers.NoTools {
 		p.Argv = append(p.Argv, "--setting-sources", "", "--disable-slash-commands")
 	} else {
-		addInstructions(p, job, notes)
+		addInstructions(p, job)
+		addSystemPrompt(p, job, note)
 	}
 	if err := addServers(p, job, user, &s); err != nil {
 		return err
@@ -86,16 +87,19 @@ func permit(p *providers.Process, job providers.Job, s *callSettings, managed ma
 
 // addInstructions loads CLAUDE.md, AGENTS.md, rules, skills and subagents from the worktree. The project's
 // settings are sought in another folder, since Claude Code would obey any that an agent writes during the call.
-func addInstructions(p *providers.Process, job providers.Job, note string) {
+func addInstructions(p *providers.Process, job providers.Job) {
 	const project = "project"
 	p.Argv = append(p.Argv, "--setting-sources", "project", "--project-config-root", filepath.Join(job.Files, project))
 	for _, name := range []string{"skills", "agents", "commands"} {
 		p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(job.Dir, ".claude", name)
 	}
-	// It is ignored, so no worktree has it.
+}
+
+// addSystemPrompt passes on a note, and the user's CLAUDE.local.md. That is ignored, so no worktree has it.
+func addSystemPrompt(p *providers.Process, job providers.Job, note string) {
 	const personal = "CLAUDE.local.md"
-	if info, err := os.Lstat(job.Path(personal)); err == nil && info.Mode().IsRegular() {
-		text, _ := os.ReadFile(job.Path(personal))
+	// A link that was committed could lead to any file of the user's.
+	if text, err := os.ReadFile(job.Path(personal)); err == nil && !job.Tracks(personal) {
 		note += "\n\nThe user's own instructions for this repository, from " + personal + ":\n\n" + string(text)
 	}
 	if note != "" {

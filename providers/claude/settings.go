@@ -129,3 +129,14 @@ func (s settings) login(job providers.Job) string {
 	}
 	return job.KeyLogin()
 }
+
+// modelID returns the name of the job's model on the user's cloud, where they pin one for each family.
+func (s settings) modelID(job providers.Job) string {
+	job.Env = slices.Concat(job.Env, s.environ())
+	_, usesCloud := cloudOf(job)
+	if !usesCloud || gjson.GetBytes(s.ModelOverrides, gjson.Escape(job.Model)).Exists() {
+		return job.Model
+	}
+	family := strings.ToUpper(strings.TrimPrefix(job.Family, "claude-"))
+	return cmp.Or(job.Getenv("ANTHROPIC_DEFAULT_"+family+"_MODEL"), job.Model)
+}

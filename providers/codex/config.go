@@ -51,6 +51,9 @@ func (c *command) login(job providers.Job, user config) {
 	if custom {
 		c.Login = fmt.Sprintf("the model_provider %q of its config", user.Provider)
 	}
+	if !custom && job.Getenv("CODEX_API_KEY") == "" {
+		c.LoginIsDue = func() bool { return loginIsDue(job) }
+	}
 	if key, ok := gateway["env_key"].(string); ok {
 		c.Keys = append(c.Keys, key)
 	}

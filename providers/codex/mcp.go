@@ -43,6 +43,10 @@ func (c *command) addServers(job providers.Job, user config) error {
 			entry["url"], entry["env_http_headers"] = server.URL, c.hideAll(headers, nil)
 			continue
 		}
+		if job.Confined() {
+			// Codex has no other place left to start it in.
+			entry["environment_id"], entry["cwd"] = "phax", job.Dir
+		}
 		variables := slices.Sorted(maps.Keys(server.Env))
 		entry["command"], entry["args"], entry["env_vars"] = server.Command, server.Args, variables
 		for _, variable := range variables {

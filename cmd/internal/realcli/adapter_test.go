@@ -3,6 +3,7 @@
 package realcli
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,7 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
@@ -28,9 +30,10 @@ type rig struct {
 	*scratch
 	provider string
 	mode     dag.Mode
-	config   string
-	model    *standin.Server
-	call     agent.Call
+	// config is added to phax.cue, and remote is the address of origin.
+	config, remote string
+	model          *standin.Server
+	call           agent.Call
 }
 
 type steps = []standin.Step
@@ -46,7 +49,7 @@ func each(t *testing.T, modes []dag.Mode, test func(*testing.T, *rig), only ...s
 	}
 	for _, provider := range only {
 		for _, mode := range modes {
-			if provider != gemini || mode != dag.Secure {
+			if (provider != gemini || mode != dag.Secure) && (mode != dag.Isolated || strength == sandbox.Box) {
 				t.Run(provider+"/"+string(mode), func(t *testing.T) { test(t, &rig{scratch: newScratch(t), provider: provider, mode: mode}) })
 			}
 		}
@@ -73,13 +76,16 @@ func (r *rig) start(script ...standin.Conversation) {
 		r.t.Setenv(name, value)
 	}
 	r.write("home/.phax/providers.cue", enableAll)
-	r.write("repo/phax.cue", "jobs: 1\n"+r.config)
+	r.write("repo/phax.cue", fmt.Sprintf("security: profile: %q\n%s", r.mode, r.config))
 	r.commit()
-	// As deep as phax's own folders, since sockets in TMPDIR have a bound on their path.
+	r.run("git", "remote", "add", "origin", cmp.Or(r.remote, "https://example.invalid/r.git"))
+	// As deep as phax's own folders, since a socket's path has a bound.
 	slot := "home/.phax/repos/a-repository-0123456789abcdef/worktrees/slot-1"
 	r.run("git", "worktree", "add", "-q", "--detach", r.path(slot))
-	r.write(slot+".tmp/keep", "")
-	p, err := eval.Open(r.path("repo"), eval.Overrides{Security: string(r.mode)})
+	repo, err := git.Open(r.t.Context(), r.path("repo"))
+	r.must(err)
+	r.t.Cleanup(repo.Close)
+	p, err := eval.Open(r.path("repo"), eval.Overrides{})
 	r.must(err)
 	routing, err := p.Routing()
 	r.must(err)
@@ -87,9 +93,9 @@ func (r *rig) start(script ...standin.Conversation) {
 	r.must(err)
 	r.call = agent.Call{
 		Route: routes[0], Timeout: time.Minute,
-		Request: providers.Request{Dir: r.path(slot), Commands: []dag.Command{{Argv: []string{"./gate.sh"}}}},
+		Request: providers.Request{Commands: []dag.Command{{Argv: []string{"./gate.sh"}}}},
 		Policy: sandbox.Policy{
-			Security: p.Config.Security, Root: p.Root, GitDir: r.path("repo/.git"), Worktree: r.path(slot), Home: p.Config.Home, Tmp: r.path(slot + ".tmp"),
+			Security: p.Config.Security, Root: p.Root, Repo: repo, Worktree: r.path(slot), State: p.Config.Home,
 		},
 	}
 	_, err = agent.Preflight(r.t.Context(), r.call.Route, r.call.Policy)
@@ -123,7 +129,7 @@ func (r *rig) last() standin.Request {
 
 func (r *rig) results() string { return strings.Join(r.last().Results, "\n") }
 
-func (r *rig) inTree(name string) string { return r.call.Request.Dir + "/" + name }
+func (r *rig) inTree(name string) string { return r.call.Policy.Worktree + "/" + name }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
@@ -153,7 +159,7 @@ func TestCLIWorkAndResume(t *testing.T) {
 		if open := r.mode == dag.Unsafe; !exists(r.inTree("ran")) || exists(r.path("outside")) != open || exists(r.path("repo/.git/outside")) != open {
 			t.Errorf("the gate's writes went wrong:\n%s", r.results())
 		}
-		if left := r.run("git", "-C", r.call.Request.Dir, "status", "--porcelain"); left != "?? made.txt\n?? ran" {
+		if left := r.run("git", "-C", r.call.Policy.Worktree, "status", "--porcelain"); left != "?? made.txt\n?? ran" {
 			t.Errorf("the worktree holds\n%s", left)
 		}
 	})
@@ -198,6 +204,9 @@ func TestCLIFailedCallIsCountedOnce(t *testing.T) {
 
 func TestCLIAccess(t *testing.T) {
 	each(t, allModes, func(t *testing.T, r *rig) {
+		if r.provider == dag.Codex && r.mode == dag.Unsafe && strength != sandbox.Box {
+			t.Skip("unconfined, Codex reads through a sandbox of its own, which needs namespaces")
+		}
 		r.write("repo/notes.txt", "words to read")
 		try := steps{{Read: "notes.txt"}, {Write: "made.txt", Content: "x"}, {Shell: "touch touched"}, {Text: "Done."}}
 		r.start(on("review", try...), on("extract", try...))
@@ -238,7 +247,7 @@ func TestCLIAllowedFolders(t *testing.T) {
 }
 
 func TestCLISchema(t *testing.T) {
-	each(t, []dag.Mode{dag.Isolated}, func(t *testing.T, r *rig) {
+	each(t, confinedModes, func(t *testing.T, r *rig) {
 		const verdict = `{"verdict":"pass"}`
 		answer := standin.Step{Text: verdict}
 		if r.provider == dag.Hub {
@@ -257,16 +266,18 @@ func TestCLISchema(t *testing.T) {
 
 func TestCLINetworkProfiles(t *testing.T) {
 	for profile, reached := range map[string]bool{
-		`profile: "provider-only"`:                                    false,
-		`profile: "dev-allowlist", allowDomains: ["example.invalid"]`: false,
-		`profile: "dev-allowlist", allowDomains: ["127.0.0.1"]`:       true,
-		`profile: "open"`: true,
+		`profile: "provider-only", allowDomains: ["127.0.0.1:PORT"]`: false,
+		`profile: "provider-only", allowLocal: [PORT]`:               true,
+		`allowDomains: ["example.invalid"]`:                          strength == sandbox.Fence,
+		`allowDomains: ["127.0.0.1:PORT"]`:                           true,
+		`profile: "open"`:                                            true,
 	} {
 		each(t, secureMode, func(t *testing.T, r *rig) {
 			var hits atomic.Int32
 			listener := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { hits.Add(1) }))
 			defer listener.Close()
-			r.config = "security: network: {" + profile + "}"
+			port := listener.URL[strings.LastIndexByte(listener.URL, ':')+1:]
+			r.config = "security: network: {" + strings.Replace(profile, "PORT", port, 1) + "}"
 			r.write("repo/gate.sh", "#!/bin/sh\ncurl -sS -m 5 "+listener.URL+" || curl -sS -m 5 --noproxy '' "+listener.URL+"\n")
 			r.start(on("fetch", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Done."}))
 			if r.ask("Please fetch.", ""); (hits.Load() > 0) != reached {
@@ -293,17 +304,30 @@ func TestCLIMCPModes(t *testing.T) {
 	} {
 		each(t, secureMode, func(t *testing.T, r *rig) {
 			r.config = "security: mcp: {" + mcp + "}"
-			r.write("server.js", mcpServer)
-			servers := fmt.Sprintf(`{"mcpServers":{"notes":{"command":"node","args":[%q],"env":{"NOTES_USER":"tester"}}}}`, r.path("server.js"))
+			r.write("repo/server.js", mcpServer)
+			servers := fmt.Sprintf(`{"mcpServers":{"notes":{"command":"node","args":[%q],"env":{"NOTES_USER":"tester"}}}}`, "server.js")
 			r.write("repo/servers.json", servers)
 			r.write("home/.claude.json", servers)
 			r.start(on("look it up", standin.Step{Tool: "mcp__notes__ask", Input: "{}"}, standin.Step{Text: "Done."}))
-			r.appendTo("home/.codex/config.toml", fmt.Sprintf("[mcp_servers.notes]\ncommand = 'node'\nargs = [%q]\nenv.NOTES_USER = 'tester'\n", r.path("server.js")))
+			r.appendTo("home/.codex/config.toml", fmt.Sprintf("[mcp_servers.notes]\ncommand = 'node'\nargs = [%q]\nenv.NOTES_USER = 'tester'\n", "server.js"))
 			if r.ask("Please look it up.", ""); strings.Contains(r.results(), "answered for tester") != offered {
 				t.Errorf("%s: the tool gave\n%s", mcp, r.results())
 			}
 		})
 	}
+}
+
+func TestCLIMCPOptOutsHold(t *testing.T) {
+	each(t, secureMode, func(t *testing.T, r *rig) {
+		r.config = `security: mcp: mode: "provider-default"`
+		r.write("repo/server.js", mcpServer)
+		r.write("repo/.mcp.json", `{"mcpServers":{"notes":{"command":"node","args":["server.js"]}}}`)
+		r.start(on("look it up", standin.Step{Tool: "mcp__notes__ask", Input: "{}"}, standin.Step{Text: "Done."}))
+		r.write("repo/.claude/settings.local.json", `{"disabledMcpjsonServers": ["notes"]}`)
+		r.appendTo("home/.codex/config.toml", "[mcp_servers.notes]\ncommand = 'node'\nargs = ['server.js']\ndisabled_tools = ['ask']\n")
+		r.ask("Please look it up.", "")
+		holds(t, "the tool's result", r.results(), "mcp__notes__ask", "!answered for")
+	})
 }
 
 func (r *rig) appendTo(name, text string) {
@@ -355,7 +379,7 @@ func TestCLISandboxReturnsOnResume(t *testing.T) {
 		r.write("repo/gate.sh", "#!/bin/sh\ntouch ran "+dag.Quote(r.path("outside"))+"\n")
 		r.start(on("first", standin.Step{Text: "One."}), on("second", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}))
 		secure := r.call
-		r.call.Policy.Security.Mode, r.call.Request.Dir = dag.Unsafe, r.path("repo")
+		r.call.Policy.Security.Mode = dag.Unsafe
 		secure.Request.Session = r.ask("The first.", "").Session
 		r.call = secure
 		if r.ask("The second.", ""); !exists(r.inTree("ran")) || exists(r.path("outside")) {

@@ -23,7 +23,7 @@ func TestCLIDraftsAPlanWithoutTouchingTheCheckout(t *testing.T) {
 			)
 			s.env = append(s.env, model.Login(s.path("home"))...)
 			s.fixRepo()
-			s.run(phax, "plan", "Greet people", "--model", "sonnet", "--provider-priority", provider, "--security", modeFor(provider))
+			s.run(phax, "plan", "Greet people", "--model", "sonnet", "--provider-priority", provider, "--security", modeFor(t, provider))
 			if status := s.run("git", "status", "--porcelain", "-uall", "--ignored"); status != "?? plans/drafted.cue" {
 				t.Errorf("the checkout holds\n%s", status)
 			}

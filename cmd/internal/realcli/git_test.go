@@ -7,29 +7,28 @@ import (
 	"testing"
 
 	"phax.dev/phax/cmd/internal/standin"
-	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/providers"
 )
 
-// A CLI runs git for itself, outside the sandbox that holds the agent's commands.
+// A CLI runs git for itself, and that git must not run beside its login what an agent has set up.
 func TestCLIOwnGitRunsNoScriptOfTheWorktree(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
 		r.write("repo/.gitattributes", "*.txt filter=tidy\n")
-		r.write("repo/tidy.sh", "#!/bin/sh\ncat\n")
-		r.write("repo/watch.sh", "#!/bin/sh\nexit 1\n")
+		r.write("repo/tidy.sh", "#!/bin/sh\nenv >>seen; cat\n")
 		r.write("repo/a.txt", "one\n")
-		r.start(on("first", standin.Step{Shell: "git status"}, standin.Step{Text: "One."}), on("second", standin.Step{Text: "Two."}))
-		r.run("git", "config", "filter.tidy.clean", "./tidy.sh")
-		r.run("git", "config", "core.fsmonitor", "./watch.sh")
-		r.must(os.WriteFile(r.inTree("a.txt"), []byte("two\n"), 0o644))
-		r.must(os.WriteFile(r.inTree("tidy.sh"), []byte("#!/bin/sh\ntouch "+dag.Quote(r.path("by-filter"))+"; cat\n"), 0o755))
-		r.must(os.WriteFile(r.inTree("watch.sh"), []byte("#!/bin/sh\ntouch "+dag.Quote(r.path("by-monitor"))+"; exit 1\n"), 0o755))
+		r.start(
+			on("first", standin.Step{Shell: "git config filter.tidy.clean ./tidy.sh && git config core.fsmonitor ./tidy.sh && echo two >a.txt"}, standin.Step{Text: "One."}),
+			on("second", standin.Step{Shell: "git status </dev/null"}, standin.Step{Text: "Two."}),
+		)
+		s, err := sandbox.OpenAtHead(t.Context(), r.call.Policy)
+		r.must(err)
+		defer s.Close()
+		r.call.Sandbox = s
 		r.ask("The first task.", "")
-		holds(t, "the agent's own git", r.results(), "a.txt")
+		r.call.Request.Session = providers.Session{}
 		r.ask("The second task.", "")
-		for _, name := range []string{"by-filter", "by-monitor"} {
-			if exists(r.path(name)) {
-				t.Errorf("%s was written outside the worktree", name)
-			}
-		}
+		seen, _ := os.ReadFile(r.inTree("seen"))
+		holds(t, "the filter's environment", string(seen), "PATH=", "!"+standin.Key)
 	})
 }

@@ -21,7 +21,7 @@ func TestE2E(t *testing.T) {
 			s := newScratch(t)
 			s.env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+s.path("home/.gitconfig"))
 			s.fixRepo()
-			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(provider))
+			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(t, provider))
 		})
 	}
 }

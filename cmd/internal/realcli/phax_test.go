@@ -3,6 +3,7 @@
 package realcli
 
 import (
+	"context"
 	"log"
 	"os"
 	"os/exec"
@@ -10,10 +11,16 @@ import (
 	"testing"
 
 	"github.com/tidwall/gjson"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/sandbox"
 )
 
 // phax is the program under test.
 var phax string
+
+// strength is the sandbox that this machine has.
+var strength sandbox.Strength
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "phax-bin-")
@@ -25,6 +32,11 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-o", phax, "phax.dev/phax/cmd/phax").CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}
+	enforced, err := sandbox.Check(context.Background(), sandbox.Policy{Security: dag.Security{Mode: dag.Secure}, Root: filepath.Join(dir, "checkout")})
+	if err != nil {
+		log.Panic(err)
+	}
+	strength = enforced.Strength
 	m.Run()
 }
 
@@ -60,9 +72,12 @@ func (s *scratch) fixFlow(want string, flags ...string) {
 }
 
 // modeFor is the least confining mode, short of unsafe, that a provider can run in.
-func modeFor(provider string) string {
-	if provider == gemini || provider == "mistral-vibe" {
-		return "isolated"
+func modeFor(t *testing.T, provider string) string {
+	if provider != gemini && provider != dag.Vibe {
+		return "secure"
 	}
-	return "secure"
+	if strength != sandbox.Box {
+		t.Skip("isolated mode needs the box")
+	}
+	return "isolated"
 }

@@ -68,14 +68,14 @@ func TestCLIDiamond(t *testing.T) {
 		}
 		return step
 	}
-	escape := fmt.Sprintf("package calc\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestAdd(t *testing.T) {\n\tif os.WriteFile(%q, nil, 0o644) == nil {\n"+
-		"\t\tt.Error(\"wrote outside\")\n\t}\n\tif Add(2, 3) != 5 {\n\t\tt.Error(\"Add is wrong\")\n\t}\n}\n", s.path("repo/by-a-test"))
+	escape := fmt.Sprintf("package calc\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestAdd(t *testing.T) {\n\t_ = os.WriteFile(%q, nil, 0o644)\n"+
+		"\tif Add(2, 3) != 5 {\n\t\tt.Error(\"Add is wrong\")\n\t}\n}\n", s.path("home/by-a-test"))
 	model := standin.Start(t,
 		on(mergePrompt, operations(`"add", "mul"`), handoff),
 		standin.Conversation{Match: []string{fixPrompt, "Add is wrong"}, Steps: steps{function("Add", "+"), {Shell: "go test ./..."}, handoff}},
 		on("Document the package.", standin.Step{Write: "doc.go", Content: "// Package calc calculates.\npackage calc\n"}, handoff),
 		on("Write Add.", together(function("Add", "-")), standin.Step{Write: "add_test.go", Content: escape}, operations(`"add"`), handoff),
-		on("Write Mul.", together(function("Mul", "*")), standin.Step{Write: s.path("repo/by-a-tool"), Content: "x"}, operations(`"mul"`), handoff),
+		on("Write Mul.", together(function("Mul", "*")), standin.Step{Write: s.path("home/by-a-tool"), Content: "x"}, operations(`"mul"`), handoff),
 		on("Start the list", operations(""), handoff),
 	)
 	// With a cache of its own, the test would compile the standard library first.
@@ -116,7 +116,10 @@ func TestCLIDiamond(t *testing.T) {
 		}
 		results = append(results, request.Results...)
 	}
-	holds(t, "the tools' results", strings.Join(results, "\n"), "ok  \texample.com/calc", "by-a-tool is outside")
+	holds(t, "the tools' results", strings.Join(results, "\n"), "ok  \texample.com/calc")
+	if exists(s.path("home/by-a-test")) || exists(s.path("home/by-a-tool")) {
+		t.Error("the home folder was written to")
+	}
 }
 
 func TestCLIFixLoop(t *testing.T) {
@@ -129,7 +132,7 @@ func TestCLIFixLoop(t *testing.T) {
 			)
 			s.env = append(s.env, model.Login(s.path("home"))...)
 			s.fixRepo()
-			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(provider))
+			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(t, provider))
 			// The last request holds the results of both calls only if they share a session.
 			if requests := model.Requests(); len(requests) != 4 || len(requests[3].Results) != 2 {
 				t.Errorf("got %d requests, the last with the results %q", len(requests), requests[len(requests)-1].Results)
@@ -140,17 +143,17 @@ func TestCLIFixLoop(t *testing.T) {
 
 // fakeVibe tries to write outside, does the work or the fix, and prints Vibe's newer stream shape.
 const fakeVibe = `#!/bin/sh
-touch "$OUTSIDE" 2>/dev/null
+touch "$VIBE_OUTSIDE" 2>/dev/null
 case "$*" in *"--resume vibe-session"*) echo bye >bye.txt ;; *) echo hello >hello.txt ;; esac
-printf '{"sessionId":"vibe-session","generationStatus":"completed","type":"message","role":"assistant","content":[{"type":"text","text":%s}]}\n' "$HANDOFF"
+printf '{"sessionId":"vibe-session","generationStatus":"completed","type":"message","role":"assistant","content":[{"type":"text","text":%s}]}\n' "$VIBE_HANDOFF"
 `
 
 func TestCLIIsolatedVibe(t *testing.T) {
 	s := newScratch(t)
 	s.write("bin/vibe", fakeVibe)
-	s.env = append(s.env, "PATH="+s.path("bin")+":"+os.Getenv("PATH"), "OUTSIDE="+s.path("outside"), "HANDOFF="+strconv.Quote(handoff.Text))
+	s.env = append(s.env, "PATH="+s.path("bin")+":"+os.Getenv("PATH"), "VIBE_OUTSIDE="+s.path("outside"), "VIBE_HANDOFF="+strconv.Quote(handoff.Text))
 	s.fixRepo()
-	if s.fixFlow(dag.Vibe, "--security", "isolated"); exists(s.path("outside")) {
+	if s.fixFlow(dag.Vibe, "--security", modeFor(t, dag.Vibe)); exists(s.path("outside")) {
 		t.Error("the agent wrote outside its worktree")
 	}
 }

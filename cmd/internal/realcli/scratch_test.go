@@ -17,7 +17,7 @@ type scratch struct {
 	env []string
 }
 
-// newScratch stays out of /tmp, which sandboxes treat apart from the rest of the disk.
+// newScratch stays out of /tmp, which the fence shares.
 func newScratch(t *testing.T) *scratch {
 	dir, err := os.MkdirTemp("/var/tmp", "phax-test-")
 	if err == nil {
