@@ -18,7 +18,7 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Allow the user namespaces that bubblewrap needs
+      - name: Allow the user namespaces that the box needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - uses: temporalio/setup-temporal@v0
       - run: .ci/run

@@ -58,6 +58,8 @@ func measure(r row, o options) (err error) {
 	}
 	b.env = []string{"HOME=" + b.dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + strings.Join([]string{b.path("bin"), o.Bin, os.Getenv("PATH")}, ":")}
 	b.write(".gitconfig", "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n")
+	// Of the home folder, an agent's CLI can write only its own part.
+	b.write(".claude/calls", "")
 	b.agent("")
 	r.measure(b)
 	return nil

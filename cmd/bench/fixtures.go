@@ -11,7 +11,7 @@ import (
 
 const agentScript = `#!/bin/sh
 cat >/dev/null
-echo "$PHAX_PHASE" >>"$HOME/calls"
+echo "$PHAX_PHASE" >>"$HOME/.claude/calls"
 echo '{"type":"system","subtype":"init","session_id":"00000000-0000-4000-8000-000000000000"}'
 %s
 echo "$PHAX_PHASE $$" >"${PHAX_PHASE:-$$}.txt"

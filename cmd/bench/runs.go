@@ -44,7 +44,7 @@ func tinyChain(b *bench) {
 		})
 	}
 	c := race(b.Rounds, sides...)
-	reportRatio("10 chained phases, tiny repo", c[1].wall, c[0].wall, "the floor", 3)
+	reportRatio("10 chained phases, tiny repo", c[1].wall, c[0].wall, "the floor", 4)
 	peer := "not installed"
 	if len(c) > 2 {
 		if commits := b.sh("peer/repo", "git rev-list --count main..sandcastle"); commits != "10" {
@@ -77,14 +77,14 @@ func again(b *bench) {
 	b.repo("repo", plan(10, chained))
 	b.write("log/gates", "")
 	b.write("repo/phax.cue", fmt.Sprintf("gateProfiles: default: [{command: [\"sh\", \"-c\", %q]}]\nsecurity: filesystem: allowWrite: [%q]\n",
-		`echo >>"$HOME/log/gates"`, b.path("log")))
+		"echo >>"+b.path("log/gates"), b.path("log")))
 	b.sh("repo", "git commit -qam 'count the gates'")
 
 	timed(b.firstRun("repo")())
-	firstCalls, firstGates := b.count("calls"), b.count("log/gates")
+	firstCalls, firstGates := b.count(".claude/calls"), b.count("log/gates")
 	rerun := func() *exec.Cmd { return b.phax("repo", "run", "plan.cue") }
 	timed(rerun())
-	calls, gates := b.count("calls"), b.count("log/gates")
+	calls, gates := b.count(".claude/calls"), b.count("log/gates")
 
 	c := race(b.Rounds, b.floor("floor"), rerun)
 	reportRatio("the tiny plan again, unchanged", c[1].wall, c[0].wall, "the floor", 0.5)

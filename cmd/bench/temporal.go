@@ -104,7 +104,7 @@ func speedUp(f *fleet) {
 			f.addWorker()
 		}
 		c := timed(f.firstRun("repo", "--executor", "temporal")())
-		if calls := f.count("calls"); calls != 64 {
+		if calls := f.count(".claude/calls"); calls != 64 {
 			check(fmt.Errorf("%d agent calls", calls))
 		}
 		if workers == 1 {

@@ -27,16 +27,16 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(programs) }()
-	const setUp = `command -v temporal && go build -o "$0/" . ../phax && cp testdata/claude "$0" && cd "$0" && echo '#!/bin/sh' | tee bwrap >socat && chmod +x bwrap socat`
+	const setUp = `command -v temporal && go build -o "$0/" . ../phax && cp testdata/claude "$0"`
 	if out, err := exec.Command("sh", "-c", setUp, programs).CombinedOutput(); err != nil {
 		log.Panicf("these tests need Go, and temporal on PATH: %v\n%s", err, out)
 	}
 	m.Run()
 }
 
-// The gate leaves a line in the log, and waits while $WORK/hold/PHASE.gate is there.
+// The gate leaves a line in the log, and waits while $WORK/marks/hold/PHASE.gate is there.
 const (
-	config = `gateProfiles: default: [{command: ["sh", "-c", "echo gating; while [ -e $WORK/hold/$PHAX_PHASE.gate ]; do sleep 0.1; done"]}]
+	config = `gateProfiles: default: [{command: ["sh", "-c", "echo gating; while [ -e $WORK/marks/hold/$PHAX_PHASE.gate ]; do sleep 0.1; done"]}]
 executor: {kind: "temporal", address: %q, heartbeatTimeout: "4s"}
 `
 	diamond = `name: "demo"
@@ -62,6 +62,7 @@ func newFleet(t *testing.T) *fleet {
 	f.write("user/.gitconfig", "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n")
 	f.write("repo/phax.cue", fmt.Sprintf(config, f.address))
 	f.write("repo/plan.cue", diamond)
+	f.must(os.MkdirAll(f.path("marks/hold"), 0o755))
 	f.sh("git init -q --bare ../origin.git && git init -q && git add -A && git commit -qm first && git remote add origin ../origin.git && git push -q origin main")
 	// The base is a commit that the remote lacks.
 	f.sh("echo base >base.txt && git add -A && git commit -qm second")
@@ -107,8 +108,8 @@ func (f *fleet) read(name string) string {
 
 // hold makes a call or a gate wait until release is called.
 func (f *fleet) hold(what string) (release func()) {
-	f.write("hold/"+what, "")
-	return func() { f.must(os.Remove(f.path("hold/" + what))) }
+	f.write("marks/hold/"+what, "")
+	return func() { f.must(os.Remove(f.path("marks/hold/" + what))) }
 }
 
 func (f *fleet) await(what string, done func() bool) {
@@ -132,7 +133,10 @@ func (f *fleet) start(who string, argv ...string) *process {
 	p := &process{exec.Command("/usr/bin/env", argv...), f, make(chan struct{})}
 	p.Dir, p.SysProcAttr = f.path("repo"), &syscall.SysProcAttr{Setpgid: true}
 	p.Env = []string{"PATH=" + programs + ":" + os.Getenv("PATH"), "HOME=" + f.path(who), "WORK=" + f.dir, "WORKER=" + who, "GIT_CONFIG_NOSYSTEM=1"}
-	f.must(os.MkdirAll(f.path(who), 0o755))
+	// Every machine lets agents and gates use the folder through which the test watches and holds them.
+	if grants := who + "/.phax/config.cue"; f.read(grants) == "" {
+		f.write(grants, fmt.Sprintf(`security: {passEnv: ["WORK"], filesystem: allowWrite: [%q]}`, f.path("marks")))
+	}
 	stdout, err := os.CreateTemp(f.dir, "stdout-")
 	f.must(err)
 	stderr, err := os.CreateTemp(f.dir, "stderr-")
@@ -211,8 +215,8 @@ func (f *fleet) startWorker(name string, flags ...string) {
 
 // workerOf waits for a phase's agent to be called, and returns the worker that called it last.
 func (f *fleet) workerOf(phase string) string {
-	f.await("the call of "+phase, func() bool { return f.read("pid."+phase) != "" })
-	calls := f.read("calls")
+	f.await("the call of "+phase, func() bool { return f.read("marks/called."+phase) != "" })
+	calls := f.read("marks/calls")
 	return strings.Fields(calls[strings.LastIndex(calls, phase+".work"):])[1]
 }
 
@@ -240,7 +244,7 @@ func (f *fleet) finished(costUSD float64, calls ...string) {
 	if status.State != "review_open" || status.CostUSD != costUSD {
 		f.Errorf("the run is %+v, want it finished at a cost of %v", status, costUSD)
 	}
-	if got := strings.Fields(f.sh(`cut -d. -f1 "$WORK/calls" | sort`)); !slices.Equal(got, calls) {
+	if got := strings.Fields(f.sh(`cut -d. -f1 "$WORK/marks/calls" | sort`)); !slices.Equal(got, calls) {
 		f.Errorf("calls: %v, want %v", got, calls)
 	}
 	if left := f.sh("git ls-remote origin 'refs/phax/*'; git for-each-ref refs/phax/jobs refs/phax/work"); left != "" {

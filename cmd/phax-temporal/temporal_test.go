@@ -3,9 +3,8 @@
 package main
 
 import (
-	"errors"
 	"log/slog"
-	"strconv"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -25,8 +24,8 @@ func TestTemporalRun(t *testing.T) {
 	f.await("the log of a call under way", func() bool { return strings.Contains(f.ofRun("phases/b/log.txt"), "b.txt") })
 	release()
 	run.ends(0)
-	if strings.Contains(f.read("calls"), "user") || strings.Contains(f.read("env.a"), "TEMPORAL_") {
-		t.Errorf("an agent ran on the coordinator, or saw the worker's connection:\n%s", f.read("calls"))
+	if strings.Contains(f.read("marks/calls"), "user") || strings.Contains(f.read("marks/env.a"), "TEMPORAL_") {
+		t.Errorf("an agent ran on the coordinator, or saw the worker's connection:\n%s", f.read("marks/calls"))
 	}
 	for script, want := range map[string]string{
 		"phax logs demo a": "gating",
@@ -124,17 +123,19 @@ func TestTemporalInterrupted(t *testing.T) {
 	release := f.hold("b.call")
 	run := f.phax("run", "plan.cue")
 	f.workerOf("b")
-	agent, err := strconv.Atoi(strings.TrimSpace(f.read("pid.b")))
+	agent, err := os.Open(f.path("marks/lock.b"))
 	f.must(err)
+	defer func() { _ = agent.Close() }()
 	// A terminal signals the whole group.
 	f.must(syscall.Kill(-run.Process.Pid, syscall.SIGINT))
 	run.ends(130)
-	if err := syscall.Kill(agent, 0); !errors.Is(err, syscall.ESRCH) {
+	if syscall.Flock(int(agent.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) != nil {
 		t.Error("the agent is still running")
 	}
 	if saved := f.sh("git show $(git for-each-ref --format='%(refname)' refs/phax/work/demo/b):b.txt"); saved != "b" {
 		t.Errorf("the interrupted work is %q", saved)
 	}
+	f.must(syscall.Flock(int(agent.Fd()), syscall.LOCK_UN))
 	release()
 	f.phax("resume", "demo").ends(0)
 	f.finished(0.75, "a", "b", "b", "d")

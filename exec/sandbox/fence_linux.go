@@ -23,7 +23,7 @@ func checkFence(offline bool) error {
 	}
 	if offline && abi < abiNetwork {
 		return fault.New(fault.Preflight, "the network profile provider-only needs the box or Linux 6.7, and this machine has neither").
-			Then(`set security.network.profile to "dev-allowlist" in phax.cue, or %s`, toGetTheBox())
+			Then(`set security.network.profile to "dev-allowlist" in phax.cue and run the plan again; or, %s`, toGetTheBox())
 	}
 	return nil
 }

@@ -35,7 +35,11 @@ var patterns = sync.OnceValue(func() settingsPatterns {
 // readLines returns a file's lines, or none if it cannot be read.
 func readLines(path string) []string {
 	text, _ := os.ReadFile(path)
-	return strings.FieldsFunc(strings.TrimPrefix(string(text), "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' })
+	return splitLines(string(text))
+}
+
+func splitLines(text string) []string {
+	return strings.FieldsFunc(strings.TrimPrefix(text, "\uFEFF"), func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
 func (l *layout) readSettings() {
