@@ -99,6 +99,7 @@ func keptItsCommands(r providers.Route) error {
 
 func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {
 	o := out.reader.End(exit.Code, out.stderr.String())
+	o.Usage, o.Session.Counted = o.Usage.AtLeastZero(), o.Session.Counted.AtLeastZero()
 	switch {
 	case o.Failure == nil:
 		return o

@@ -148,3 +148,11 @@ func TestFailedCodexTurnIsCountedFromItsSessionFile(t *testing.T) {
 		}
 	}
 }
+
+func TestUsageIsNeverNegative(t *testing.T) {
+	r := newRig(t, gemini, dag.Unsafe, "")
+	out := r.run(replay("gemini-success-tools") + ` | sed 's/"input":2400/"input":-2400/g'`)
+	if out.Failure != nil || out.Usage.Input != 0 || out.Usage.CacheRead != 1600 {
+		t.Errorf("got %+v", out)
+	}
+}

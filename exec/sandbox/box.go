@@ -159,7 +159,7 @@ func (b *box) enter(who purpose) (visit, error) {
 const pnpmStore = "~/.local/share/pnpm/store"
 
 func (b *box) enterCLI(needs Needs, cli *cliLayout, commands visit) (visit, error) {
-	v := cli.view.clone()
+	v := cli.clone()
 	if err := b.placeInWorktree(&v); err != nil {
 		return visit{}, err
 	}
