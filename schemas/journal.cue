@@ -20,7 +20,7 @@ package schemas
 #Signal: {
 	#Address
 	type!: "RunStarted"
-	data!: {spec!: #Spec, graph!: [...#Vertex], pullRequest?: string, worktree?: string, aside?: [...#Vertex]}
+	data!: {spec!: #Spec, graph!: [...#Vertex], usage?: #Usage, pullRequest?: string, worktree?: string, aside?: [...#Vertex]}
 } | {
 	#Address
 	type!: "RunResumed"
@@ -45,6 +45,10 @@ package schemas
 	#Address
 	type!: "PullRequestOpened"
 	data!: {url!: string}
+} | {
+	#Address
+	type!: "ReviewFinished"
+	data!: {usage!: #Usage}
 } | {
 	#Address
 	type!: "StepStarted"

@@ -103,6 +103,7 @@ package schemas
 		domains?: [...string]
 		baseURLEnv?: [...string]
 		keyEnv?: [...string]
+		settingsEnv?: [...string]
 		stateDir?: string
 		stateEnv?: string
 		stateWrite?: [...string]

@@ -45,7 +45,7 @@ func (c *adjustPlanCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := a.routeFor(p, dag.Choice{Model: c.Model, Effort: c.Effort}, p.Config.Review.Code)
+	chosen, err := a.routeFor(p, dag.Choice{Model: c.Model, Effort: c.Effort}, p.Config.Review.Code, nil)
 	if err != nil {
 		return err
 	}

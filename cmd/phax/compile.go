@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"phax.dev/phax/eval"
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/state"
@@ -57,8 +56,15 @@ const (
 	toRun
 )
 
-// compile turns plan files into requests, and returns them with an engine that the caller must Close.
-func (a *app) compile(intent intent, paths []string, name string, c compileFlags, d driveFlags) (*engine.Engine, []engine.Request, error) {
+// compiled is plans that are ready for an engine, which the caller must Close.
+type compiled struct {
+	project  *eval.Project
+	engine   *engine.Engine
+	requests []engine.Request
+}
+
+// compile turns plan files into requests.
+func (a *app) compile(intent intent, paths []string, name string, c compileFlags, d driveFlags) (*compiled, error) {
 	// git starts up while CUE evaluates.
 	repo := sync.OnceValues(func() (*git.Repo, error) {
 		repo, err := a.repo()
@@ -70,27 +76,15 @@ func (a *app) compile(intent intent, paths []string, name string, c compileFlags
 	go func() { _, _ = repo() }()
 	project, err := a.project(d.overrides())
 	if err != nil {
-		return nil, nil, err
-	}
-	for _, path := range paths {
-		if intent == toRun {
-			if err := a.extractFreeForm(path, dag.Choice{}, c.Refresh); err != nil {
-				return nil, nil, err
-			}
-		}
+		return nil, err
 	}
 	plans, err := a.plans(project, paths, c.Tags)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	a.showOverlap(plans)
 	var requests []engine.Request
 	for _, plan := range plans {
-		if intent == toRun {
-			if err := a.checkApproval(project, plan); err != nil {
-				return nil, nil, err
-			}
-		}
 		requests = append(requests, engine.Request{
 			Spec: state.Spec{
 				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config, Jobs: orZero(d.Jobs),
@@ -101,7 +95,7 @@ func (a *app) compile(intent intent, paths []string, name string, c compileFlags
 	}
 	opened, err := repo()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return a.engineFor(opened, project.Config.Home), requests, nil
+	return &compiled{project, a.engineFor(opened, project.Config.Home), requests}, nil
 }

@@ -15,7 +15,6 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
@@ -45,13 +44,20 @@ func (u *checkup) examine(c doctorCmd) {
 	if len(gates) == 0 {
 		u.warn("config", "with no gates, results are not verified", "add a gate to gateProfiles in phax.cue; if there is no such file, phax init")
 	}
-	programsFound := u.checkPrograms(p, gates)
+	var e *engine.Engine
+	spec := &state.Spec{Name: "doctor", Command: "phax doctor", Plan: dag.Plan{Name: "doctor", Gates: gates}, Config: p.Config}
+	ready := gitWorks
+	if gitWorks {
+		e = engine.New(repo, p.Config.Home, p.Routing)
+		defer e.Close()
+		ready = u.checkPrograms(e, spec)
+	}
 	policy, done := a.checkoutPolicy(p)
 	defer done()
 	confined := u.checkSandbox(policy)
 	u.checkProviders(routing, policy)
-	if c.Gates && gitWorks && programsFound && confined {
-		u.checkGates(repo, p, gates)
+	if c.Gates && ready && confined {
+		u.checkGates(e, spec)
 	}
 }
 
@@ -81,28 +87,12 @@ func checkHead(repo *git.Repo) error {
 	return err
 }
 
-// checkPrograms leaves out those in the repository, which setup may have yet to make.
-func (u *checkup) checkPrograms(p *eval.Project, gates []dag.Gate) bool {
-	commands := slices.Concat(p.Config.Commands.Setup, p.Config.Commands.Lock)
-	for _, gate := range gates {
-		commands = append(commands, gate.Command)
+func (u *checkup) checkPrograms(e *engine.Engine, spec *state.Spec) bool {
+	programs, err := e.CheckPrograms(u.app.ctx, *spec)
+	if err == nil && len(programs) == 0 {
+		return true
 	}
-	var found, missing []string
-	for _, c := range commands {
-		program := c.Argv[0]
-		if strings.Contains(program, "/") || proc.Getenv(c.Env, "PATH") != "" || slices.Contains(found, program) || slices.Contains(missing, program) {
-			continue
-		}
-		if _, err := proc.LookPath(program, p.Root, proc.Environ()); err != nil {
-			missing = append(missing, program)
-		} else {
-			found = append(found, program)
-		}
-	}
-	if len(missing) > 0 {
-		return u.report("programs", "", fault.New(fault.Preflight, "not on PATH: %s", strings.Join(missing, ", ")).Then("install them, or change the commands in phax.cue"))
-	}
-	return len(found) == 0 || u.report("programs", strings.Join(found, ", "), nil)
+	return u.report("programs", strings.Join(programs, ", "), err)
 }
 
 func (u *checkup) checkSandbox(policy sandbox.Policy) bool {
@@ -147,14 +137,11 @@ func (u *checkup) checkProviders(routing dag.Routing, policy sandbox.Policy) {
 	}
 }
 
-func (u *checkup) checkGates(repo *git.Repo, p *eval.Project, gates []dag.Gate) {
-	if len(p.Config.Commands.Setup)+len(gates) == 0 {
+func (u *checkup) checkGates(e *engine.Engine, spec *state.Spec) {
+	if len(spec.Config.Commands.Setup)+len(spec.Plan.Gates) == 0 {
 		return
 	}
-	e := engine.New(repo, p.Config.Home, p.Routing)
-	defer e.Close()
 	u.app.notef("Running setup and the gates on HEAD, in a worktree…")
-	spec := &state.Spec{Name: "doctor", Plan: dag.Plan{Name: "doctor", Gates: gates}, Config: p.Config}
 	_, err := e.TryGates(u.app.ctx, spec, "HEAD", func(event state.Event) {
 		if gate, ok := event.(state.GateFinished); ok && gate.Passed {
 			u.report("gate", fmt.Sprintf("%s (%v)", gate.Command, time.Duration(gate.Took).Round(100*time.Millisecond)), nil)

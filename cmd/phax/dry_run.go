@@ -1,6 +1,10 @@
 package main
 
-import "phax.dev/phax/exec/engine"
+import (
+	"phax.dev/phax/cmd/internal/term"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/fault"
+)
 
 // dryRunReport is what run --dry-run --json prints.
 type dryRunReport struct {
@@ -8,29 +12,31 @@ type dryRunReport struct {
 	Branch string            `json:"branch"`
 	Phases []engine.Forecast `json:"phases"`
 	Joins  []engine.Forecast `json:"joins"`
+	// Refusal is what would stop the run before its first phase.
+	Refusal *fault.Error `json:"refusal,omitempty"`
 }
 
 // dryRun says what each request would do, each node after its needs.
-func (a *app) dryRun(e *engine.Engine, requests []engine.Request, asJSON bool) error {
+func (a *app) dryRun(plans *compiled, asJSON bool) error {
 	var reports []dryRunReport
-	for _, req := range requests {
-		forecasts, err := e.Predict(a.ctx, req)
+	for _, req := range plans.requests {
+		prediction, err := plans.engine.Predict(a.ctx, req)
 		if err != nil {
 			return err
 		}
-		report := dryRunReport{Name: req.Spec.Name, Branch: req.Spec.Branch(), Joins: []engine.Forecast{}}
-		if !asJSON {
-			a.printf("%s, to the branch %s:\n", report.Name, report.Branch)
+		report := newDryRunReport(req, prediction)
+		refusal := a.checkApproval(plans.project, &req.Spec.Plan)
+		if refusal == nil {
+			refusal = plans.engine.Refusal(a.ctx, prediction)
 		}
-		for _, f := range forecasts {
-			if f.Kind.IsPhase() {
-				report.Phases = append(report.Phases, f)
-			} else {
-				report.Joins = append(report.Joins, f)
-			}
-			if !asJSON {
-				a.printf("  %s: %s\n", f.ID, describeForecast(f))
-			}
+		if err := a.ctx.Err(); err != nil {
+			return err
+		}
+		if refusal != nil {
+			report.Refusal = fault.From(refusal)
+		}
+		if !asJSON {
+			a.printDryRun(report, prediction.Forecasts)
 		}
 		reports = append(reports, report)
 	}
@@ -38,4 +44,34 @@ func (a *app) dryRun(e *engine.Engine, requests []engine.Request, asJSON bool) e
 		return printOneOrMany(a, reports)
 	}
 	return nil
+}
+
+func newDryRunReport(req engine.Request, prediction *engine.Prediction) dryRunReport {
+	report := dryRunReport{Name: req.Spec.Name, Branch: req.Spec.Branch(), Joins: []engine.Forecast{}}
+	for _, f := range prediction.Forecasts {
+		if f.Kind.IsPhase() {
+			report.Phases = append(report.Phases, f)
+		} else {
+			report.Joins = append(report.Joins, f)
+		}
+	}
+	return report
+}
+
+func (a *app) printDryRun(report dryRunReport, inOrder []engine.Forecast) {
+	a.printf("%s, to the branch %s:\n", report.Name, report.Branch)
+	for _, f := range inOrder {
+		a.printf("  %s: %s\n", f.ID, describeForecast(f))
+	}
+	stop := report.Refusal
+	if stop == nil {
+		return
+	}
+	a.printf("The run would be refused, with exit %d: %s\n", stop.Kind, stop.Message)
+	if stop.Detail != "" {
+		a.printf("%s\n", term.Indent(stop.Detail, "  | "))
+	}
+	if stop.Next != "" {
+		a.printf("Next: %s\n", stop.Next)
+	}
 }

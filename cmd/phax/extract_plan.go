@@ -41,7 +41,8 @@ func (c *extractPlanCmd) Run(a *app) error {
 		return fault.New(fault.Invalid, "%s exists already", c.Out).
 			Then("phax extract-plan --plan-md %s --out %s --force", dag.Quote(path), dag.Quote(c.Out))
 	}
-	if err := a.extractFreeForm(path, dag.Choice{Model: c.Model, Effort: c.Effort}, c.Refresh); err != nil {
+	choice := dag.Choice{Model: c.Model, Effort: c.Effort}
+	if _, err := a.extractFreeForm(extraction{path: path, refresh: c.Refresh, choice: choice}); err != nil {
 		return err
 	}
 	plan, err := a.plan(bareProject(), path, nil)

@@ -18,56 +18,74 @@ import (
 	"phax.dev/phax/providers/route"
 )
 
+// extraction asks for the phases of the plan at path.
+type extraction struct {
+	path    string
+	refresh bool
+	// The rest is what the command's flags say.
+	choice    dag.Choice
+	overrides eval.Overrides
+	priority  []string
+	budgetUSD float64
+	// preflight, if set, may refuse before anything is paid for.
+	preflight func(*eval.Project) error
+}
+
 // extractFreeForm has a model find the phases in Markdown that has no phase headings,
 // and caches them where compiling the plan finds them. For any other file it does nothing.
-func (a *app) extractFreeForm(path string, choice dag.Choice, refresh bool) error {
-	if !markdown.Is(path) {
-		return nil
+func (a *app) extractFreeForm(x extraction) (used providers.Usage, err error) {
+	if !markdown.Is(x.path) {
+		return used, nil
 	}
 	bare := bareProject()
-	home, err := load.Home(a.ctx, bare.Root)
-	if err != nil {
-		return err
+	if bare.Config.Home, err = load.Home(a.ctx, bare.Root); err != nil {
+		return used, err
 	}
-	bare.Config.Home = home
-	text, cache, free := bare.FreeForm(path)
-	if _, err := os.Stat(cache); !free || (err == nil && !refresh) {
-		return nil
+	text, cache, free := bare.FreeForm(x.path)
+	if _, err := os.Stat(cache); !free || (err == nil && !x.refresh) {
+		return used, nil
 	}
-	p, err := a.project(eval.Overrides{})
-	if err != nil {
-		return err
+	p, err := a.project(x.overrides)
+	if err == nil && x.preflight != nil {
+		err = x.preflight(p)
 	}
-	chosen, err := a.routeFor(p, choice, p.Config.Agent.ExtractPlan)
 	if err != nil {
-		return err
+		return used, err
+	}
+	outcome, err := a.askForPhases(x, p, text)
+	if err != nil {
+		return outcome.Usage, err
+	}
+	return outcome.Usage, cacheExtraction(x.path, cache, outcome.Message)
+}
+
+func (a *app) askForPhases(x extraction, p *eval.Project, text string) (none providers.Outcome, err error) {
+	chosen, err := a.routeFor(p, x.choice, p.Config.Agent.ExtractPlan, x.priority)
+	if err != nil {
+		return none, err
 	}
 	prompt, schema, err := extract.Request(text)
 	if err != nil {
-		return err
+		return none, err
 	}
 	// An empty folder keeps the repository's instructions out of the call.
 	dir, err := os.MkdirTemp("", "phax-extract-")
 	if err != nil {
-		return err
+		return none, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
 	call := agent.Call{
 		Route:   chosen,
-		Request: providers.Request{Prompt: prompt, Access: providers.NoTools, Schema: schema},
+		Request: providers.Request{Prompt: prompt, Access: providers.NoTools, Schema: schema, BudgetUSD: x.budgetUSD},
 		Policy:  sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: eval.Abs(dir), State: p.Config.Home},
 		Env:     []string{"PHAX_PHASE=extract", "PHAX_STEP=work"},
 	}
 	login, err := agent.Preflight(a.ctx, call.Route, call.Policy)
 	if err != nil {
-		return err
+		return none, err
 	}
-	a.notef("%s has no phase headings; asking %s for its phases, on %s", path, call.Route.Model, login)
-	outcome, err := agent.Ask(a.ctx, call, p.Config.Agent)
-	if err != nil {
-		return err
-	}
-	return cacheExtraction(path, cache, outcome.Message)
+	a.notef("%s has no phase headings; asking %s for its phases, on %s", x.path, call.Route.Model, login)
+	return agent.Ask(a.ctx, call, p.Config.Agent)
 }
 
 // cacheExtraction keeps a model's answer about the file at path, if it is a valid plan.
@@ -95,13 +113,13 @@ func cacheExtraction(path, cache, answer string) error {
 }
 
 // routeFor returns the route for what flags ask for, with the configured choice for what they leave out.
-func (a *app) routeFor(p *eval.Project, flags, configured dag.Choice) (providers.Route, error) {
+func (a *app) routeFor(p *eval.Project, flags, configured dag.Choice, priority []string) (providers.Route, error) {
 	routing, err := a.routing(p)
 	if err != nil {
 		return providers.Route{}, err
 	}
 	choice := dag.Choice{Model: cmp.Or(flags.Model, configured.Model), Effort: cmp.Or(flags.Effort, configured.Effort)}
-	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, nil)
+	routes, err := route.Resolve(routing, choice, p.Config.Security.Mode, priority)
 	if err != nil {
 		return providers.Route{}, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
 	}

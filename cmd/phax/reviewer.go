@@ -60,34 +60,45 @@ func (a *app) withReviewer(name string, use func(review.Reviewer, dag.Review) er
 	})
 }
 
-// reviewer works under the security that the run was started with.
+// reviewer works under the security that the run was started with, and at the run's cost.
 func (a *app) reviewer(e *engine.Engine, run *state.Run) (review.Reviewer, error) {
 	gathered, err := finishedReview(e, run)
-	config := run.Spec.Config
-	return review.Reviewer{Repo: e.Repo, Runs: e.Store, Run: run, Review: gathered, Call: func(choice dag.Choice) (call agent.Call, err error) {
-		dir, err := worktreeOf(run, "")
-		if err != nil {
-			return call, err
-		}
-		routing, err := a.routing(bareProject())
-		if err != nil {
-			return call, err
-		}
-		routes, err := route.Resolve(routing, choice, config.Security.Mode, run.Spec.Priority)
-		if err != nil {
-			return call, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
-		}
-		call = agent.Call{Route: routes[0], Policy: e.Runner.Policy(config), Masker: runMasker(e, run.Spec)}
-		call.Policy.Worktree = dir
-		call.OnUpdate = func(u providers.Update) {
-			if u.Activity != "" {
-				a.notef("  %s", term.Line(u.Activity))
+	return review.Reviewer{
+		Repo: e.Repo, Runs: e.Store, Run: run, Review: gathered,
+		Call: func(choice dag.Choice) (agent.Call, error) { return a.reviewCall(e, run, choice) },
+		Charge: func(used providers.Usage) {
+			// The answer has been paid for, so it is not given up for this.
+			if err := e.ChargeReview(run, used); err != nil {
+				a.notef("warning: the run's cost lacks the $%.2f of this review: %v", used.CostUSD, err)
 			}
+		},
+	}, err
+}
+
+func (a *app) reviewCall(e *engine.Engine, run *state.Run, choice dag.Choice) (agent.Call, error) {
+	config := run.Spec.Config
+	dir, err := worktreeOf(run, "")
+	if err != nil {
+		return agent.Call{}, err
+	}
+	routing, err := a.routing(bareProject())
+	if err != nil {
+		return agent.Call{}, err
+	}
+	routes, err := route.Resolve(routing, choice, config.Security.Mode, run.Spec.Priority)
+	if err != nil {
+		return agent.Call{}, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+	}
+	call := agent.Call{Route: routes[0], Policy: e.Runner.Policy(config), Masker: runMasker(e, run.Spec)}
+	call.Policy.Worktree = dir
+	call.OnUpdate = func(u providers.Update) {
+		if u.Activity != "" {
+			a.notef("  %s", term.Line(u.Activity))
 		}
-		login, err := e.Runner.Preflight(a.ctx, call.Route, config)
-		if err == nil {
-			a.notef("review with %s (%s), on %s", call.Route.Provider, call.Route.Model, login)
-		}
-		return call, err
-	}}, err
+	}
+	login, err := e.Runner.Preflight(a.ctx, call.Route, config)
+	if err == nil {
+		a.notef("review with %s (%s), on %s", call.Route.Provider, call.Route.Model, login)
+	}
+	return call, err
 }

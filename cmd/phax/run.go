@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/state"
+	"phax.dev/phax/providers"
 )
 
 type runCmd struct {
@@ -37,36 +40,97 @@ func (c *runCmd) Run(a *app) error {
 			return a.explain(err)
 		}
 	}
-	purpose := toRun
 	if c.DryRun {
-		purpose = toForecast
+		return c.forecast(a, paths, name)
 	}
-	e, requests, err := a.compile(purpose, paths, name, c.compileFlags, c.driveFlags)
+	return c.start(a, paths, name)
+}
+
+func (c *runCmd) forecast(a *app, paths []string, name string) error {
+	plans, err := c.compile(a, toForecast, paths, name)
 	if err != nil {
 		return err
 	}
-	defer e.Close()
-	for i, tags := range shareTags(paths, c.Tags) {
-		req := &requests[i]
-		req.Spec.Only, req.AllowDirty = c.Only, c.AllowDirty
-		req.Spec.Command = c.again(paths[i], name, tags)
-		if j := slices.IndexFunc(requests[:i], func(r engine.Request) bool { return r.Spec.Name == req.Spec.Name }); j >= 0 {
-			return fault.New(fault.Invalid, "%s and %s are both named %s, and would share a branch", paths[j], paths[i], req.Spec.Name)
+	defer plans.engine.Close()
+	return a.dryRun(plans, c.JSON)
+}
+
+func (c *runCmd) start(a *app, paths []string, name string) error {
+	extractions, err := c.extract(a, paths, name)
+	if err != nil {
+		return err
+	}
+	plans, err := c.compile(a, toRun, paths, name)
+	if err != nil {
+		return err
+	}
+	defer plans.engine.Close()
+	for _, req := range plans.requests {
+		if err := a.checkApproval(plans.project, &req.Spec.Plan); err != nil {
+			return err
 		}
 	}
-	if c.DryRun {
-		return a.dryRun(e, requests, c.JSON)
-	}
 	var runs []*engine.Run
-	for _, req := range requests {
-		run, err := e.Prepare(a.ctx, req)
+	for i, req := range plans.requests {
+		req.Extraction = extractions[i]
+		run, err := plans.engine.Prepare(a.ctx, req)
 		if err != nil {
 			return err
 		}
 		defer run.Close()
 		runs = append(runs, run)
 	}
-	return a.drive(e, runs, c.JSON)
+	return a.drive(plans.engine, runs, c.JSON)
+}
+
+func (c *runCmd) compile(a *app, purpose intent, paths []string, name string) (*compiled, error) {
+	plans, err := a.compile(purpose, paths, name, c.compileFlags, c.driveFlags)
+	if err != nil {
+		return nil, err
+	}
+	for i, tags := range shareTags(paths, c.Tags) {
+		req := &plans.requests[i]
+		req.Spec.Only, req.AllowDirty = c.Only, c.AllowDirty
+		req.Spec.Command = c.again(paths[i], name, tags)
+		namesake := slices.IndexFunc(plans.requests[:i], func(r engine.Request) bool { return r.Spec.Name == req.Spec.Name })
+		if namesake >= 0 {
+			plans.engine.Close()
+			return nil, fault.New(fault.Invalid, "%s and %s are both named %s, and would share a branch",
+				paths[namesake], paths[i], req.Spec.Name)
+		}
+	}
+	return plans, nil
+}
+
+// extract has a model find the phases of each plan that needs it, and returns what that used for each.
+func (c *runCmd) extract(a *app, paths []string, name string) ([]providers.Usage, error) {
+	used := make([]providers.Usage, len(paths))
+	for i, path := range paths {
+		var err error
+		used[i], err = a.extractFreeForm(extraction{
+			path: path, refresh: c.Refresh, overrides: c.overrides(), priority: c.ProviderPriority, budgetUSD: orZero(c.Budget),
+			preflight: func(p *eval.Project) error { return c.checkStart(a, p, path, name) },
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return used, nil
+}
+
+// checkStart refuses a run that could not start, whatever its plan's phases turn out to be.
+func (c *runCmd) checkStart(a *app, p *eval.Project, path, name string) error {
+	repo, err := a.repo()
+	if err != nil {
+		return err
+	}
+	e := a.engineFor(repo, p.Config.Home)
+	defer e.Close()
+	// With several profiles, compiling will ask for one.
+	gates, _ := p.Gates("")
+	inRepo, _ := filepath.Rel(p.Root, eval.Abs(path))
+	spec := state.Spec{Plan: dag.Plan{Path: inRepo, Gates: gates}, Config: p.Config, Command: c.again(path, name, nil)}
+	return e.CheckStart(a.ctx, engine.Request{Spec: spec, Rev: c.Base, AllowDirty: c.AllowDirty})
 }
 
 // again returns the command that compiles and runs one plan the same way, without forcing anything.

@@ -19,15 +19,16 @@ type whyCmd struct {
 }
 
 func (c *whyCmd) Run(a *app) error {
-	e, requests, err := a.compile(toForecast, []string{c.Plan}, "", c.compileFlags, driveFlags{Security: c.Security})
+	compiled, err := a.compile(toForecast, []string{c.Plan}, "", c.compileFlags, driveFlags{Security: c.Security})
 	if err != nil {
 		return err
 	}
-	defer e.Close()
-	forecasts, err := e.Predict(a.ctx, requests[0])
+	defer compiled.engine.Close()
+	prediction, err := compiled.engine.Predict(a.ctx, compiled.requests[0])
 	if err != nil {
 		return err
 	}
+	forecasts := prediction.Forecasts
 	var ids []string
 	for _, f := range forecasts {
 		ids = append(ids, f.ID)

@@ -26,7 +26,7 @@ func (e *Engine) Archive(ctx context.Context, name string, force bool) (string, 
 		return "", err
 	}
 	// The last run takes the free worktrees with it: nobody is left to keep them warm for.
-	last := !slices.ContainsFunc(e.Store.Names(), func(other string) bool { return other != name && e.Store.Has(other) })
+	last := !slices.ContainsFunc(e.Store.Names(), func(other string) bool { return other != name })
 	slots, err := e.Runner.Pool().Kept(ctx, func(o pool.Owner) bool { return o.Run == name || last && o == pool.Owner{} })
 	if err != nil {
 		return "", err

@@ -22,6 +22,7 @@ import (
 	"phax.dev/phax/exec/sched"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/store"
+	"phax.dev/phax/providers"
 )
 
 // Executor does jobs, here or elsewhere. It reports progress to emit, and returns the event that ends the job.
@@ -76,6 +77,8 @@ type Request struct {
 	Force      []string
 	Refresh    bool
 	AllowDirty bool
+	// Extraction is what a model has used to find the plan's phases.
+	Extraction providers.Usage
 }
 
 // layOut completes a request's spec, and returns it with its graph. earlier is

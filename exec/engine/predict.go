@@ -27,8 +27,25 @@ type Forecast struct {
 	Model    string `json:"model,omitempty"`
 }
 
+// Prediction is what running a request would do.
+type Prediction struct {
+	Forecasts []Forecast
+
+	maker      *jobMaker
+	allowDirty bool
+}
+
+// Refusal returns what the preflight of the predicted run would refuse it for. It leaves out the
+// checks of the result branch, since those lock the worktrees of a run that may be going.
+func (e *Engine) Refusal(ctx context.Context, p *Prediction) error {
+	if err := e.preflight(ctx, p.maker, p.Forecasts); err != nil {
+		return err
+	}
+	return e.checkClean(p.maker.spec, p.allowDirty)
+}
+
 // Predict says what running a request would do, and changes nothing.
-func (e *Engine) Predict(ctx context.Context, req Request) ([]Forecast, error) {
+func (e *Engine) Predict(ctx context.Context, req Request) (*Prediction, error) {
 	earlier := state.New()
 	if e.Store.Has(req.Spec.Name) {
 		var err error
@@ -72,7 +89,7 @@ func (e *Engine) Predict(ctx context.Context, req Request) ([]Forecast, error) {
 			e.announce(routes[0], "")
 		}
 	}
-	return forecasts, nil
+	return &Prediction{Forecasts: forecasts, maker: maker, allowDirty: req.AllowDirty}, nil
 }
 
 // redefined says how a definition differs from that of the node's last record.
@@ -123,7 +140,7 @@ func forecastOf(repo *git.Repo, job *runner.Job) (Forecast, state.Result, error)
 		}
 	}
 	if len(running) > 0 {
-		f.Reasons = []string{"it needs " + strings.Join(running[:min(len(running), 5)], ", ") + ", which will run"}
+		f.Reasons = []string{"it needs " + firstFive(running) + ", which will run"}
 		return f, result, nil
 	}
 	known, err := runner.Lookup(repo, job)
@@ -141,7 +158,9 @@ func forecastOf(repo *git.Repo, job *runner.Job) (Forecast, state.Result, error)
 			f.Outcome, result.WorkID = state.Replayed, latest.WorkID
 		}
 		f.Reasons = changed(f.Checks.Differences(latest.Checks))
-		if latest.Input != job.Input() {
+		if open := unsettled(job.Parents); len(open) > 0 {
+			f.Reasons = append(f.Reasons, "its input depends on "+firstFive(open)+", which is not cached")
+		} else if latest.Input != job.Input() {
 			f.Reasons = append(f.Reasons, "its input tree changed")
 		}
 		if !latest.Trusted {
@@ -152,3 +171,15 @@ func forecastOf(repo *git.Repo, job *runner.Job) (Forecast, state.Result, error)
 	}
 	return f, result, err
 }
+
+// unsettled names the parents whose trees are not known before they have been through their gates.
+func unsettled(parents []runner.Parent) (ids []string) {
+	for _, p := range parents {
+		if p.Tree == "" {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
+
+func firstFive(ids []string) string { return strings.Join(ids[:min(len(ids), 5)], ", ") }

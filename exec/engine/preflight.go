@@ -23,7 +23,10 @@ var configFiles = []string{"phax.cue", "phax.json", "phax.local.cue", "phax.loca
 var ownFiles = slices.Concat(configFiles, []string{"phax.schema.json", "plans/**/*.{cue,md}", "docs/plans"})
 
 // checkClean refuses a checkout with changes, which a run from its last commit would not see.
-func (e *Engine) checkClean(spec *state.Spec) error {
+func (e *Engine) checkClean(spec *state.Spec, allowDirty bool) error {
+	if allowDirty {
+		return nil
+	}
 	dirty, err := e.Repo.Dirty()
 	if err != nil {
 		return err
@@ -41,6 +44,28 @@ func (e *Engine) checkClean(spec *state.Spec) error {
 }
 
 func listPaths(paths []string) string { return strings.Join(fault.FirstFew(paths), "\n") }
+
+// CheckStart makes the checks that need no phases, for a request whose phases a model has yet to find.
+func (e *Engine) CheckStart(ctx context.Context, req Request) error {
+	spec, _, err := e.layOut(req, state.New())
+	if err != nil {
+		return err
+	}
+	if err := e.Repo.CheckIdentity(ctx); err != nil {
+		return err
+	}
+	if err := e.checkFilters(ctx, spec); err != nil {
+		return err
+	}
+	// A script of the repository may be the work of a phase.
+	if err := e.checkPrograms(ctx, spec, slices.DeleteFunc(sharedCommands(spec), runsScript)); err != nil {
+		return err
+	}
+	if err := e.checkSandbox(ctx, spec.Config); err != nil {
+		return err
+	}
+	return e.checkClean(spec, req.AllowDirty)
+}
 
 // preflight checks that the nodes that are not cached can be done on this machine.
 func (e *Engine) preflight(ctx context.Context, maker *jobMaker, forecasts []Forecast) error {
@@ -62,7 +87,7 @@ func (e *Engine) checkTools(ctx context.Context, maker *jobMaker, forecasts []Fo
 		return err
 	}
 	local := spec.Config.Executor.Kind != dag.Temporal
-	commands := slices.Concat(spec.Config.Commands.Setup, spec.Config.Commands.Lock, commandsOf(spec.Plan.Gates))
+	commands := sharedCommands(spec)
 	for _, f := range forecasts {
 		if p := maker.phase(f.ID); local {
 			commands = append(append(commands, p.Run), commandsOf(p.Gates)...)

@@ -27,25 +27,70 @@ func commandsOf(gates []dag.Gate) []dag.Command {
 	return commands
 }
 
+// sharedCommands are those that every phase may run.
+func sharedCommands(spec *state.Spec) []dag.Command {
+	return slices.Concat(spec.Config.Commands.Setup, spec.Config.Commands.Lock, commandsOf(spec.Plan.Gates))
+}
+
+// runsScript reports whether a command's program is named by its path in the repository.
+func runsScript(c dag.Command) bool {
+	return strings.Contains(c.Argv[0], "/") && !filepath.IsAbs(c.Argv[0])
+}
+
+// CheckPrograms makes a run's checks of git's filters, and of the programs that setup and the gates name.
+// It returns those programs. Only the spec's config, gates and command matter.
+func (e *Engine) CheckPrograms(ctx context.Context, unplaced state.Spec) (programs []string, err error) {
+	spec, _, err := e.layOut(Request{Spec: unplaced}, state.New())
+	if err != nil {
+		return nil, err
+	}
+	if err := e.checkFilters(ctx, spec); err != nil {
+		return nil, err
+	}
+	commands := sharedCommands(spec)
+	for _, c := range commands {
+		if !slices.Contains(programs, c.Argv[0]) {
+			programs = append(programs, c.Argv[0])
+		}
+	}
+	return programs, e.checkPrograms(ctx, spec, commands)
+}
+
 // checkPrograms refuses commands whose programs are not to be found.
 func (e *Engine) checkPrograms(ctx context.Context, spec *state.Spec, commands []dag.Command) error {
 	env, seen := proc.Environ(), map[string]bool{}
+	var missing []dag.Command
 	for _, c := range commands {
 		if len(c.Argv) == 0 || seen[c.Argv[0]] {
 			continue
 		}
 		program := c.Argv[0]
 		seen[program] = true
-		if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		if runsScript(c) {
 			if err := e.checkScript(ctx, spec, path.Clean(program), commands); err != nil {
 				return err
 			}
-			// A command that sets PATH may mean a folder that setup has yet to make.
-		} else if _, err := proc.LookPath(program, e.Repo.Root, env); err != nil && !slices.Contains(c.EnvNames(), "PATH") {
-			return fault.New(fault.Preflight, "`%s` needs the program %s, which is not on PATH: install it", c, program).Then("%s", spec.Command)
+			continue
+		}
+		// A command that sets PATH may mean a folder that setup has yet to make.
+		if _, err := proc.LookPath(program, e.Repo.Root, env); err != nil && !slices.Contains(c.EnvNames(), "PATH") {
+			missing = append(missing, c)
 		}
 	}
-	return nil
+	return notOnPath(missing, spec.Command)
+}
+
+// notOnPath names all of the programs that are missing, if any is, so that one round of installing does.
+func notOnPath(missing []dag.Command, again string) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	var others []string
+	for _, c := range missing[1:] {
+		others = append(others, c.Argv[0]+" is not on PATH either")
+	}
+	return fault.New(fault.Preflight, "`%s` needs the program %s, which is not on PATH: install it", missing[0], missing[0].Argv[0]).
+		Showing(strings.Join(others, "\n")).Then("%s", again)
 }
 
 // checkScript refuses a program in the repository that is not there, and that nothing is known to make.

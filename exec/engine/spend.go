@@ -9,7 +9,22 @@ import (
 	"phax.dev/phax/providers"
 )
 
-// track follows spending and usage limits. The run's lock is held, as in all of this file.
+// ChargeReview adds what a review has used to the cost of a finished run, whose lock must be free.
+func (e *Engine) ChargeReview(run *state.Run, used providers.Usage) error {
+	journal, err := e.Store.Open(run.Spec.Name)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	signal := state.Signal{Event: state.ReviewFinished{Usage: used}}
+	if _, err := journal.Dispatch(signal); err != nil {
+		return err
+	}
+	run.Usage = run.Usage.Plus(used)
+	return nil
+}
+
+// track follows spending and usage limits. The run's lock is held, as in the rest of this file.
 func (r *Run) track(sig state.Signal) {
 	switch e := sig.Event.(type) {
 	case state.CallStarted:

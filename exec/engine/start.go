@@ -34,7 +34,7 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
 	if err != nil {
 		return r, err
 	}
-	started := state.RunStarted{Spec: spec, Graph: graph, PullRequest: earlier.PullRequest}
+	started := state.RunStarted{Spec: spec, Graph: graph, Usage: req.Extraction, PullRequest: earlier.PullRequest}
 	if spec.Only != "" {
 		started.Worktree = earlier.Worktree
 		started.Aside = slices.DeleteFunc(earlier.Decided(), func(v state.Vertex) bool {
@@ -50,8 +50,8 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
 	branch.Go(func() { branchErr = r.checkBranch(ctx, spec, spec.Command) })
 	err = r.preflight(ctx, spec, graph)
 	branch.Wait()
-	if err == nil && !req.AllowDirty {
-		err = e.checkClean(spec)
+	if err == nil {
+		err = e.checkClean(spec, req.AllowDirty)
 	}
 	if err := cmp.Or(err, branchErr); err != nil {
 		return r, err

@@ -66,7 +66,7 @@ type use struct{ records, plans, runs map[string]bool }
 
 func usedBy(repo *git.Repo, runs store.Store) use {
 	u := use{map[string]bool{}, map[string]bool{}, map[string]bool{}}
-	for _, name := range slices.DeleteFunc(runs.Names(), func(name string) bool { return !runs.Has(name) }) {
+	for _, name := range runs.Names() {
 		run, err := runs.Read(name)
 		if err != nil {
 			u.plans[name], u.runs[name] = true, true

@@ -72,6 +72,8 @@ type Reviewer struct {
 	Review *Review
 	// Call returns an agent call with its route, policy and masker. It is not called for an answer that is stored.
 	Call func(dag.Choice) (agent.Call, error)
+	// Charge is told what each call has used.
+	Charge func(providers.Usage)
 }
 
 func (r Reviewer) path(file string) string {
@@ -140,5 +142,6 @@ func (r Reviewer) ask(ctx context.Context, name string, choice dag.Choice, reque
 	call.Request, call.Transcript = request, transcript
 	call.Env = []string{"PHAX_RUN=" + r.Run.Spec.Name, "PHAX_PHASE=result", "PHAX_STEP=" + string(state.Review)}
 	outcome, err = agent.Ask(ctx, call, r.Run.Spec.Config.Agent)
+	r.Charge(outcome.Usage)
 	return call.Route, outcome, errors.Join(err, transcript.Close())
 }

@@ -17,7 +17,7 @@ type Event interface {
 // Events returns one value of each type of event.
 func Events() []Event {
 	return []Event{
-		RunStarted{}, RunResumed{}, StopRequested{}, BranchMoved{}, BranchRefused{}, PullRequestOpened{}, RunArchived{},
+		RunStarted{}, RunResumed{}, StopRequested{}, BranchMoved{}, BranchRefused{}, PullRequestOpened{}, ReviewFinished{}, RunArchived{},
 		NodeStarted{}, StepStarted{}, CallStarted{}, CallProgressed{}, CallFinished{}, GateFinished{}, WorkSaved{},
 		NodeSucceeded{}, NodeFailed{}, NodeInterrupted{}, LimitHit{}, LimitLifted{},
 		QuestionAsked{}, Answered{}, Approved{}, PhaseReset{},
@@ -28,6 +28,8 @@ func Events() []Event {
 type RunStarted struct {
 	Spec  *Spec    `json:"spec"`
 	Graph []Vertex `json:"graph"`
+	// Usage is that of the call that found the plan's phases, if this run made one.
+	Usage providers.Usage `json:"usage,omitzero"`
 	// The rest is carried over from an earlier run of the same name.
 	PullRequest string   `json:"pullRequest,omitempty"`
 	Worktree    string   `json:"worktree,omitempty"`
@@ -61,6 +63,11 @@ type BranchRefused struct {
 // PullRequestOpened says that the result was published.
 type PullRequestOpened struct {
 	URL string `json:"url"`
+}
+
+// ReviewFinished is the end of a call that reviewed the result, however it ended.
+type ReviewFinished struct {
+	Usage providers.Usage `json:"usage"`
 }
 
 // RunArchived ends a run for good.

@@ -19,7 +19,7 @@ var (
 // isRunEvent reports whether e is addressed to the run, not to a node.
 func isRunEvent(e Event) bool {
 	switch e.(type) {
-	case RunStarted, RunResumed, StopRequested, BranchMoved, BranchRefused, PullRequestOpened, RunArchived:
+	case RunStarted, RunResumed, StopRequested, BranchMoved, BranchRefused, PullRequestOpened, ReviewFinished, RunArchived:
 		return true
 	}
 	return false

@@ -16,6 +16,7 @@ func (e RunStarted) reduce(d *draft) Disposition {
 		}
 	}
 	d.run, d.Header = r, Header{State: Running, Spec: e.Spec, Started: d.signal.Time, PullRequest: e.PullRequest, Worktree: e.Worktree, Aside: e.Aside}
+	d.Usage = e.Usage
 	for i, n := range r.Nodes {
 		if n.unmet == 0 {
 			d.offer(d.edit(i))
@@ -105,6 +106,14 @@ func (e PullRequestOpened) reduce(d *draft) Disposition {
 		return Rejected
 	}
 	d.PullRequest = e.URL
+	return Handled
+}
+
+func (e ReviewFinished) reduce(d *draft) Disposition {
+	if d.State != ReviewOpen {
+		return Stale
+	}
+	d.Usage = d.Usage.Plus(e.Usage)
 	return Handled
 }
 

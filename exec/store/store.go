@@ -42,7 +42,8 @@ func (s Store) Names() []string {
 	entries, _ := os.ReadDir(filepath.Join(s.Dir, "runs"))
 	var names []string
 	for _, e := range entries {
-		if e.IsDir() {
+		// A trial of the gates, or a crash before the first event, leaves a folder but no run.
+		if s.Has(e.Name()) {
 			names = append(names, e.Name())
 		}
 	}
@@ -67,7 +68,7 @@ func (s Store) Check(name string) error {
 	if slices.ContainsFunc(s.List(true), func(archived Summary) bool { return archived.Name == name }) {
 		return fault.New(fault.Invalid, "run %s is archived; running its plan starts it again", name).Then("phax ls --archived")
 	}
-	return Unknown("run", name, slices.DeleteFunc(s.Names(), func(n string) bool { return n == name })).Then("phax ls")
+	return Unknown("run", name, s.Names()).Then("phax ls")
 }
 
 // Unknown returns the error for a name that is not among names.
