@@ -50,6 +50,27 @@ rust: {
 	gates: [{command: "cargo test"}]
 }
 
+// A daemon would not outlive the gate. gradlew and mvnw are for projects that have those wrappers.
+gradle: {
+	commands: {}
+	gates: [{command: "gradle --no-daemon check"}]
+}
+
+gradlew: {
+	commands: {}
+	gates: [{command: "./gradlew --no-daemon check"}]
+}
+
+maven: {
+	commands: {}
+	gates: [{command: "mvn --batch-mode verify"}]
+}
+
+mvnw: {
+	commands: {}
+	gates: [{command: "./mvnw --batch-mode verify"}]
+}
+
 make: {
 	commands: {}
 	gates: [{command: "make test"}]

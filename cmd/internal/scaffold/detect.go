@@ -26,7 +26,10 @@ type Toolchain struct {
 // Detect returns the toolchains of the repository.
 func Detect(root fs.FS) []Toolchain {
 	var found []Toolchain
-	for _, detect := range []func(folder) (Toolchain, bool){detectGo, detectNode, detectPython, detectRust} {
+	detectors := []func(folder) (Toolchain, bool){
+		detectGo, detectNode, detectPython, detectRust, detectGradle, detectMaven,
+	}
+	for _, detect := range detectors {
 		if t, ok := detect(folder{root}); ok {
 			found = append(found, t)
 		}

@@ -45,8 +45,9 @@ func detectPython(f folder) (Toolchain, bool) {
 	if python != "python3" {
 		t.Ignore = append(t.Ignore, ".venv/", "*.egg-info/")
 	}
-	if f.has("src") && t.preset != "uv" {
-		// Otherwise an editable install would have the tests import the user's checkout.
+	installsProject := f.has("uv.lock", "poetry.lock") || strings.HasPrefix(install, " -e ")
+	if f.has("src") && !installsProject {
+		// Not everyone who runs the gates has an editable install that leads there.
 		python = "PYTHONPATH=src " + python
 	}
 	if t.presetGates = usesPytest && (python == "python3" || t.preset == "uv"); !t.presetGates {

@@ -37,6 +37,15 @@ func TestConfigs(t *testing.T) {
 			files{"pyproject.toml": "[project]\ndependencies = ['a']\noptional-dependencies = {test = [], gpu = []}"},
 			"python3 -m venv --system-site-packages .venv; .venv/bin/python -m pip install -e '.[test]' pytest", ".venv/bin/python -m pytest",
 		},
+		"src layout, installed": {
+			files{"pyproject.toml": "[project]\ndependencies = ['a']", "src/a.py": ""},
+			"python3 -m venv --system-site-packages .venv; .venv/bin/python -m pip install -e . pytest",
+			".venv/bin/python -m pytest",
+		},
+		"gradle":         {files{"settings.gradle.kts": ""}, "", "gradle --no-daemon check"},
+		"gradle wrapper": {files{"build.gradle": "", "gradlew": ""}, "", "./gradlew --no-daemon check"},
+		"maven":          {files{"pom.xml": ""}, "", "mvn --batch-mode verify"},
+		"maven wrapper":  {files{"pom.xml": "", "mvnw": ""}, "", "./mvnw --batch-mode verify"},
 		"make":           {files{"Makefile": "all check: a\r\ntest:\r\nlint := x\r\nunit-lint:\r\n"}, "", "make check; make test"},
 		"make, no tests": {files{"Makefile": ".PHONY: test\nall:\n"}, "", ""},
 	} {
