@@ -80,6 +80,7 @@ func (b *box) gitMounts() []keeper.Mount {
 	if b.policy.Repo == nil || err != nil {
 		return nil
 	}
+	_ = b.linkGitFile() // without it, only the type in a listing is wrong
 	// Only a link can take the place of a file and still be a folder to programs.
 	entry := keeper.Mount{Kind: keeper.ReadOnly, Source: b.private.path("own", "git"), Target: filepath.Join(b.policy.Root, ".git")}
 	if dotGit.IsDir() {
