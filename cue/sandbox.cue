@@ -100,6 +100,9 @@ sandbox: {
 	// These name an environment that installers write to, which therefore gets a private layer.
 	environmentEnv: ["VIRTUAL_ENV", "CONDA_PREFIX", "GEM_HOME"]
 
+	// These list the folders whose settings a tool trusts. The fence adds the worktree, which the user never saw.
+	trustEnv: ["MISE_TRUSTED_CONFIG_PATHS"]
+
 	// The programs that make a tool folder of their own when setup runs them.
 	makers: [
 		{folder: "node_modules", programs: ["npm", "pnpm", "yarn", "bun", "corepack"]},

@@ -19,6 +19,7 @@ type Toolchains struct {
 	Moves            []Move   `json:"moves"`
 	OutputEnv        []string `json:"outputEnv"`
 	EnvironmentEnv   []string `json:"environmentEnv"`
+	TrustEnv         []string `json:"trustEnv"`
 	Makers           []Maker  `json:"makers"`
 	SiblingManifests []string `json:"siblingManifests"`
 	Credentials      []string `json:"credentials"`

@@ -10,6 +10,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/proc"
 )
 
 // fence renders a layout as rules that deny. Every file stays where it is, so variables
@@ -175,6 +176,10 @@ func (f *fence) env() []string {
 	if sources := f.editableSources(); len(sources) > 0 {
 		paths := slices.Concat(filepath.SplitList(f.toWorktree(os.Getenv("PYTHONPATH"))), sources)
 		env = append(env, "PYTHONPATH="+strings.Join(paths, ":"))
+	}
+	for _, name := range l.tools.TrustEnv {
+		trusted := append(filepath.SplitList(proc.Getenv(env, name)), f.policy.Worktree)
+		env = append(env, name+"="+strings.Join(trusted, ":"))
 	}
 	return l.commandEnv(env, home, filepath.Join(home, inHome(pnpmStore)), true)
 }
