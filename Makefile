@@ -4,7 +4,7 @@ DEADCODE      := golang.org/x/tools/cmd/deadcode@v0.49.0
 AGENT_CLIS    := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 @anthropic-ai/sandbox-runtime@0.0.84
 
 TOOLS    := $(CURDIR)/.tools
-TAGS     := cli,e2e,temporal
+TAGS     := cli,e2e,temporal,toolchains
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./cmd/phax ./cmd/phax-temporal
