@@ -12,23 +12,15 @@ import (
 func (b *box) linkGitFile() error {
 	dotGit := filepath.Join(b.policy.Worktree, ".git")
 	info, err := os.Lstat(dotGit)
-	if err != nil || !info.Mode().IsRegular() || b.policy.Repo == nil || b.policy.Worktree == b.policy.Root {
-		return nil
-	}
-	_, index, err := b.policy.Repo.StateOf(b.policy.Worktree)
-	if err != nil {
+	if err != nil || !info.Mode().IsRegular() || !within(b.policy.Worktree, resolve(b.policy.State)) {
 		return err
 	}
 	content, err := os.ReadFile(dotGit)
 	if err != nil {
 		return err
 	}
-	// There it lasts as long as what it names, and no command can change it.
-	gitDir := filepath.Dir(index)
-	if string(content) != "gitdir: "+gitDir+"\n" {
-		return nil
-	}
-	gitFile := filepath.Join(gitDir, "phax-gitfile")
+	// Beside the worktree no command reaches it, and "git worktree repair" still can after the repository has moved.
+	gitFile := b.policy.Worktree + ".gitfile"
 	if err := os.WriteFile(gitFile, content, 0o644); err != nil {
 		return err
 	}
