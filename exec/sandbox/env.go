@@ -53,8 +53,8 @@ func (l *layout) commandEnv(env []string, home, pnpmStore string, machinesNetwor
 			env = append(env, name+"="+filepath.Join(home, outputFolder(name)))
 		}
 	}
-	// Where it cannot link from its store, as across mounts, pnpm would make one in the worktree.
-	if l.finds("pnpm") || exists(filepath.Join(l.policy.Root, "pnpm-lock.yaml")) {
+	// This follows a store that the user has moved. Other projects do without, since npm warns of the variable.
+	if exists(filepath.Join(l.policy.Root, "pnpm-lock.yaml")) {
 		env = append(env, "npm_config_store_dir="+pnpmStore, "pnpm_config_store_dir="+pnpmStore)
 	}
 	// Java takes the home folder from the list of users, and /tmp for granted.
@@ -65,6 +65,21 @@ func (l *layout) commandEnv(env []string, home, pnpmStore string, machinesNetwor
 		env = append(env, "MAVEN_OPTS="+strings.TrimSpace(proc.Getenv(env, "MAVEN_OPTS")+" -Duser.home="+home))
 	}
 	return env
+}
+
+// pinPnpmStore names the store in pnpm's own settings. Where it cannot link from
+// its store, as across mounts, pnpm would otherwise make one in the worktree.
+func (l *layout) pinPnpmStore() {
+	if !l.finds("pnpm") {
+		return
+	}
+	const usual = "~/.config/pnpm/rc"
+	i := slices.IndexFunc(l.settings, func(file settingsFile) bool { return file.usual == usual })
+	if i < 0 {
+		i = len(l.settings)
+		l.settings = append(l.settings, settingsFile{usual: usual})
+	}
+	l.settings[i].lines = append(l.settings[i].lines, "store-dir="+pnpmStore)
 }
 
 // outputFolder is where in the home folder a variable of Toolchains.OutputEnv points.

@@ -48,6 +48,7 @@ func newLayout(ctx context.Context, p Policy) (*layout, error) {
 	}
 	l.chooseEnv()
 	l.readSettings()
+	l.pinPnpmStore()
 	l.hideTheUsersOwn()
 	l.addLayers()
 	l.showToolchains()
