@@ -109,7 +109,7 @@ sandbox: {
 		{folder: ".venv", programs: ["uv", "poetry", "pdm", "pipenv"]},
 	]
 
-	// The files in which a relative path can name a dependency beside the repository.
+	// The files in which a path can name a dependency beside the repository.
 	siblingManifests: ["go.mod", "package.json", "Cargo.toml", "pyproject.toml"]
 
 	// Hidden even where a variable has moved them out of the home folder, or a grant opens a folder above them.

@@ -12,15 +12,18 @@ import (
 	"phax.dev/phax/exec/git"
 )
 
-var upwardPath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\.\./[^\s"',)}]+`) })
+// outwardPath matches a path that climbs, or else an absolute one. The two slashes of a URL are neither.
+var outwardPath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(\.\./[^\s"',)}]+)|[\s"':](/[^/\s"',)}][^\s"',)}]*)`)
+})
 
-// findSiblings returns the projects beside the repository on which its committed manifests depend by a
-// relative path. A folder counts only if it has a manifest of the same kind, so none can name ~/.ssh.
+// findSiblings returns the projects beside the repository on which its committed manifests depend by
+// their path. A folder counts only if it has a manifest of the same kind, so none can name ~/.ssh.
 func findSiblings(ctx context.Context, repo *git.Repo, manifests []string) []string {
 	if repo == nil {
 		return nil
 	}
-	args := []string{"grep", "-z", "-F", "-e", "../", "HEAD", "--"}
+	args := []string{"grep", "-z", "-E", "-e", `\.\./`, "-e", `[[:space:]"':]/[^/]`, "HEAD", "--"}
 	for _, name := range manifests {
 		args = append(args, ":(glob)**/"+name)
 	}
@@ -29,8 +32,12 @@ func findSiblings(ctx context.Context, repo *git.Repo, manifests []string) []str
 	var siblings []string
 	for line := range strings.Lines(lines) {
 		manifest, text, _ := strings.Cut(strings.TrimPrefix(line, "HEAD:"), "\x00")
-		for _, relative := range upwardPath().FindAllString(text, -1) {
-			dir := filepath.Join(repo.Root, filepath.Dir(manifest), relative)
+		for _, match := range outwardPath().FindAllStringSubmatch(text, -1) {
+			relative, absolute := match[1], match[2]
+			dir := filepath.Clean(absolute)
+			if relative != "" {
+				dir = filepath.Join(repo.Root, filepath.Dir(manifest), relative)
+			}
 			isProject := exists(filepath.Join(dir, filepath.Base(manifest)))
 			if isProject && !within(dir, repo.Root) && !slices.Contains(siblings, dir) {
 				siblings = append(siblings, dir)
