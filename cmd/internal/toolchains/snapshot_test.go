@@ -17,7 +17,7 @@ import (
 )
 
 // phaxAdds covers what phax itself adds to the user's repository.
-const phaxAdds = "project/.git/{objects,worktrees,{,logs/}refs/{phax,heads/phax}}/**"
+const phaxAdds = "project/.git/{objects,{,logs/}refs/{phax,heads/phax}}/**"
 
 // snapshot remembers all that is in the home folder: the checkout, its .git and the caches.
 func snapshot(ts *testscript.TestScript, _ bool, _ []string) {
@@ -53,7 +53,7 @@ func snapshotFile(ts *testscript.TestScript) string {
 	return filepath.Join(ts.Getenv("WORK"), "snapshot.json")
 }
 
-// describeHome describes each entry by its path in the home folder, apart from phax's state.
+// describeHome describes each entry by its path in the home folder, apart from phax's state and worktrees.
 func describeHome(ts *testscript.TestScript) map[string]string {
 	home := os.DirFS(ts.Getenv("HOME"))
 	entries := map[string]string{}
@@ -61,7 +61,7 @@ func describeHome(ts *testscript.TestScript) map[string]string {
 		if err != nil {
 			return err
 		}
-		if name == ".phax" {
+		if name == ".phax" || name == "project/.git/worktrees" {
 			return fs.SkipDir
 		}
 		entries[name], err = describe(home, name)
