@@ -1,7 +1,7 @@
 # Tools that only some targets need are installed under .tools, at these versions.
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 DEADCODE      := golang.org/x/tools/cmd/deadcode@v0.49.0
-AGENT_CLIS    := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0 @anthropic-ai/sandbox-runtime@0.0.84
+AGENT_CLIS    := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @google/gemini-cli@0.72.0
 
 TOOLS    := $(CURDIR)/.tools
 TAGS     := cli,e2e,temporal,toolchains
@@ -12,7 +12,7 @@ WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
 # The packages whose tests hold a pattern.
 packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '$(1)' ./cmd ./eval ./exec ./providers ./schemas)))
 
-.PHONY: build install demo test check lint generate test-cli test-crash test-temporal test-e2e clean
+.PHONY: build install demo test check lint generate test-cli test-fence test-crash test-temporal test-e2e clean
 
 build: ## Build into bin/
 	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
@@ -49,6 +49,10 @@ generate: ## Rewrite the generated files and golden output
 
 test-cli: $(TOOLS)/clis/installed ## The real agent CLIs, on a scripted model
 	$(WITH_CLIS) go test -tags cli -count=1 -timeout 30m -run CLI $(call packages,go:build cli)
+
+test-fence: $(TOOLS)/clis/installed ## The tests of the sandbox again, where there is no box
+	go test -exec $(CURDIR)/.make/fenced -count=1 -timeout 30m -run TestScript ./cmd/phax
+	$(WITH_CLIS) go test -exec $(CURDIR)/.make/fenced -tags cli -count=1 -timeout 30m -run CLI ./cmd/internal/realcli
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200

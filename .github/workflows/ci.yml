@@ -20,7 +20,7 @@ jobs:
           go-version-file: go.mod
       - name: Allow the user namespaces that the box needs
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - uses: temporalio/setup-temporal@v0
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
       - run: make site
 

@@ -26,8 +26,8 @@ type initCmd struct {
 }
 
 func (initCmd) Help() string {
-	return `Looks for Go, Node, Python, Rust and Make projects at the root of the repository. It writes
-phax.cue with their usual gates, plans/example.cue, and the missing lines of .gitignore.`
+	return `Looks for Go, Node, Python, Rust, Gradle, Maven and Make projects at the root of the repository.
+It writes phax.cue with their usual gates, plans/example.cue, and the missing lines of .gitignore.`
 }
 
 const examplePlan = "plans/example.cue"

@@ -175,6 +175,9 @@ func (w *Worktree) Link() error {
 	return errors.Join(os.RemoveAll(link), os.WriteFile(link, []byte(want), 0o644))
 }
 
+// GitFileBeside is where a worktree's .git file is kept while a link to it stands in its place.
+func GitFileBeside(worktree string) string { return worktree + ".gitfile" }
+
 // Present makes the worktree look right to other programs' git: HEAD is detached
 // at head and the index is phax's, whatever an agent did to either.
 func (w *Worktree) Present(head ID) error {

@@ -118,7 +118,11 @@ func (s *Slot) Remove() error {
 	// Deleting mostly waits for the disk, so the folders go at once. What fails is tried again below.
 	entries, _ := os.ReadDir(s.Path)
 	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) { _ = os.RemoveAll(filepath.Join(s.Path, (*e).Name())) })
-	if err := errors.Join(s.pool.Exclusively(s.unregister), proc.RemoveAll(s.Path), proc.RemoveAll(s.Private()), proc.RemoveAll(s.Path+".tmp")); err != nil {
+	err := s.pool.Exclusively(s.unregister)
+	for _, path := range []string{s.Path, s.Private(), s.Path + ".tmp", git.GitFileBeside(s.Path)} {
+		err = errors.Join(err, proc.RemoveAll(path))
+	}
+	if err != nil {
 		return err
 	}
 	s.emptyTrash()

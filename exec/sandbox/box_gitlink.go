@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+
+	"phax.dev/phax/exec/git"
 )
 
 // linkGitFile turns the worktree's .git file into a link to one, which git outside the box takes for the same.
@@ -20,7 +22,7 @@ func (b *box) linkGitFile() error {
 		return err
 	}
 	// Beside the worktree no command reaches it, and "git worktree repair" still can after the repository has moved.
-	gitFile := b.policy.Worktree + ".gitfile"
+	gitFile := git.GitFileBeside(b.policy.Worktree)
 	if err := os.WriteFile(gitFile, content, 0o644); err != nil {
 		return err
 	}

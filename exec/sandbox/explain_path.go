@@ -92,9 +92,9 @@ func (e explainer) explainHidden(path string) string {
 		return hint("The sandbox does not reach the socket "+path, "security: filesystem: allowWrite", quoted(l.locator.short(path))...)
 	case holder.access == checkout:
 		return e.explainCheckout(path)
-	case inFence && strings.Contains(e.output, e.relativeToWorktree(path)):
-		return "The fence cannot show " + path + " beside the worktree: it lies outside the repository, and a relative path leads to it. " +
-			"Depend on it by its absolute path, or " + strings.TrimPrefix(toGetTheBox(), "to ") + "."
+	case inFence && !within(path, e.policy.Root) && strings.Contains(e.output, e.relativeToWorktree(path)):
+		return "The fence cannot show " + path + " beside the worktree: it lies outside the repository, " +
+			"and a relative path leads to it. Depend on it by its absolute path; or, " + toGetTheBox() + "."
 	case holder.access.showsOriginal() || holder.access == scratch && inFence || path == l.home:
 		return ""
 	}
@@ -115,7 +115,7 @@ func (e explainer) explainCheckout(path string) string {
 	_, err := os.Lstat(filepath.Join(e.policy.Worktree, relative))
 	if err == nil && e.walls.strength() == Fence && strings.Contains(e.output, path) {
 		return "The fence hides your checkout, and the command went to " + path + " instead of the worktree's copy. " +
-			"Have it use a relative path, or " + strings.TrimPrefix(toGetTheBox(), "to ") + "."
+			"Have it use a relative path; or, " + toGetTheBox() + "."
 	}
 	ignored := e.layout.outermostIgnored(context.Background(), path)
 	if err == nil || ignored == "" {
