@@ -49,6 +49,8 @@ type Process struct {
 	Stdin string
 	Files map[string][]byte
 	Links map[string]string
+	// Folders are made beside those.
+	Folders []string
 	// MirrorFiles and MirrorLinks make a folder that stands in for the CLI's own, and that all calls share.
 	MirrorFiles map[string][]byte
 	MirrorLinks map[string]string

@@ -95,6 +95,9 @@ func locate(job providers.Job) (string, error) {
 // admit writes the call's files, and has the sandbox prepare for the CLI. own are variables for it and its commands.
 func (l *launch) admit(in *sandbox.Sandbox, own []string) (*sandbox.Session, error) {
 	err := errors.Join(proc.RemoveAll(l.job.Files), writeFolder(l.job.Files, l.Files, l.Links))
+	for _, name := range l.Folders {
+		err = errors.Join(err, os.MkdirAll(filepath.Join(l.job.Files, name), 0o700))
+	}
 	if err == nil && l.job.Confined() {
 		err = l.makeState()
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/exec/state"
 	"phax.dev/phax/exec/store"
 )
@@ -27,8 +28,13 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
 		}
 		earlier = r.journal.Run
 	} else {
-		// A first run will need the routing, which can load beside the other checks.
+		// A first run will need the routing and the sandbox's trial, which can go beside the other checks.
 		go func() { _, _ = e.routing() }()
+		e.tidying.Go(func() {
+			policy := e.Runner.Policy(req.Spec.Config)
+			_, _ = sandbox.Check(ctx, policy)
+			sandbox.Prestart(policy)
+		})
 	}
 	spec, graph, err := e.layOut(req, earlier)
 	if err != nil {

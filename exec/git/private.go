@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Private is a repository for the programs in a sandbox. It borrows the objects of the user's,
@@ -101,8 +102,8 @@ func (p *Private) copyRefs(ctx context.Context) error {
 	return err
 }
 
-// lasting are the entries that Present leaves. The rest is whatever a command left half done.
-var lasting = []string{"objects", "hooks", "lfs", "info", "git-crypt", "logs", "refs"}
+// lasting are the entries that Present leaves, or mends in place. The rest is whatever a command left half done.
+var lasting = []string{"objects", "hooks", "lfs", "info", "git-crypt", "logs", "refs", "HEAD", "config", "packed-refs", "index"}
 
 // Present puts HEAD at head and the user's refs back in place. index is the file to take the index from.
 func (p *Private) Present(head ID, index string) error {
@@ -123,10 +124,11 @@ func (p *Private) Present(head ID, index string) error {
 		err = errors.Join(err, replace(root, name, content))
 	}
 	// It is a copy, since a command could write through a link.
-	if content, readErr := os.ReadFile(index); readErr == nil {
-		err = errors.Join(err, replace(root, "index", content), keepTime(root, "index", index))
+	content, readErr := os.ReadFile(index)
+	if readErr != nil {
+		return errors.Join(err, root.RemoveAll("index"))
 	}
-	return err
+	return errors.Join(err, replace(root, "index", content), keepTime(root, "index", index))
 }
 
 // keepTime gives an index the age of its original, from which git tells the entries that it must look at again.
@@ -177,7 +179,7 @@ func (p *Private) Forget() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(root.RemoveAll("refs"), root.RemoveAll("logs"), root.Close())
+	return errors.Join(removeAllBut(root, "refs"), root.RemoveAll("logs"), root.Close())
 }
 
 // open returns the git directory as a root, through which no link that a command left can lead out.
@@ -231,13 +233,28 @@ func removeAllBut(root *os.Root, dir string, kept ...string) error {
 
 // replace makes name a plain file with the given content, whatever is there.
 func replace(root *os.Root, name string, content []byte) error {
-	if isFile(root, name) {
-		if current, err := root.ReadFile(name); err == nil && bytes.Equal(current, content) {
-			return nil
-		}
+	if writeOver(root, name, content) {
+		return nil
 	}
 	if err := errors.Join(makeFolder(root, path.Dir(name)), root.RemoveAll(name)); err != nil {
 		return err
 	}
 	return root.WriteFile(name, content, 0o644)
+}
+
+// writeOver reuses a plain file that has no other name, which is far quicker than making one. It reports whether it could.
+func writeOver(root *os.Root, name string, content []byte) bool {
+	info, err := root.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink != 1 || info.Size() > int64(len(content)) {
+		return false
+	}
+	if current, err := root.ReadFile(name); err != nil || bytes.Equal(current, content) {
+		return err == nil
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY, 0)
+	if err != nil {
+		return false
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close()) == nil
 }

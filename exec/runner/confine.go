@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc"
+
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/sandbox"
@@ -104,10 +106,17 @@ func (t *task) merging(ctx context.Context, merge func(git.Worktree) error) erro
 	return errors.Join(merge(worktree), leave())
 }
 
-// startAfresh drops all that commands have left in the sandbox's home folder, caches and repository.
-func (t *task) startAfresh() error {
-	t.sandboxes.close(t.slot)
+// startAfresh drops all that commands have left: ignored files, and the sandbox's home folder, caches and repository.
+func (t *task) startAfresh(ctx context.Context) error {
+	policy := t.policy()
+	var closing conc.WaitGroup
+	closing.Go(func() {
+		sandbox.Prestart(policy)
+		t.sandboxes.close(t.slot)
+	})
+	scrubErr := t.slot.Scrub(ctx)
+	closing.Wait()
 	trash, err := t.slot.DropPrivate()
 	t.Later(trash)
-	return err
+	return errors.Join(scrubErr, err)
 }

@@ -23,7 +23,7 @@ func (t *task) runGates(ctx context.Context) ([]git.Change, error) {
 	}
 	if t.job.Node.Kind == state.Final {
 		// The result must pass as a fresh clone would, without what earlier phases left.
-		if err := errors.Join(t.startAfresh(), t.slot.Scrub(ctx)); err != nil {
+		if err := t.startAfresh(ctx); err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,14 @@ import (
 
 const trialTimeout = time.Minute
 
-// trials holds the outcome of Check, by policy and environment.
+// trial is the outcome of a Check, which is known once done is closed.
+type trial struct {
+	done     chan struct{}
+	enforced Enforcement
+	err      error
+}
+
+// trials holds one trial for each policy and environment.
 var trials sync.Map
 
 // Check tries a policy on this machine, and returns what it enforces. It leaves nothing behind.
@@ -25,9 +32,13 @@ func Check(ctx context.Context, p Policy) (Enforcement, error) {
 	if !p.confines() {
 		return unconfined, nil
 	}
-	try := sync.OnceValues(func() (Enforcement, error) { return p.try(context.WithoutCancel(ctx)) })
-	cached, _ := trials.LoadOrStore(p.digest()+digestOf(os.Environ()...), try)
-	enforced, err := cached.(func() (Enforcement, error))()
+	stored, begun := trials.LoadOrStore(p.digest()+digestOf(os.Environ()...), &trial{done: make(chan struct{})})
+	t := stored.(*trial)
+	if !begun {
+		t.run(context.WithoutCancel(ctx), p)
+	}
+	<-t.done
+	enforced, err := t.enforced, t.err
 	if _, explained := errors.AsType[*fault.Error](err); err != nil && !explained {
 		err = fault.New(fault.Preflight, "the sandbox does not work here: %v", err).
 			Then("start phax outside any other sandbox, or accept the risk with --security unsafe")
@@ -35,18 +46,26 @@ func Check(ctx context.Context, p Policy) (Enforcement, error) {
 	return enforced, errors.Join(err, ctx.Err())
 }
 
-// try runs a command the way that an agent's will run. It must write in its worktree, and not beside it.
-func (p Policy) try(ctx context.Context) (Enforcement, error) {
+// run tells those who wait for the outcome before it clears up.
+func (t *trial) run(ctx context.Context, p Policy) {
+	Prestart(p)
+	s := &Sandbox{policy: p}
 	dir, err := temporaryFolder(os.TempDir())
-	if err != nil {
-		return Enforcement{}, err
+	if t.err = err; err == nil {
+		defer proc.Discard([]string{dir})
+		defer s.Close()
+		t.enforced, t.err = s.try(ctx, dir)
 	}
-	defer proc.Discard([]string{dir})
-	p.Private, p.Worktree = filepath.Join(dir, "private"), filepath.Join(dir, "worktree")
+	close(t.done)
+}
+
+// try runs a command the way that an agent's will run. It must write in its worktree, and not beside it.
+func (s *Sandbox) try(ctx context.Context, dir string) (_ Enforcement, err error) {
+	s.policy.Private, s.policy.Worktree = filepath.Join(dir, "private"), filepath.Join(dir, "worktree")
+	p := s.policy
 	if err := os.Mkdir(p.Worktree, 0o700); err != nil {
 		return Enforcement{}, err
 	}
-	s := &Sandbox{policy: p}
 	if s.layout, err = p.layout(ctx); err != nil {
 		return Enforcement{}, err
 	}
@@ -55,7 +74,6 @@ func (p Policy) try(ctx context.Context) (Enforcement, error) {
 	if s.walls, err = s.buildWalls(); err != nil {
 		return Enforcement{}, err
 	}
-	defer s.Close()
 	outside := filepath.Join(p.Private, "outside")
 	output, err := s.runAsAgent(ctx, fmt.Sprintf(": >inside; (: >%s) 2>/dev/null; true", dag.Quote(outside)))
 	switch {

@@ -60,7 +60,6 @@ type Session struct {
 	sandbox       *Sandbox
 	needs         Needs
 	cli, commands visit
-	door          *door.Door
 	// own are the variables that tell programs which work they are part of.
 	own []string
 	// launch is how the first process started, once started is closed.
@@ -83,13 +82,13 @@ func (s *Sandbox) Admit(needs Needs, own []string) (*Session, error) {
 		return nil, err
 	}
 	if s.policy.confines() && needs.HandsOver {
-		session.door, err = door.Open(s.doorDir(), session.handle)
+		err = s.unlockDoor(session.handle)
 	}
 	if err == nil {
 		session.cli, err = s.walls.enterCLI(needs, cli, session.commands)
 	}
 	if err != nil {
-		session.closeDoor()
+		s.lockDoor()
 		return nil, errors.Join(err, session.commands.end())
 	}
 	return session, nil
@@ -104,18 +103,18 @@ func (s *Sandbox) AdmitOutsider() (leave func() error, err error) {
 	if session.commands, err = s.walls.enter(forProject); err != nil {
 		return nil, err
 	}
-	if session.door, err = door.Open(s.doorDir(), session.handle); err != nil {
+	if err := s.unlockDoor(session.handle); err != nil {
 		return nil, errors.Join(err, session.commands.end())
 	}
 	return func() error {
-		session.closeDoor()
+		s.lockDoor()
 		return errors.Join(proc.Sweep(s.policy.Worktree), session.commands.end())
 	}, nil
 }
 
 // Run runs the CLI in the worktree, and ends its commands with it. The spec's Dir and Env are set here.
 func (s *Session) Run(ctx context.Context, spec proc.Spec) (proc.Exit, error) {
-	defer s.closeDoor()
+	defer s.sandbox.lockDoor()
 	spec.Dir, spec.Owner = s.sandbox.Dir(), s.sandbox.policy.Worktree
 	spec.Env = slices.Concat(s.cli.env, s.needs.Env, s.own)
 	for _, name := range s.needs.TmpEnv {
@@ -133,9 +132,26 @@ func (s *Session) Run(ctx context.Context, spec proc.Spec) (proc.Exit, error) {
 // HandedOver reports whether the CLI has passed any command to Shell.
 func (s *Session) HandedOver() bool { return s.handedOver.Load() }
 
-func (s *Session) closeDoor() {
+func (s *Sandbox) unlockDoor(handle door.Handler) (err error) {
+	if s.door == nil || !s.door.Intact() {
+		s.closeDoor()
+		if s.door, err = door.Open(s.doorDir()); err != nil {
+			return err
+		}
+	}
+	return s.door.Unlock(handle)
+}
+
+func (s *Sandbox) lockDoor() {
+	if s.door != nil {
+		s.door.Lock()
+	}
+}
+
+func (s *Sandbox) closeDoor() {
 	if s.door != nil {
 		s.door.Close()
+		s.door = nil
 	}
 }
 

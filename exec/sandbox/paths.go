@@ -34,8 +34,11 @@ func resolve(path string) string {
 	if !filepath.IsAbs(path) {
 		return ""
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
+	// One call rules out a missing path, of which EvalSymlinks would walk every part first.
+	if exists(path) {
+		if target, err := filepath.EvalSymlinks(path); err == nil {
+			return target
+		}
 	}
 	path = filepath.Clean(path)
 	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))

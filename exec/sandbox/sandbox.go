@@ -11,6 +11,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/sandbox/door"
 	"phax.dev/phax/exec/sandbox/keeper"
 )
 
@@ -21,6 +22,8 @@ type Sandbox struct {
 	layout *layout
 	git    *git.Private
 	walls  walls
+	// door is nil until a program hands over its commands.
+	door *door.Door
 	// temporary says that the private folder ends with the sandbox.
 	temporary bool
 }
@@ -80,6 +83,13 @@ var (
 	noBox  atomic.Pointer[keeper.Unavailable]
 	hadBox atomic.Bool
 )
+
+// Prestart makes the Open that is about to follow quicker.
+func Prestart(p Policy) {
+	if p.confines() && noBox.Load() == nil {
+		keeper.Prestart()
+	}
+}
 
 // Open makes the policy's sandbox: a box where the machine can, and else a fence. The caller must Close it.
 func Open(ctx context.Context, p Policy) (s *Sandbox, err error) {
@@ -159,6 +169,7 @@ func (s *Sandbox) buildWalls() (walls, error) {
 
 // Close ends all that still runs in the sandbox.
 func (s *Sandbox) Close() {
+	s.closeDoor()
 	if s.walls != nil {
 		s.walls.close()
 	}

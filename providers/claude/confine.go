@@ -81,8 +81,10 @@ func rulePath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
-	return "/" + escape(strings.NewReplacer(`[`, `\[`, `]`, `\]`, `*`, `\*`, `?`, `\?`).Replace(path))
+	return "/" + escape(wildcards.Replace(path))
 }
+
+var wildcards = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `*`, `\*`, `?`, `\?`)
 
 // cloud is a service other than Anthropic's own through which Claude Code can be paid.
 type cloud struct {

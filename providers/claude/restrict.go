@@ -90,8 +90,11 @@ func permit(p *providers.Process, job providers.Job, s *callSettings, managed ma
 func addInstructions(p *providers.Process, job providers.Job) {
 	const project = "project"
 	p.Argv = append(p.Argv, "--setting-sources", "project", "--project-config-root", filepath.Join(job.Files, project))
+	p.Folders = append(p.Folders, project)
 	for _, name := range []string{"skills", "agents", "commands"} {
-		p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(job.Dir, ".claude", name)
+		if _, err := os.Lstat(filepath.Join(job.Worktree, ".claude", name)); err == nil {
+			p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(job.Dir, ".claude", name)
+		}
 	}
 }
 
@@ -119,5 +122,7 @@ func allowlistNote(commands []string) string {
 
 // escape quotes text for the inside of a permission rule.
 func escape(text string) string {
-	return strings.NewReplacer(`\`, `\\`, `(`, `\(`, `)`, `\)`).Replace(text)
+	return ruleSyntax.Replace(text)
 }
+
+var ruleSyntax = strings.NewReplacer(`\`, `\\`, `(`, `\(`, `)`, `\)`)

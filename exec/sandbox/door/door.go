@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -55,12 +56,13 @@ type Request struct {
 // Handler starts what a request asks for.
 type Handler func(Request, proc.Stdio) (proc.Process, error)
 
-// Door is an open door.
+// Door serves one program after another. Between two it turns every request away.
 type Door struct {
 	dir      string
 	key      string
 	listener *net.UnixListener
-	handle   Handler
+	socket   os.FileInfo
+	handle   atomic.Pointer[Handler]
 	serving  sync.WaitGroup
 }
 
@@ -68,14 +70,17 @@ type Door struct {
 func Bin(dir string) string { return filepath.Join(dir, binName) }
 
 // Open makes a door in dir, which only those who may use it must be able to read.
-func Open(dir string, handle Handler) (*Door, error) {
-	d := &Door{dir: dir, key: rand.Text(), handle: handle}
-	if err := d.writeFiles(); err != nil {
+func Open(dir string) (*Door, error) {
+	d := &Door{dir: dir, key: rand.Text()}
+	err := os.MkdirAll(dir, 0o700)
+	if err != nil {
 		return nil, err
 	}
-	var err error
 	if d.listener, err = listen(dir); err != nil {
 		return nil, err
+	}
+	if d.socket, err = os.Lstat(filepath.Join(dir, socketName)); err != nil {
+		return nil, errors.Join(err, d.listener.Close())
 	}
 	d.serving.Go(func() {
 		for {
@@ -89,21 +94,38 @@ func Open(dir string, handle Handler) (*Door, error) {
 	return d, nil
 }
 
-func (d *Door) writeFiles() error {
+// Intact reports whether the door's socket is still in place.
+func (d *Door) Intact() bool {
+	now, err := os.Lstat(filepath.Join(d.dir, socketName))
+	return err == nil && os.SameFile(d.socket, now)
+}
+
+// Unlock passes requests to handle, until Lock.
+func (d *Door) Unlock(handle Handler) error {
 	self, err := os.Executable()
 	if err := errors.Join(err, os.MkdirAll(Bin(d.dir), 0o700)); err != nil {
 		return err
 	}
+	err = ensure(filepath.Join(d.dir, keyName), d.key, 0o600)
 	for _, name := range []string{Shell, Git} {
 		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s %s \"$@\"\n", dirVariable, dag.Quote(d.dir), dag.Quote(self), name)
-		path := filepath.Join(Bin(d.dir), name)
-		if current, _ := os.ReadFile(path); string(current) != script {
-			err = errors.Join(err, os.WriteFile(path, []byte(script), 0o700))
-		}
+		err = errors.Join(err, ensure(filepath.Join(Bin(d.dir), name), script, 0o700))
 	}
-	// Writing over a file makes ext4 flush it.
-	key := filepath.Join(d.dir, keyName)
-	return errors.Join(err, os.RemoveAll(key), os.WriteFile(key, []byte(d.key), 0o600))
+	if err == nil {
+		d.handle.Store(&handle)
+	}
+	return err
+}
+
+// Lock turns requests away.
+func (d *Door) Lock() { d.handle.Store(nil) }
+
+// ensure makes a file hold a text, unless it does.
+func ensure(path, text string, mode os.FileMode) error {
+	if current, _ := os.ReadFile(path); string(current) == text {
+		return nil
+	}
+	return errors.Join(os.RemoveAll(path), os.WriteFile(path, []byte(text), mode))
 }
 
 // listen makes the socket through a link, since a socket's path may have only about a hundred bytes.
@@ -134,11 +156,12 @@ func (d *Door) serve(conn *net.UnixConn) {
 	if err != nil {
 		return
 	}
-	if len(files) != len(proc.Stdio{}) || subtle.ConstantTimeCompare([]byte(k.Key), []byte(d.key)) == 0 {
+	handle := d.handle.Load()
+	if handle == nil || len(files) != len(proc.Stdio{}) || subtle.ConstantTimeCompare([]byte(k.Key), []byte(d.key)) == 0 {
 		wire.Close(files)
 		return
 	}
-	p, err := d.handle(k.Request, proc.Stdio(files))
+	p, err := (*handle)(k.Request, proc.Stdio(files))
 	if err != nil {
 		_, _ = fmt.Fprintln(files[2], "phax:", err)
 	}

@@ -74,8 +74,39 @@ type Keeper struct {
 	control *net.UnixConn
 }
 
+// spare holds a keeper that waits for its greeting.
+var spare = make(chan *Keeper, 1)
+
+// Prestart lets the process for the next Start load while its caller does something else.
+func Prestart() {
+	k, err := launch()
+	if err != nil {
+		return // Start will say why.
+	}
+	select {
+	case spare <- k:
+	default:
+		k.Close()
+	}
+}
+
 // Start starts a keeper. What it cannot set up is told when a room is opened.
-func Start(layers []Layer) (*Keeper, error) {
+func Start(layers []Layer) (k *Keeper, err error) {
+	select {
+	case k = <-spare:
+	default:
+		if k, err = launch(); err != nil {
+			return nil, err
+		}
+	}
+	if err := wire.Send(k.control, greeting{Layers: layers}); err != nil {
+		k.Close()
+		return nil, &Unavailable{"the keeper has ended: " + err.Error()}
+	}
+	return k, nil
+}
+
+func launch() (*Keeper, error) {
 	control, theirs, err := wire.Pair()
 	if err != nil {
 		return nil, err
@@ -89,10 +120,6 @@ func Start(layers []Layer) (*Keeper, error) {
 		_ = process.Wait()
 		close(k.ended)
 	}()
-	if err := wire.Send(control, greeting{Layers: layers}); err != nil {
-		k.Close()
-		return nil, &Unavailable{"the keeper has ended: " + err.Error()}
-	}
 	return k, nil
 }
 
