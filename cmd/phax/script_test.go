@@ -40,7 +40,12 @@ func condition(name string) (bool, error) {
 	if name != "box" {
 		return false, fmt.Errorf("there is no condition %q", name)
 	}
-	policy := sandbox.Policy{Security: dag.Security{Mode: dag.Secure}, Root: filepath.Join(os.TempDir(), "phax-no-checkout")}
+	state, err := os.MkdirTemp("", "phax-state-")
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = os.RemoveAll(state) }()
+	policy := sandbox.Policy{Security: dag.Security{Mode: dag.Secure}, Root: filepath.Join(os.TempDir(), "phax-no-checkout"), State: state}
 	enforced, err := sandbox.Check(context.Background(), policy)
 	return enforced.Strength == sandbox.Box, err
 }

@@ -50,7 +50,8 @@ func Check(ctx context.Context, p Policy) (Enforcement, error) {
 func (t *trial) run(ctx context.Context, p Policy) {
 	Prestart(p)
 	s := &Sandbox{policy: p}
-	dir, err := temporaryFolder(os.TempDir())
+	// It lies where worktrees will, since /tmp may be mounted so that nothing in it can run.
+	dir, err := temporaryFolder(p.Vault())
 	if t.err = err; err == nil {
 		defer proc.Discard([]string{dir})
 		defer s.Close()
