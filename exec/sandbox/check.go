@@ -51,7 +51,7 @@ func (t *trial) run(ctx context.Context, p Policy) {
 	Prestart(p)
 	s := &Sandbox{policy: p}
 	// It lies where worktrees will, since /tmp may be mounted so that nothing in it can run.
-	dir, err := temporaryFolder(p.Vault())
+	dir, err := temporaryFolder(p.State)
 	if t.err = err; err == nil {
 		defer proc.Discard([]string{dir})
 		defer s.Close()
