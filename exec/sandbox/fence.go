@@ -11,6 +11,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/sandbox/usher"
 )
 
 // fence renders a layout as rules that deny. Every file stays where it is, so variables
@@ -136,7 +137,7 @@ func (f *fence) enter(who purpose) (visit, error) {
 	}
 	r := f.rulesFor(f.layout.view, f.private.home(), tmp)
 	r.offline, r.local = who == forAgent && f.policy.cutsOffAgent(), f.policy.Security.Network.AllowLocal
-	v := visit{start: r.starter(), env: append(f.env(), "TMPDIR="+tmp), tmp: tmp, scratch: []string{tmp}}
+	v := visit{start: starterFor(who, r), env: append(f.env(), "TMPDIR="+tmp), tmp: tmp, scratch: []string{tmp}}
 	switch {
 	case f.policy.Repo == nil:
 	case !f.policy.writesWorktree():
@@ -148,6 +149,18 @@ func (f *fence) enter(who purpose) (visit, error) {
 		return v, errors.Join(err, v.end())
 	}
 	return v, nil
+}
+
+// starterFor puts all of an agent's commands behind one fence, so that they can signal each other.
+func starterFor(who purpose, r rules) proc.Starter {
+	if who == forProject {
+		return r.starter()
+	}
+	// Without a path of its own, phax could not have opened the door either.
+	if self, err := os.Executable(); err == nil && r.accessTo(resolve(self)) == hidden {
+		r.set(place{path: resolve(self), access: readOnly})
+	}
+	return usher.Behind(r.starter())
 }
 
 // swapGit makes the worktree's .git lead to the private repository for one visit. The link is
