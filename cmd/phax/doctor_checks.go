@@ -96,7 +96,7 @@ func (u *checkup) checkPrograms(e *engine.Engine, spec *state.Spec) bool {
 }
 
 func (u *checkup) checkSandbox(policy sandbox.Policy) bool {
-	enforced, err := sandbox.Check(u.app.ctx, policy)
+	enforced, err := sandbox.CheckAsAgent(u.app.ctx, policy)
 	switch {
 	case err != nil || enforced.Strength == sandbox.Box:
 		return u.report("sandbox", enforced.String(), err)

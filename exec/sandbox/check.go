@@ -18,21 +18,28 @@ const trialTimeout = time.Minute
 
 // trial is the outcome of a Check, which is known once done is closed.
 type trial struct {
+	who      purpose
 	done     chan struct{}
 	enforced Enforcement
 	err      error
 }
 
-// trials holds one trial for each policy and environment.
+// trials holds one trial for each policy, environment and purpose.
 var trials sync.Map
 
 // Check tries a policy on this machine, and returns what it enforces. It leaves nothing behind.
-func Check(ctx context.Context, p Policy) (Enforcement, error) {
+func Check(ctx context.Context, p Policy) (Enforcement, error) { return check(ctx, p, forProject) }
+
+// CheckAsAgent is Check by the longer way of an agent's command. A run leaves that to Admit, which fails before the CLI starts.
+func CheckAsAgent(ctx context.Context, p Policy) (Enforcement, error) { return check(ctx, p, forAgent) }
+
+func check(ctx context.Context, p Policy, who purpose) (Enforcement, error) {
 	p = p.shared()
 	if !p.confines() {
 		return unconfined, nil
 	}
-	stored, begun := trials.LoadOrStore(p.digest()+digestOf(os.Environ()...), &trial{done: make(chan struct{})})
+	key := fmt.Sprint(p.digest(), digestOf(os.Environ()...), who)
+	stored, begun := trials.LoadOrStore(key, &trial{who: who, done: make(chan struct{})})
 	t := stored.(*trial)
 	if !begun {
 		t.run(context.WithoutCancel(ctx), p)
@@ -55,13 +62,13 @@ func (t *trial) run(ctx context.Context, p Policy) {
 	if t.err = err; err == nil {
 		defer proc.Discard([]string{dir})
 		defer s.Close()
-		t.enforced, t.err = s.try(ctx, dir)
+		t.enforced, t.err = s.try(ctx, dir, t.who)
 	}
 	close(t.done)
 }
 
-// try runs a command the way that an agent's will run. It must write in its worktree, and not beside it.
-func (s *Sandbox) try(ctx context.Context, dir string) (_ Enforcement, err error) {
+// try runs a command, which must write in its worktree, and not beside it.
+func (s *Sandbox) try(ctx context.Context, dir string, who purpose) (_ Enforcement, err error) {
 	s.policy.Private, s.policy.Worktree = filepath.Join(dir, "private"), filepath.Join(dir, "worktree")
 	p := s.policy
 	if err := os.Mkdir(p.Worktree, 0o700); err != nil {
@@ -76,7 +83,7 @@ func (s *Sandbox) try(ctx context.Context, dir string) (_ Enforcement, err error
 		return Enforcement{}, err
 	}
 	outside := filepath.Join(p.Private, "outside")
-	output, err := s.runAsAgent(ctx, fmt.Sprintf(": >inside; (: >%s) 2>/dev/null; true", dag.Quote(outside)))
+	output, err := s.runLine(ctx, who, fmt.Sprintf(": >inside; (: >%s) 2>/dev/null; true", dag.Quote(outside)))
 	switch {
 	case err != nil:
 		return Enforcement{}, err
@@ -88,12 +95,17 @@ func (s *Sandbox) try(ctx context.Context, dir string) (_ Enforcement, err error
 	return s.Enforced(), nil
 }
 
-func (s *Sandbox) runAsAgent(ctx context.Context, line string) (output string, err error) {
-	session, err := s.Admit(Needs{Inherited: proc.Environ(), HandsOver: true}, nil)
-	if err != nil {
-		return "", err
-	}
+func (s *Sandbox) runLine(ctx context.Context, who purpose, line string) (output string, err error) {
 	var out proc.Excerpt
-	_, err = session.Run(ctx, proc.Spec{Argv: []string{s.Shell(), line}, Stdout: &out, Stderr: &out, Timeout: trialTimeout})
+	spec := proc.Spec{Argv: []string{"/bin/sh", "-c", line}, Stdout: &out, Stderr: &out, Timeout: trialTimeout}
+	run := s.Run
+	if who == forAgent {
+		session, err := s.Admit(Needs{Inherited: proc.Environ(), HandsOver: true}, nil)
+		if err != nil {
+			return "", err
+		}
+		run, spec.Argv = session.Run, []string{s.Shell(), line}
+	}
+	_, err = run(ctx, spec)
 	return out.String(), err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/proc"
 	"phax.dev/phax/exec/sandbox/door"
 )
@@ -139,7 +140,15 @@ func (s *Sandbox) unlockDoor(handle door.Handler) (err error) {
 			return err
 		}
 	}
-	return s.door.Unlock(handle)
+	if err := s.door.Unlock(handle); err != nil {
+		return err
+	}
+	if _, err := proc.LookPath(s.Shell(), "/", nil); err != nil {
+		s.door.Lock()
+		return fault.New(fault.Preflight, "no program can run in %s, so every command of an agent would fail", s.policy.State).
+			Then("set state.root to a folder that is not mounted noexec")
+	}
+	return nil
 }
 
 func (s *Sandbox) lockDoor() {
