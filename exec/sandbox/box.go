@@ -63,7 +63,11 @@ func (b *box) strength() Strength     { return Box }
 func (b *box) dir() string            { return b.policy.Root }
 func (b *box) commonAt() string       { return boxCommon }
 func (b *box) refusedHosts() []string { return b.commands.Refused() }
-func (b *box) close()                 { b.keeper.Close() }
+
+func (b *box) close() {
+	b.keeper.Close()
+	b.restoreGitFile()
+}
 
 // home is the path of the home folder in the box.
 func (b *box) home() string { return cmp.Or(b.layout.home, boxHome) }
