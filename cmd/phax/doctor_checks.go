@@ -46,9 +46,9 @@ func (u *checkup) examine(c doctorCmd) {
 	}
 	var e *engine.Engine
 	spec := &state.Spec{Name: "doctor", Command: "phax doctor", Plan: dag.Plan{Name: "doctor", Gates: gates}, Config: p.Config}
-	ready := gitWorks
+	ready := false
 	if gitWorks {
-		e = engine.New(repo, p.Config.Home, p.Routing)
+		e = engine.New(repo, p.Config.Home, func() (dag.Routing, error) { return routing, nil })
 		defer e.Close()
 		ready = u.checkPrograms(e, spec)
 	}

@@ -54,9 +54,6 @@ func (e *Engine) CheckStart(ctx context.Context, req Request) error {
 	if err := e.Repo.CheckIdentity(ctx); err != nil {
 		return err
 	}
-	if err := e.checkFilters(ctx, spec); err != nil {
-		return err
-	}
 	// A script of the repository may be the work of a phase.
 	if err := e.checkPrograms(ctx, spec, slices.DeleteFunc(sharedCommands(spec), runsScript)); err != nil {
 		return err
@@ -83,9 +80,6 @@ func (e *Engine) preflight(ctx context.Context, maker *jobMaker, forecasts []For
 
 func (e *Engine) checkTools(ctx context.Context, maker *jobMaker, forecasts []Forecast) error {
 	spec := maker.spec
-	if err := e.checkFilters(ctx, spec); err != nil {
-		return err
-	}
 	local := spec.Config.Executor.Kind != dag.Temporal
 	commands := sharedCommands(spec)
 	for _, f := range forecasts {

@@ -20,8 +20,8 @@ func commandsOf(gates []dag.Gate) []dag.Command {
 	commands := make([]dag.Command, len(gates))
 	for i, g := range gates {
 		commands[i] = g.Command
-		if program := g.Command.Argv[0]; g.Dir != "" && strings.Contains(program, "/") && !filepath.IsAbs(program) {
-			commands[i].Argv = slices.Concat([]string{"./" + path.Join(g.Dir, program)}, g.Command.Argv[1:])
+		if g.Dir != "" && runsScript(g.Command) {
+			commands[i].Argv = slices.Concat([]string{"./" + path.Join(g.Dir, g.Command.Argv[0])}, g.Command.Argv[1:])
 		}
 	}
 	return commands
@@ -44,9 +44,6 @@ func (e *Engine) CheckPrograms(ctx context.Context, unplaced state.Spec) (progra
 	if err != nil {
 		return nil, err
 	}
-	if err := e.checkFilters(ctx, spec); err != nil {
-		return nil, err
-	}
 	commands := sharedCommands(spec)
 	for _, c := range commands {
 		if !slices.Contains(programs, c.Argv[0]) {
@@ -56,8 +53,11 @@ func (e *Engine) CheckPrograms(ctx context.Context, unplaced state.Spec) (progra
 	return programs, e.checkPrograms(ctx, spec, commands)
 }
 
-// checkPrograms refuses commands whose programs are not to be found.
+// checkPrograms refuses git filters and commands whose programs are not to be found.
 func (e *Engine) checkPrograms(ctx context.Context, spec *state.Spec, commands []dag.Command) error {
+	if err := e.checkFilters(ctx, spec); err != nil {
+		return err
+	}
 	env, seen := proc.Environ(), map[string]bool{}
 	var missing []dag.Command
 	for _, c := range commands {

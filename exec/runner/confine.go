@@ -45,7 +45,8 @@ func (t *task) openSandbox(ctx context.Context) (*sandbox.Sandbox, error) {
 		return s, err
 	}
 	first := t.sandbox == nil
-	if t.sandbox = s; first {
+	t.sandbox = s
+	if first {
 		err = s.Tidy()
 	}
 	return s, err
