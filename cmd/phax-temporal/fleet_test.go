@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -78,13 +79,23 @@ func fullFleet(t *testing.T) *fleet {
 	return f
 }
 
+// portsTried counts the ports that freeAddress has looked at, so that no two fleets get the same.
+var portsTried atomic.Int32
+
+// freeAddress returns an address that stays free until a server takes it. Its port is below
+// those that the kernel gives to outgoing connections, such as those that wait for that server.
 func freeAddress(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	const firstPort, ports = 20000, 10000
+	for range ports {
+		port := firstPort + (os.Getpid()+int(portsTried.Add(1)))%ports
+		listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+		if err == nil {
+			_ = listener.Close()
+			return listener.Addr().String()
+		}
 	}
-	defer func() { _ = listener.Close() }()
-	return listener.Addr().String()
+	t.Fatal("no port is free")
+	return ""
 }
 
 func (f *fleet) must(err error) {
@@ -155,6 +166,15 @@ func (f *fleet) start(who string, argv ...string) *process {
 	return p
 }
 
+func (p *process) hasExited() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 func (p *process) kill() {
 	_ = p.Process.Kill()
 	<-p.exited
@@ -196,14 +216,32 @@ func (f *fleet) phax(args ...string) *process {
 	return f.start("user", append([]string{"phax"}, args...)...)
 }
 
+// startServer starts Temporal's development server, and waits until it answers. That server
+// picks the ports of its inner services before it binds them, and dies if a connection of another
+// test has taken one meanwhile. So it gets a few tries.
 func (f *fleet) startServer() {
+	const tries = 5
+	for range tries {
+		if f.tryServer() {
+			return
+		}
+	}
+	f.Fatalf("the server died at each of %d starts", tries)
+}
+
+// tryServer reports whether the server came to answer, and false if it died first.
+func (f *fleet) tryServer() bool {
 	_, port, _ := net.SplitHostPort(f.address)
-	f.server = f.start("server", "temporal", "server", "start-dev", "--headless", "--log-level", "never", "--ip", "127.0.0.1", "--port", port, "--db-filename", f.path("temporal.db"))
-	f.await("the server", func() bool {
-		health := f.start("server", "temporal", "workflow", "count", "--address", f.address)
-		<-health.exited
-		return health.ProcessState.Success()
-	})
+	f.server = f.start("server", "temporal", "server", "start-dev", "--headless", "--log-level", "error",
+		"--ip", "127.0.0.1", "--port", port, "--db-filename", f.path("temporal.db"))
+	f.await("the server", func() bool { return f.server.hasExited() || f.serverAnswers() })
+	return !f.server.hasExited()
+}
+
+func (f *fleet) serverAnswers() bool {
+	health := exec.Command("temporal", "workflow", "count", "--address", f.address)
+	health.Env = []string{"HOME=" + f.path("server")}
+	return health.Run() == nil
 }
 
 // startWorker gives the server's address the way Temporal's own tools take it.
