@@ -22,7 +22,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/load"
 	"phax.dev/phax/exec/remote"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/repo/share"
 )
 
 type workerCmd struct {

@@ -9,7 +9,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/overlap"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // afterRun does what the configuration asks for once a run has stopped, and returns

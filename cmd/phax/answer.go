@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 type answerCmd struct {

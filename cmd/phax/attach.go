@@ -11,7 +11,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/providers"
 )

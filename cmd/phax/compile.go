@@ -8,8 +8,8 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // compileFlags decide what a plan compiles to, and which of its work counts as done.

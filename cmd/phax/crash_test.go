@@ -19,7 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 var crashes = flag.Int("crashes", 6, "the number of seeded moments at which TestCrash kills phax")

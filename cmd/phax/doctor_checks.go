@@ -13,10 +13,10 @@ import (
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

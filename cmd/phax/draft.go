@@ -13,7 +13,7 @@ import (
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/providers/route"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
-	"phax.dev/phax/exec/telemetry"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/telemetry"
 )
 
 // drive takes prepared runs to their ends, at once, and reports how each went.

@@ -9,9 +9,9 @@ import (
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // repo opens the repository that phax was started in.

@@ -5,7 +5,7 @@ import (
 
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 type enterCmd struct {

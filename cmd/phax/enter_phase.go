@@ -7,8 +7,8 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 type enterPhaseCmd struct {

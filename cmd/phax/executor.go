@@ -9,8 +9,8 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/remote"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // connect gives a run the executor that its config names, and returns what ends that.

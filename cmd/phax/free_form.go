@@ -12,8 +12,8 @@ import (
 	"phax.dev/phax/eval/markdown"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/sandbox"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
 )

@@ -17,7 +17,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 type initCmd struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 type lsCmd struct {

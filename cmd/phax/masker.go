@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 
 	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
 )
 
 // maskerFor knows the secrets of the environment, of the files that copy names, and of the given VAR=x words.

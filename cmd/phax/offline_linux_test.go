@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/host/proc"
 )
 
 // forbidSockets has the kernel kill whatever this thread starts, once it asks for a network socket.

@@ -4,8 +4,8 @@ import (
 	"runtime"
 
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/run/state"
 )
 
 type openCmd struct {

@@ -7,8 +7,8 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/artifact"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/lifecycle"
+	"phax.dev/phax/exec/repo/git"
 )
 
 type plansStatusCmd struct {

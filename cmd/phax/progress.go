@@ -6,7 +6,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/live"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // watch shows the runs' progress on stderr until stop is called, which may be more than once.

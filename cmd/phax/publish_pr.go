@@ -9,12 +9,12 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/publish"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/share"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/share"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 type publishPRCmd struct {

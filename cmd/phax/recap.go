@@ -2,8 +2,8 @@ package main
 
 import (
 	"phax.dev/phax/cmd/internal/report"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // printRecap prints a run's phases, what a reviewer should know, and where its result is.

@@ -8,8 +8,8 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/store"
 )
 
 // withProject calls use with the configuration as it is now, and an engine for it.

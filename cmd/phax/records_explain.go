@@ -8,8 +8,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/runner"
 )
 

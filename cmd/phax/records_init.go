@@ -14,7 +14,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/repo/share"
 )
 
 type recordsInitCmd struct {

@@ -10,10 +10,10 @@ import (
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/share"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/repo/share"
+	"phax.dev/phax/exec/run/state"
 )
 
 type recordsListCmd struct {

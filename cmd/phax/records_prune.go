@@ -7,7 +7,7 @@ import (
 
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/record"
 )
 
 type recordsPruneCmd struct {

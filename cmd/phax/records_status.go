@@ -5,9 +5,9 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/share"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/repo/share"
+	"phax.dev/phax/exec/run/status"
 )
 
 type recordsStatusCmd struct {

@@ -5,7 +5,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/repo/share"
 )
 
 type recordsSyncCmd struct {

@@ -11,8 +11,8 @@ import (
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 type reportCmd struct {

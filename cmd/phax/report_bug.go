@@ -19,7 +19,7 @@ import (
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers"
 )
 

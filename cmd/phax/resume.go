@@ -4,7 +4,7 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 type resumeCmd struct {

@@ -3,7 +3,7 @@ package main
 import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 type reviewHandoffCmd struct {

@@ -10,7 +10,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
 )

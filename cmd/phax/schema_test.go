@@ -16,11 +16,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/record"
 	"phax.dev/phax/exec/remote"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 	"phax.dev/phax/schemas"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
 )
 
 var update = flag.Bool("update", false, "rewrite golden and generated files")

@@ -7,9 +7,9 @@ import (
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/store"
 )
 
 type sessionInfoCmd struct {

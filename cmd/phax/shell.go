@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/run/state"
 )
 
 type shellCmd struct {

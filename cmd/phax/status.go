@@ -6,9 +6,9 @@ import (
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/store"
 )
 
 type statusCmd struct {

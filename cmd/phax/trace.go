@@ -18,9 +18,9 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers/transcript"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/providers"
 )
 

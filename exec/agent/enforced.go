@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/providers"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
 )
 
 // needs returns what the CLI must have besides what its commands do.

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/transcript"
 )

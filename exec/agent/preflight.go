@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/providers"
 )
 

@@ -11,8 +11,8 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/providers"
 )
 

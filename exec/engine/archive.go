@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/pool"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // Archive removes a run's worktrees and frees its name; its branch and records stay.

@@ -17,11 +17,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/sched"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 	"phax.dev/phax/providers"
 )
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // jobMaker turns the nodes of one run into jobs.

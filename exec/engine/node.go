@@ -9,9 +9,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/sched"
-	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
 )
 

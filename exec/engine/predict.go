@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // Forecast is what a node would do if the plan were run now.

@@ -12,8 +12,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

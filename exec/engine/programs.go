@@ -10,9 +10,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // commandsOf returns the gates' commands, with a program's path made relative to the repository's root.

@@ -8,7 +8,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
 )

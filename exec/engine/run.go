@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/telemetry"
 	"phax.dev/phax/exec/sched"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
-	"phax.dev/phax/exec/telemetry"
 )
 
 // Observer is shown each signal once it has been applied to run. It is called under

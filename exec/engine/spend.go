@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 	"phax.dev/phax/providers"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // Prepare does a request's preflight, and returns the run ready to Drive. Until

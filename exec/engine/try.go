@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/state"
 )
 
 // TryGates runs setup and all of a spec's gates, confined, on a commit as it is.

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 // Standing returns the conflicts that tree has not resolved: those with markers

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 )
 
 // Rules are the protections of one node.

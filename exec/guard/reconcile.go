@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 )
 
 // Reconcile returns how changes deviate from the planned files. A phase that plans none has no deviations.

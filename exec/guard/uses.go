@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 // uses are the parts of the repository that decide what the gates do.

@@ -10,7 +10,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 // Record returns the approval of a plan as it is now, against HEAD.

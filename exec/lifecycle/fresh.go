@@ -13,7 +13,7 @@ import (
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/overlap"
 	"phax.dev/phax/eval/source"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 // Cause is why an approval no longer holds.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 )
 
 // Brief is all that a new agent session must know.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 var headings = []string{

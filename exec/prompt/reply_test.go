@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 func TestMain(m *testing.M) {

@@ -12,9 +12,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/share"
 )
 
 // GitHub's limits, in characters. Bytes, which are counted here, are never fewer.

@@ -9,11 +9,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/share"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/repo/share"
+	"phax.dev/phax/exec/run/state"
 )
 
 // leases holds, as REMOTE/RUN, the last tip that phax pushed and may replace.

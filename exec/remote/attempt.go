@@ -15,13 +15,13 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 )
 
 const (

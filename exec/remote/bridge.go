@@ -10,8 +10,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/secret"
 )
 
 // Program is the one that talks to Temporal.

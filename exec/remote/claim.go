@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // claim is the coordinator's note of a job that is out. It is stored before the job

@@ -11,11 +11,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/repo/share"
 )
 
 // origin is the name that a worker's clone has for its remote.

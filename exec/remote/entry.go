@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
 )
 
 // jobRefs holds a ref for each job that is out, as RUN/NONCE, here and on the remote.

@@ -14,10 +14,10 @@ import (
 
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
 )
 
 // Executor gives the jobs of one run to workers. It is an engine.Executor.

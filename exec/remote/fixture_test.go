@@ -15,8 +15,8 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 func TestMain(m *testing.M) {

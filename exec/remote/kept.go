@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"phax.dev/phax/exec/pool"
+	"phax.dev/phax/exec/repo/pool"
 )
 
 // A job that stops short keeps its worktree, since its agent's session is tied to that path.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/store"
 )
 
 // piece is a part of a file in a node's folder. Logs and transcripts only grow, so each byte is sent once.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Format is the version of all that phax, its bridge and its workers exchange.

@@ -11,9 +11,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/share"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/share"
 )
 
 const (

@@ -11,12 +11,12 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/repo/share"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/share"
-	"phax.dev/phax/exec/store"
 )
 
 // Machine is what a worker takes from its own settings, and never from a job.

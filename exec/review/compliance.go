@@ -11,11 +11,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 	"phax.dev/phax/providers"
 )
 

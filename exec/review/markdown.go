@@ -6,9 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // page is a review being written, with a bound on each text and on each list.

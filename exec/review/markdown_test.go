@@ -11,9 +11,9 @@ import (
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 func reviewWith(said string, phases int) *Review {

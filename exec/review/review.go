@@ -10,14 +10,14 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
-	"phax.dev/phax/exec/store"
 )
 
 // Review is a run as a reviewer sees it.

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 )
 
 // mostSides bounds the phases that a repair is told of.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Known is what git already holds for a job.

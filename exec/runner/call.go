@@ -8,8 +8,8 @@ import (
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // The endings of the two files that each agent call leaves in its node's folder.

@@ -5,10 +5,10 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

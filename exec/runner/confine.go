@@ -10,8 +10,8 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/providers"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
 )
 
 // resolve has an agent resolve the conflicts that stand.

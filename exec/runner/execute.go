@@ -11,8 +11,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/run/state"
 )
 
 // refusal is an error that is the work's fault, not phax's, and that an agent may be able to mend.

@@ -7,11 +7,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // finish commits the work and, last of all, writes its record.

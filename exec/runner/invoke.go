@@ -11,9 +11,9 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/pool"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"slices"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // join returns the commit to start from: the one parent, or the parents as git merges them.

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/run/store"
 )
 
 // nodeLog is a node's log, opened at its first line.

@@ -3,7 +3,7 @@ package runner
 import (
 	"context"
 
-	"phax.dev/phax/exec/git"
+	"phax.dev/phax/exec/repo/git"
 )
 
 // merge merges two commits by the rules of the worktree.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Once a run's branch is merged, a replay would fight the later changes that came with

@@ -8,8 +8,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
 )
 
 // Orient puts a person's request to the orient command. It runs confined in the

@@ -16,10 +16,10 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/sourcegraph/conc"
 
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/repo/pool"
 )
 
 // sandboxes keeps each worktree's sandbox open from one node to the next.

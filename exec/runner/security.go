@@ -5,8 +5,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/run/store"
 )
 
 // SecurityName is the file in a node's folder that holds its Security.

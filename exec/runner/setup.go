@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/state"
 )
 
 // setUp runs the setup commands if their inputs differ from their last success in this worktree.

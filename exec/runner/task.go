@@ -8,15 +8,15 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/git"
 	"phax.dev/phax/exec/guard"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/proc"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/prompt"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/sandbox"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // task is one job under way.

@@ -5,9 +5,9 @@ import (
 	"errors"
 
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/pool"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Try runs setup and the job's gates on its parent's commit as it is. It calls no

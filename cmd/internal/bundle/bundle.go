@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/host/secret"
 )
 
 // Bundle is a .tar.gz being written. Every file passes through its masker.

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
 )
 
 // fileRoom bounds each log, prompt and transcript. The end of a longer one is kept.

@@ -2,10 +2,7 @@
 package layout_test
 
 import (
-	"go/parser"
-	"go/token"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,8 +10,6 @@ import (
 )
 
 const module = "phax.dev/phax/"
-
-var root = os.DirFS("../../..")
 
 // mayImport lists, for each folder, the folders of this module that it may import besides itself.
 // The first entry that holds a package decides.
@@ -28,7 +23,7 @@ var mayImport = []struct {
 	{"eval", []string{"schemas", "cue"}},
 	{"providers/transcript", nil},
 	{"providers", []string{"eval/dag"}},
-	{"exec/state", []string{"eval/dag", "exec/fault", "providers"}},
+	{"exec/run/state", []string{"eval/dag", "exec/fault", "providers"}},
 	{"exec", []string{"eval", "providers"}},
 	{"cmd", []string{"schemas", "cue", "eval", "providers", "exec"}},
 }
@@ -47,8 +42,8 @@ var onlyIn = []struct {
 
 // notIn lists the imports that a folder may not have, outside tests.
 var notIn = map[string][]string{
-	"eval/dag":   {"cuelang.org"},
-	"exec/state": {"os", "io", "net", "syscall", "log"},
+	"eval/dag":       {"cuelang.org"},
+	"exec/run/state": {"os", "io", "net", "syscall", "log"},
 }
 
 func within(p string, folders ...string) bool {
@@ -56,34 +51,15 @@ func within(p string, folders ...string) bool {
 }
 
 func TestImportRules(t *testing.T) {
-	files := 0
-	err := fs.WalkDir(root, ".", func(file string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && file != "." && (d.Name() == "testdata" || strings.ContainsAny(d.Name()[:1], "._") || isOutput(file)) {
-			return fs.SkipDir
+	for _, file := range sourceFiles(t) {
+		if name := file.syntax.Name.Name; name == "exec" || name == "cue" {
+			t.Errorf("%s: no package may be named %s", file.path, name)
 		}
-		if err != nil || path.Ext(file) != ".go" {
-			return err
-		}
-		source, err := fs.ReadFile(root, file)
-		if err != nil {
-			return err
-		}
-		parsed, err := parser.ParseFile(token.NewFileSet(), file, source, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		if files++; parsed.Name.Name == "exec" || parsed.Name.Name == "cue" {
-			t.Errorf("%s: no package may be named %s", file, parsed.Name.Name)
-		}
-		for _, spec := range parsed.Imports {
-			if imported := strings.Trim(spec.Path.Value, `"`); !allowed(file, imported) {
-				t.Errorf("%s may not import %s", file, imported)
+		for _, spec := range file.syntax.Imports {
+			if imported := strings.Trim(spec.Path.Value, `"`); !allowed(file.path, imported) {
+				t.Errorf("%s may not import %s", file.path, imported)
 			}
 		}
-		return nil
-	})
-	if err != nil || files == 0 {
-		t.Fatalf("read %d files: %v", files, err)
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // Board holds a copy of the runs' states for the view to draw. It is safe for concurrent use.

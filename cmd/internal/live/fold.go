@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // item is a line that the view could show: a node, or with no node the heading of a run.

@@ -12,7 +12,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // The terminal's own colours suit both light and dark themes.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/report"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // maxLanes bounds the drawing. A more tangled graph is shown as a list.

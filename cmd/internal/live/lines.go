@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 // Line says what a signal did to a run, or "" if that is not worth a line.

@@ -13,8 +13,8 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // rig is a view of one run, whose phases are written as "id need need".

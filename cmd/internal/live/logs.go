@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/report"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers/transcript"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 func styleOf(s state.NodeState) lipgloss.Style {

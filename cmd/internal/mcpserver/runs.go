@@ -3,8 +3,8 @@ package mcpserver
 import (
 	"context"
 
-	"phax.dev/phax/exec/status"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/store"
 )
 
 type runList struct {

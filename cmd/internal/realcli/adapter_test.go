@@ -19,8 +19,8 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
+	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/providers"
 	"phax.dev/phax/providers/route"
 )

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"phax.dev/phax/cmd/internal/standin"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/providers"
 )
 

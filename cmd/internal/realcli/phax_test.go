@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/sandbox"
 )
 
 // phax is the program under test.

@@ -16,8 +16,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/standin"
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/proc"
-	"phax.dev/phax/exec/sandbox"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/host/sandbox"
 )
 
 var updateTable = flag.Bool("update", false, "rewrite the tables in docs/security.md")

@@ -11,10 +11,10 @@ import (
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/secret"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 //go:embed page.css

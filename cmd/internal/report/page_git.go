@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"phax.dev/phax/exec/record"
+	"phax.dev/phax/exec/repo/record"
 )
 
 // The bounds of one node's diff. git takes a file over the threshold for a binary one, which bounds what is read.

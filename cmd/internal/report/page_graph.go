@@ -3,7 +3,7 @@ package report
 import (
 	"github.com/charmbracelet/x/ansi"
 
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // The measures of the graph, in pixels.

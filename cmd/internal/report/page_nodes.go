@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/record"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/store"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // The bounds that keep a page quick to open.

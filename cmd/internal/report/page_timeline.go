@@ -3,7 +3,7 @@ package report
 import (
 	"slices"
 
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // tracksInSight is how many tracks show without scrolling. With more, the critical ones come first.

@@ -6,9 +6,9 @@ import (
 
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 // A recap of more nodes than longTable lists only those that are at work, and of more notes than manyNotes only the first.

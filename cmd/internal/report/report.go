@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/git"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 // Report is what phax report --json prints: the run's status with its timeline.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Timeline says where a run's time went. Its clock counts seconds from the start,

@@ -7,7 +7,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/state"
+	"phax.dev/phax/exec/run/state"
 )
 
 func TestTimelineLeavesOutTheTimeAfterACrash(t *testing.T) {

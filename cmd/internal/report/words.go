@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/trace/show"
-	"phax.dev/phax/exec/state"
-	"phax.dev/phax/exec/status"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/status"
 )
 
 // Money writes a cost in dollars.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"phax.dev/phax/exec/secret"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/providers/transcript"
 )
 

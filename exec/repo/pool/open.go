@@ -1,0 +1,132 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/repo/git"
+)
+
+// open makes the slot a worktree that git can work on, whatever a crash, an agent
+// or a person has done to it. A new one is registered at head, and left empty.
+func (s *Slot) open(ctx context.Context, head git.ID) error {
+	present, registered := exists(s.Path), s.registered()
+	if s.worktree != nil && present && registered {
+		return nil
+	}
+	s.staged, s.clean = "", false
+	if !present {
+		s.meta.Setup, s.meta.Made, s.meta.Copied = Setup{}, nil, nil
+		if err := s.mark(Resetting); err != nil {
+			return err
+		}
+	}
+	if !present || !registered {
+		if err := s.register(ctx, head); err != nil {
+			return err
+		}
+	}
+	s.worktree = s.pool.repo.Worktree(s.Path, s.meta.GitDir)
+	// The slot's own file was not made executable, and shows as such only where nothing else can.
+	info, err := os.Stat(s.lock.Path())
+	if err != nil {
+		return err
+	}
+	if s.worktree.Modeless = info.Mode()&0o100 != 0; !present {
+		return nil
+	}
+	// The slot's lock is ours, so any lock file in its git directory is a dead process's.
+	entries, _ := os.ReadDir(s.meta.GitDir)
+	for _, e := range entries {
+		if strings.HasSuffix(e.Name(), ".lock") {
+			_ = os.Remove(filepath.Join(s.meta.GitDir, e.Name()))
+		}
+	}
+	if s.meta.Activity == Resetting {
+		return nil
+	}
+	if !exists(s.worktree.Index) {
+		if err := s.worktree.Assume(ctx, s.meta.Tree); err != nil {
+			return err
+		}
+	}
+	return s.findSubmodules(ctx, s.meta.Tree)
+}
+
+// registered reports whether the slot's git directory exists and is still this slot's.
+func (s *Slot) registered() bool {
+	if s.meta.GitDir == "" {
+		return false
+	}
+	link, _ := os.ReadFile(filepath.Join(s.meta.GitDir, "gitdir"))
+	return strings.TrimSpace(string(link)) == filepath.Join(s.Path, ".git")
+}
+
+// register gives the slot a new git directory, and keeps whatever is at its path.
+func (s *Slot) register(ctx context.Context, head git.ID) error {
+	return s.pool.Exclusively(func() error {
+		if err := s.unregister(); err != nil {
+			return err
+		}
+		// git adds a worktree only at an empty path, so it is added nearby and pointed here.
+		nearby := filepath.Join(s.Path+".new", filepath.Base(s.Path))
+		if err := proc.RemoveAll(filepath.Dir(nearby)); err != nil {
+			return err
+		}
+		gitDir, err := s.pool.repo.AddWorktree(ctx, nearby, head)
+		if err != nil {
+			return err
+		}
+		s.meta.GitDir = gitDir
+		return errors.Join(
+			s.save(),
+			os.MkdirAll(s.Path, 0o755),
+			s.pool.repo.Worktree(s.Path, gitDir).Link(),
+			os.WriteFile(filepath.Join(gitDir, "gitdir"), []byte(filepath.Join(s.Path, ".git")+"\n"), 0o644),
+			proc.RemoveAll(filepath.Dir(nearby)),
+		)
+	})
+}
+
+func (s *Slot) unregister() error {
+	if !s.registered() {
+		return nil
+	}
+	return os.RemoveAll(s.meta.GitDir)
+}
+
+// EndProcesses ends whatever a killed phax left running in the worktree.
+func (s *Slot) EndProcesses() error {
+	if s.worktree != nil || !exists(s.Path) {
+		return nil
+	}
+	return proc.Sweep(s.Path)
+}
+
+// Remove deletes the worktree and frees the slot. Unsaved work must be rescued first.
+func (s *Slot) Remove() error {
+	if err := s.mark(Resetting); err != nil {
+		return err
+	}
+	// Deleting mostly waits for the disk, so the folders go at once. What fails is tried again below.
+	entries, _ := os.ReadDir(s.Path)
+	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) { _ = os.RemoveAll(filepath.Join(s.Path, (*e).Name())) })
+	err := s.pool.Exclusively(s.unregister)
+	for _, path := range []string{s.Path, s.Private(), s.Path + ".tmp", git.GitFileBeside(s.Path)} {
+		err = errors.Join(err, proc.RemoveAll(path))
+	}
+	if err != nil {
+		return err
+	}
+	s.emptyTrash()
+	s.closeSubmodules()
+	s.meta, s.worktree, s.staged, s.clean = meta{Activity: Resetting}, nil, "", false
+	return s.Release()
+}

@@ -1,0 +1,166 @@
+// Package record keeps work in git, under refs/phax/. A record is a finished
+// node, and is the cache, the audit trail and the way results travel. A
+// checkpoint is an unfinished one.
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/providers"
+)
+
+// Version is the format of records and checkpoints.
+const Version = 1
+
+// The namespaces of phax's refs.
+const (
+	// Local holds the records whose gates passed here, as PLAN/NODE/DEFINITION.
+	Local = "refs/phax/records/"
+	// Synced holds the records that came from a remote, under the same names.
+	Synced = "refs/phax/synced/"
+	// Unfinished holds checkpoints, as RUN/NODE/DEFINITION.
+	Unfinished = "refs/phax/work/"
+	// Saved holds work that was set aside, as RUN/TIME.
+	Saved = "refs/phax/saved/"
+	// Tips holds the last tip that phax gave each run's branch.
+	Tips = "refs/phax/tips/"
+)
+
+// The trailers that lead from a commit on a result branch to its record.
+const (
+	PlanTrailer  = "Phax-Plan"
+	PhaseTrailer = "Phax-Phase"
+)
+
+// FileName is the record's own file in its commit's tree. Prompts and transcripts lie beside it.
+const FileName = "record.json"
+
+// Record is a node that passed its gates.
+type Record struct {
+	Version    int        `json:"version"`
+	Plan       string     `json:"plan"`
+	Node       string     `json:"node"`
+	Kind       state.Kind `json:"kind"`
+	Run        string     `json:"run"`
+	Time       time.Time  `json:"time"`
+	Definition Key        `json:"definition"`
+	Checks     Key        `json:"checks"`
+	// Input is a digest of the trees that the node started from.
+	Input   string        `json:"input"`
+	Outcome state.Outcome `json:"outcome"`
+	WorkID  string        `json:"workId"`
+	// Output is a digest of a command phase's change, which its work id does not cover.
+	Output string `json:"output,omitempty"`
+	// Force is the token of the --force or reset that asked for this work.
+	Force string `json:"force,omitempty"`
+	// Span is the node's change in this record; Source is the same change as it
+	// was last edited, which is what a replay applies.
+	Span
+	Source Span   `json:"source"`
+	Tree   git.ID `json:"tree"`
+	// Previous is the record that this one replaced.
+	Previous git.ID `json:"previous,omitempty"`
+
+	Work
+	Changes    []git.Change `json:"changes,omitempty"`
+	Deviations []Deviation  `json:"deviations,omitempty"`
+	// Flags are what a reviewer should know.
+	Flags []string `json:"flags,omitempty"`
+	Gates []Gate   `json:"gates,omitempty"`
+
+	// ID is the commit that holds the record, and Trusted says that it is a Local one.
+	ID      git.ID `json:"-"`
+	Trusted bool   `json:"-"`
+}
+
+// Span is a change between two commits. A join starts from its parents as git merged them.
+type Span struct {
+	Start  git.ID `json:"start"`
+	Commit git.ID `json:"commit"`
+}
+
+// Work is what agents did for a node, over all its replays.
+type Work struct {
+	Provider string            `json:"provider,omitempty"`
+	Model    string            `json:"model,omitempty"`
+	Effort   string            `json:"effort,omitempty"`
+	Session  providers.Session `json:"session,omitzero"`
+	Usage    providers.Usage   `json:"usage"`
+	Handoff  string            `json:"handoff,omitempty"`
+	// Settled are the conflicted paths that an agent settled by naming a side.
+	Settled []string          `json:"settled,omitempty"`
+	Denials providers.Denials `json:"denials,omitzero"`
+	// Files are the calls' prompts and transcripts, by file name.
+	Files []git.File `json:"files,omitempty"`
+}
+
+// Deviation is a path whose change differs from the phase's planned files.
+type Deviation struct {
+	Path string `json:"path"`
+	// What says how, such as "edited but not planned".
+	What string `json:"what"`
+}
+
+// Gate is the result of one gate.
+type Gate struct {
+	Command string       `json:"command"`
+	Surface string       `json:"surface"`
+	Passed  bool         `json:"passed"`
+	Took    dag.Duration `json:"took"`
+	// Output is a bounded, masked excerpt.
+	Output string `json:"output,omitempty"`
+}
+
+// Name returns the name, within Local or Synced, of a definition's record.
+func Name(plan, node string, definition Key) string {
+	return plan + "/" + node + "/" + definition.Sum()
+}
+
+// Result returns what the node's dependents need of r.
+func (r *Record) Result(outcome state.Outcome) state.Result {
+	return state.Result{
+		Outcome: outcome, Commit: string(r.Commit), Tree: string(r.Tree), WorkID: r.WorkID, Output: r.Output, Record: string(r.ID),
+		Provider: r.Provider, Model: r.Model, Flags: r.Flags,
+	}
+}
+
+// Write stores r as the local record of its definition, and sets its ID.
+// Its commit descends from that of replaced, which may be nil.
+func (r *Record) Write(repo *git.Repo, replaced *Record) error {
+	r.Version, r.Time, r.Previous, r.Trusted = Version, time.Now().UTC(), "", true
+	// Parents keep every commit that the record names safe from git gc.
+	parents := []git.ID{r.Commit, r.Start, r.Source.Start, r.Source.Commit}
+	if replaced != nil {
+		parents = append(parents, replaced.ID)
+		if replaced.Trusted {
+			r.Previous = replaced.ID
+		}
+	}
+	text, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := stored.Record.Check(text); err != nil {
+		return fmt.Errorf("the record of %s breaks its schema: %w", r.Node, err)
+	}
+	blob, err := repo.WriteBlob(bytes.NewReader(append(text, '\n')))
+	if err != nil {
+		return err
+	}
+	tree, err := repo.WriteTree(append([]git.File{{Path: FileName, ID: blob}}, r.Files...))
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("phax record: %s %s (%s)", r.Plan, r.Node, r.Outcome)
+	if r.ID, err = repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: message}); err != nil {
+		return err
+	}
+	return repo.Update(git.Update{Ref: Local + Name(r.Plan, r.Node, r.Definition), To: r.ID})
+}
