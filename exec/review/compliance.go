@@ -92,18 +92,27 @@ func (r Reviewer) Compliance(ctx context.Context, choice dag.Choice, again bool)
 	if c := r.Review.Compliance; c != nil && c.Asked == asked && c.Verdict != Inconclusive && !again {
 		return c, nil
 	}
-	route, outcome, err := r.ask(ctx, complianceName, choice, providers.Request{Prompt: brief, Schema: []byte(answerSchema)})
+	request := providers.Request{Prompt: brief, Schema: []byte(answerSchema)}
+	route, outcome, err := r.ask(ctx, complianceName, choice, request)
 	if err != nil {
 		return nil, err
 	}
-	c := &Compliance{store.Version, r.Review.Tip, asked, route.Model, outcome.Usage.CostUSD, parseAnswer(outcome.Message)}
+	c := &Compliance{
+		Version: store.Version,
+		Commit:  r.Review.Tip,
+		Asked:   asked,
+		Model:   route.Model,
+		CostUSD: outcome.Usage.CostUSD,
+		Answer:  parseAnswer(outcome.Message),
+	}
 	return c, store.WriteJSON(r.path(complianceName+".json"), c)
 }
 
 // parseAnswer allows for the words and fences that a CLI with no structured output puts around JSON.
 func parseAnswer(message string) Answer {
 	answer := Answer{Findings: []Finding{}}
-	err := json.NewDecoder(strings.NewReader(message[max(0, strings.Index(message, "{")):])).Decode(&answer)
+	start := max(0, strings.Index(message, "{"))
+	err := json.NewDecoder(strings.NewReader(message[start:])).Decode(&answer)
 	if err != nil || !slices.Contains([]Verdict{Conformant, WithDeviations, Divergent}, answer.Verdict) {
 		return Answer{Inconclusive, message, []Finding{}}
 	}
@@ -128,7 +137,9 @@ func readStored[T any](path string) (value T) {
 }
 
 // ask makes one call, and keeps its transcript under name in the run's folder.
-func (r Reviewer) ask(ctx context.Context, name string, choice dag.Choice, request providers.Request) (route providers.Route, outcome providers.Outcome, err error) {
+func (r Reviewer) ask(
+	ctx context.Context, name string, choice dag.Choice, request providers.Request,
+) (route providers.Route, outcome providers.Outcome, err error) {
 	call, err := r.Call(choice)
 	if err != nil {
 		return route, outcome, err

@@ -68,7 +68,7 @@ file and line and a way to mend it. A person will then join this session to disc
 func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (CodeReview, error) {
 	const name = "code-review"
 	if c := readStored[CodeReview](r.path(name + ".json")); c.Version == store.Version && !again {
-		if _, err := r.Repo.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", string(c.Commit), string(r.Review.Tip)); err == nil {
+		if r.branchHolds(ctx, c.Commit) {
 			return c, nil
 		}
 	}
@@ -80,6 +80,18 @@ func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (Code
 	if err != nil {
 		return CodeReview{}, err
 	}
-	c := CodeReview{store.Version, r.Review.Tip, Session{outcome.Session.ID, route.Provider, route.Model, route.Effort}, outcome.Usage.CostUSD, outcome.Message}
+	c := CodeReview{
+		Version:  store.Version,
+		Commit:   r.Review.Tip,
+		Session:  Session{outcome.Session.ID, route.Provider, route.Model, route.Effort},
+		CostUSD:  outcome.Usage.CostUSD,
+		Findings: outcome.Message,
+	}
 	return c, store.WriteJSON(r.path(name+".json"), c)
+}
+
+// branchHolds reports whether commit is the branch's tip or one of its ancestors.
+func (r Reviewer) branchHolds(ctx context.Context, commit git.ID) bool {
+	_, err := r.Repo.Run(ctx, "merge-base", "--is-ancestor", "--end-of-options", string(commit), string(r.Review.Tip))
+	return err == nil
 }
