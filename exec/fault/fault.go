@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Kind classifies a stop. Its value is the exit code.
@@ -37,6 +38,8 @@ type Error struct {
 	Detail string `json:"detail,omitempty"`
 	// Next is the command that goes on, with any step that must come before it.
 	Next string `json:"next,omitempty"`
+	// localAdvice is the part of Message that is of use only on the machine that made it. It is not stored.
+	localAdvice string
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -56,6 +59,23 @@ func (e *Error) Then(format string, args ...any) *Error {
 func (e *Error) Showing(detail string) *Error {
 	e.Detail = detail
 	return e
+}
+
+// AdviseLocally ends the message with advice that is of use only on this machine, such as a folder to work in.
+func (e *Error) AdviseLocally(format string, args ...any) *Error {
+	e.localAdvice = fmt.Sprintf(format, args...)
+	e.Message += "; " + e.localAdvice
+	return e
+}
+
+// Elsewhere returns a copy of the stop for a reader on another machine, with advice in place of any local advice.
+func (e *Error) Elsewhere(advice string) *Error {
+	stop := *e
+	if stop.localAdvice != "" {
+		stop.Message = strings.Replace(stop.Message, stop.localAdvice, advice, 1)
+		stop.localAdvice = ""
+	}
+	return &stop
 }
 
 // From returns err as a stop, with the whole message of any wrapping.

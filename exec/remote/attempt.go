@@ -55,11 +55,10 @@ type attempt struct {
 	ended    bool
 
 	// live guards all below. events are those that no report holds.
-	live     sync.Mutex
-	events   Batch
-	pushed   git.ID
-	call     state.CallProgressed
-	worktree string
+	live   sync.Mutex
+	events Batch
+	pushed git.ID
+	call   state.CallProgressed
 	// unsaved says that a call has finished since the last report.
 	unsaved bool
 }
@@ -172,15 +171,12 @@ func (a *attempt) reworded(ending state.Event) state.Event {
 	if !ok {
 		return ending
 	}
-	stop := *failed.Error
-	if cause, _, found := strings.Cut(stop.Message, "; the work is in "+a.worktree); found {
-		stop.Message = cause + "; the work is saved as " + a.job.CheckpointRef()
-	}
+	stop := failed.Error.Elsewhere("the work is saved as " + a.job.CheckpointRef())
 	if stop.Kind == fault.Preflight || stop.Kind == fault.Other {
 		stop.Message = "worker " + a.Name + ": " + stop.Message
 	}
 	stop.Message, stop.Detail = a.masker.String(stop.Message), a.masker.String(stop.Detail)
-	return state.NodeFailed{Error: &stop}
+	return state.NodeFailed{Error: stop}
 }
 
 // emit takes the runner's events. The runner waits while a paid call's work is pushed,
@@ -200,7 +196,8 @@ func (a *attempt) emit(ctx context.Context, event state.Event) {
 	case state.StepStarted:
 		// The last report follows the commit at once.
 		push, a.unsaved = a.unsaved && e.Step != state.Commit, false
-		a.worktree, event = e.Worktree, state.StepStarted{Step: e.Step}
+		// The worktree is of no use on another machine.
+		event = state.StepStarted{Step: e.Step}
 	}
 	if event != nil {
 		a.events.Signals, a.call = append(a.events.Signals, state.Signal{Event: event}), state.CallProgressed{}

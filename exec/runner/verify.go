@@ -51,7 +51,10 @@ func (t *task) giveUp(cause *refusal) error {
 	if err := t.save(); err != nil {
 		return err
 	}
-	return fault.New(fault.Gates, "%s; the work is in %s: mend it there and resume, or correct the plan or config and run it again", cause.why, t.slot.Path).Showing(t.withDenials(cause.output))
+	return fault.New(fault.Gates, "%s", cause.why).
+		AdviseLocally("the work is in %s: mend it there and resume, or correct the plan or config and run it again",
+			t.slot.Path).
+		Showing(t.withDenials(cause.output))
 }
 
 // check returns a refusal unless the work, exactly as it is saved, keeps the rules and passes the gates.
