@@ -62,8 +62,8 @@ type Process struct {
 	Errands map[string]Errand
 	// Session is the session's id, if it is known before the start.
 	Session string
-	// Login says in a few words which account pays.
-	Login string
+	// Login is the account that pays.
+	Login Account
 	// LoginIsDue, if set, reports whether the CLI would now refresh its login with no regard for others that do.
 	LoginIsDue func() bool
 	// Keys are variables that hold the login, besides the CLI's usual ones.
@@ -149,16 +149,6 @@ func (j Job) Confined() bool { return j.Security.Mode != dag.Unsafe }
 
 // Restricted reports whether the mode, or else the call, limits the agent's tools.
 func (j Job) Restricted() bool { return j.Confined() || j.Access != ReadWrite }
-
-// KeyLogin describes the login that the environment holds, or else the stored one.
-func (j Job) KeyLogin() string {
-	for _, name := range j.CLI.KeyEnv {
-		if j.Getenv(name) != "" {
-			return "the key in " + name
-		}
-	}
-	return "the login that " + filepath.Base(j.CLI.Executable) + " has stored"
-}
 
 // Allowlist returns the command prefixes that the agent may run.
 func (j Job) Allowlist() []string {

@@ -48,7 +48,9 @@ func (c agentProbeCmd) Run(a *app) error {
 		var err error
 		if result.Version, err = agent.Version(a.ctx, r); err == nil {
 			result.Available = true
-			result.Login, err = agent.Preflight(a.ctx, r, policy)
+			var login providers.Account
+			login, err = agent.Preflight(a.ctx, r, policy)
+			result.Login = login.String()
 		}
 		if result.Ready = err == nil; err != nil {
 			result.Problem = err.Error()

@@ -131,7 +131,7 @@ func (u *checkup) checkProviders(routing dag.Routing, policy sandbox.Policy) {
 		if err != nil && (!first || !routed) {
 			u.warn(id, fault.From(err).Message, fault.From(err).Next)
 		} else {
-			u.report(id, version+", with "+login, err)
+			u.report(id, version+", with "+login.String(), err)
 		}
 		first = first && !routed
 	}

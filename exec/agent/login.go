@@ -21,11 +21,10 @@ var loginQuestions = map[string]struct {
 
 // CheckLogin fails if a CLI would use its stored login and says that it has none. login is
 // what Preflight returned. Whether the service accepts a login is not checked.
-func CheckLogin(ctx context.Context, r providers.Route, login string) error {
+func CheckLogin(ctx context.Context, r providers.Route, login providers.Account) error {
 	job := hostJob(r, providers.Request{})
-	stored := providers.Job{Route: job.Route}.KeyLogin()
 	question, known := loginQuestions[r.Provider]
-	if !known || r.CLI.Declared != nil || login != stored {
+	if !known || r.CLI.Declared != nil || login.Kind != providers.StoredLogin {
 		return nil
 	}
 	program, err := locate(job)

@@ -17,17 +17,17 @@ const probeTimeout = 30 * time.Second
 
 // Preflight checks that a route can run under a policy on this machine, and returns the
 // login that pays. It tries the sandbox, and calls no model.
-func Preflight(ctx context.Context, r providers.Route, policy sandbox.Policy) (login string, err error) {
+func Preflight(ctx context.Context, r providers.Route, policy sandbox.Policy) (providers.Account, error) {
 	l, err := describe(r, providers.Request{}, policy, nil)
 	if err != nil {
-		return "", err
+		return providers.Account{}, err
 	}
 	if _, err := sandbox.Check(ctx, policy); err != nil || len(l.Probe) == 0 {
 		return l.Login, err
 	}
 	if output, err := probe(ctx, proc.Spec{Argv: l.Probe, Dir: "/", Env: l.job.Env}); err != nil {
 		stop := fault.New(fault.Preflight, "this version of %s cannot pass its commands to the sandbox: %v", r.Provider, err)
-		return "", cmp.Or(ctx.Err(), error(stop.Showing(output).Then("%s", cmp.Or(r.CLI.Install, "update it"))))
+		return providers.Account{}, cmp.Or(ctx.Err(), error(stop.Showing(output).Then("%s", cmp.Or(r.CLI.Install, "update it"))))
 	}
 	return l.Login, nil
 }

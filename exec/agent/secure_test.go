@@ -98,7 +98,7 @@ func TestLoginInUnsafeMode(t *testing.T) {
 		r.write("repo/.claude/"+file, c.settings)
 		r.run(`for last; do :; done; cat "$last" >>"$RIG/env"`)
 		holds(t, "the call", r.read("env"), c.call)
-		if login, err := agent.Preflight(t.Context(), r.call.Route, r.call.Policy); login != c.login {
+		if login, err := agent.Preflight(t.Context(), r.call.Route, r.call.Policy); login.String() != c.login {
 			t.Errorf("%s: got %q, %v", file, login, err)
 		}
 	}
@@ -125,7 +125,8 @@ func TestPreflight(t *testing.T) {
 			for name, content := range c.files {
 				r.write(name, content)
 			}
-			got, err := agent.Preflight(context.Background(), r.call.Route, r.call.Policy)
+			login, err := agent.Preflight(context.Background(), r.call.Route, r.call.Policy)
+			got := login.String()
 			if err != nil && fault.From(err).Kind == fault.Preflight {
 				got = "refused: " + err.Error()
 			}

@@ -101,9 +101,9 @@ func (r *Runner) Preflight(ctx context.Context, route providers.Route, config da
 	}
 	login, err := agent.Preflight(ctx, route, r.Policy(config))
 	if err == nil {
-		r.logins[key] = login
+		r.logins[key] = login.String()
 	}
-	return login, err
+	return login.String(), err
 }
 
 // Copies returns the files and links in the user's checkout that entries name, and the entries that name none.

@@ -114,18 +114,22 @@ func (s settings) environ() []string {
 }
 
 // login follows Claude Code's order of credentials.
-func (s settings) login(job providers.Job) string {
+func (s settings) login(job providers.Job) providers.Account {
 	job.Env = slices.Concat(job.Env, s.environ())
 	if c, uses := cloudOf(job); uses {
-		return "your " + c.name + " account"
+		return providers.Account{Kind: providers.SettingsLogin, Description: "your " + c.name + " account"}
 	}
+	const notASubscription = ", not a subscription"
 	switch {
 	case cmp.Or(job.Getenv("ANTHROPIC_AUTH_TOKEN"), job.Getenv("ANTHROPIC_API_KEY")) != "":
-		return job.KeyLogin() + ", not a subscription"
+		return providers.Account{Kind: providers.EnvLogin, Description: job.KeyLogin().Description + notASubscription}
 	case s.APIKeyHelper != "":
-		return "the key from apiKeyHelper, not a subscription"
+		return providers.Account{
+			Kind:        providers.SettingsLogin,
+			Description: "the key from apiKeyHelper" + notASubscription,
+		}
 	case job.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "":
-		return "the subscription in CLAUDE_CODE_OAUTH_TOKEN"
+		return providers.Account{Kind: providers.EnvLogin, Description: "the subscription in CLAUDE_CODE_OAUTH_TOKEN"}
 	}
 	return job.KeyLogin()
 }

@@ -49,7 +49,10 @@ func (c *command) login(job providers.Job, user config) {
 	c.Login = job.KeyLogin()
 	gateway, custom := user.Providers[user.Provider]
 	if custom {
-		c.Login = fmt.Sprintf("the model_provider %q of its config", user.Provider)
+		c.Login = providers.Account{
+			Kind:        providers.SettingsLogin,
+			Description: fmt.Sprintf("the model_provider %q of its config", user.Provider),
+		}
 	}
 	if !custom && job.Getenv("CODEX_API_KEY") == "" {
 		c.LoginIsDue = func() bool { return loginIsDue(job) }
