@@ -125,7 +125,7 @@ func TestManualExamplesPassVet(t *testing.T) {
 
 // parseOnly parses a command line and does nothing.
 func parseOnly(args []string) error {
-	parser, exited := newParser(&cli{}), false
+	parser, exited := newParser(&commandLine{}), false
 	parser.Stdout, parser.Exit = io.Discard, func(int) { exited = true }
 	if _, err := parser.Parse(args); !exited {
 		return err

@@ -26,7 +26,7 @@ func checkGenerated(t *testing.T, name, want string) {
 }
 
 func TestGeneratedContract(t *testing.T) {
-	model := newParser(&cli{}).Model
+	model := newParser(&commandLine{}).Model
 	checkGenerated(t, "cmd/phax/phax.usage.kdl", usageKDL(model))
 	checkGenerated(t, "docs/cli/reference.md", commandReference(model))
 

@@ -10,6 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/cmd/internal/cli/setup"
 	"phax.dev/phax/cmd/internal/contract"
 	"phax.dev/phax/exec/fault"
 )
@@ -21,13 +23,14 @@ func main() {
 		stoppers = append(stoppers, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
-	a := &app{ctx: ctx, stdout: os.Stdout, stderr: os.Stderr}
-	code := a.exitCode(a.main(os.Args[1:]))
+	env := &cli.Env{Ctx: ctx, Stdout: os.Stdout, Stderr: os.Stderr, Version: version}
+	code := env.ExitCode(dispatch(env, os.Args[1:]))
 	stop()
 	os.Exit(code)
 }
 
-func (a *app) main(args []string) error {
+// dispatch runs the command that args name.
+func dispatch(env *cli.Env, args []string) error {
 	if len(args) == 0 {
 		args = []string{"--help"}
 	} else if args[0] == "help" {
@@ -42,6 +45,7 @@ func (a *app) main(args []string) error {
 		}
 		return fault.New(fault.Invalid, "%v", err).Then("%s --help", command)
 	}
-	a.globals = *flags
-	return parsed.Run(a)
+	env.Verbose = flags.Verbose
+	env.Trace = flags.Trace
+	return parsed.Run(env, setup.Grammar(wholeGrammar))
 }

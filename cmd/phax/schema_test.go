@@ -31,7 +31,7 @@ func init() {
 
 func readSchema(format string) (*jsonschema.Schema, error) {
 	var schema jsonschema.Schema
-	text, err := schemas.JSON.ReadFile(jsonSchemaPath(format))
+	text, err := schemas.JSON.ReadFile("json/" + format + ".schema.json")
 	if err == nil {
 		err = json.Unmarshal(text, &schema)
 	}

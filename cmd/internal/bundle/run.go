@@ -19,17 +19,17 @@ const fileRoom = 1 << 20
 
 const leftOut = "[left out]"
 
-// AddRun adds the files of a run's folder that it knows. It reads them as they are, since a damaged run
+// addRun adds the files of a run's folder that it knows. It reads them as they are, since a damaged run
 // is worth a report too. Without conversations, it leaves out what was said to agents and by them.
-func (b *Bundle) AddRun(runs store.Store, run string, conversations bool) {
+func (a *archive) addRun(runs store.Store, run string, conversations bool) {
 	dir, edit := runs.RunDir(run), quiet
 	if conversations {
 		edit = nil
 	}
 	if journal, err := runs.CopyJournal(run, edit); err != nil {
-		b.Add("run/journal-error.txt", err.Error()+"\n")
+		a.add("run/journal-error.txt", err.Error()+"\n")
 	} else {
-		b.Add("run/journal.jsonl", journal)
+		a.add("run/journal.jsonl", journal)
 	}
 	patterns := []string{"phases/*/" + store.LogName, "phases/*/" + runner.SecurityName}
 	if conversations {
@@ -45,7 +45,7 @@ func (b *Bundle) AddRun(runs store.Store, run string, conversations bool) {
 			if cut {
 				text = "[the beginning is left out]\n" + text
 			}
-			b.write("run/"+name, text)
+			a.write("run/"+name, text)
 		}
 	}
 }

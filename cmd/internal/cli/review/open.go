@@ -1,0 +1,29 @@
+package review
+
+import (
+	"runtime"
+
+	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/run/state"
+)
+
+type OpenCmd struct {
+	Name  string `arg:"" name:"run" help:"The run."`
+	Phase string `arg:"" optional:"" help:"A phase that is running, waiting or has failed."`
+}
+
+func (c *OpenCmd) Run(env *cli.Env) error {
+	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
+		dir, err := cli.WorktreeOf(run, c.Phase)
+		if err != nil {
+			return err
+		}
+		opener := "xdg-open"
+		if runtime.GOOS == "darwin" {
+			opener = "open"
+		}
+		return env.Attach(e.Repo.Root, dir, proc.Environ(), opener, dir)
+	})
+}
