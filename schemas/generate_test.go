@@ -102,8 +102,8 @@ func asRegexp(t *testing.T, e ast.Expr, named map[string]ast.Expr) string {
 	return "^" + regexp.QuoteMeta(text(e)) + "$"
 }
 
-func generate(t *testing.T, plain cue.Value, name string) []byte {
-	expr, err := cueschema.Generate(plain.LookupPath(cue.ParsePath(formats[name])), nil)
+func generate(t *testing.T, plain cue.Value, name, definition string) []byte {
+	expr, err := cueschema.Generate(plain.LookupPath(cue.ParsePath(definition)), nil)
 	check(t, err)
 	text, err := cuecontext.New().BuildExpr(expr).MarshalJSON()
 	check(t, err)

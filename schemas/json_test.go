@@ -10,8 +10,6 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"phax.dev/phax/schemas"
 )
 
 var update = flag.Bool("update", false, "rewrite the JSON Schemas")
@@ -38,6 +36,12 @@ var formats = map[string]string{
 	"checkpoint":     "#Checkpoint",
 }
 
+// messages and answers do the same for what goes through a queue, and for what a model is asked for.
+var (
+	messages = map[string]string{"ticket": "#Ticket", "progress": "#Progress"}
+	answers  = map[string]string{"compliance": "#ComplianceAnswer", "extraction": "#ExtractionAnswer"}
+)
+
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -46,17 +50,29 @@ func check(t *testing.T, err error) {
 }
 
 func TestGeneratedSchemas(t *testing.T) {
-	all := plainDefinitions(t)
-	for name := range formats {
-		path, want := "json/"+name+".schema.json", generate(t, all, name)
+	plain := plainDefinitions(t)
+	ofFile := func(name, definition string) []byte { return generate(t, plain, name, definition) }
+	checkFolder(t, "json", formats, ofFile)
+	checkFolder(t, "messages", messages, ofFile)
+	checkFolder(t, "answers", answers, func(_, definition string) []byte {
+		return generateAnswer(t, plain.LookupPath(cue.ParsePath(definition)))
+	})
+}
+
+// checkFolder checks that dir has the JSON Schemas of the definitions and no others, or with -update writes them.
+func checkFolder(t *testing.T, dir string, definitions map[string]string, build func(name, definition string) []byte) {
+	for name, definition := range definitions {
+		path := dir + "/" + name + ".schema.json"
+		want := build(name, definition)
 		if *update {
 			check(t, os.WriteFile(path, want, 0o644))
-		} else if got, _ := schemas.JSON.ReadFile(path); !bytes.Equal(got, want) {
+		}
+		if got, _ := os.ReadFile(path); !bytes.Equal(got, want) {
 			t.Errorf("schemas/%s is out of date: run make generate", path)
 		}
 	}
-	if files, _ := os.ReadDir("json"); len(files) != len(formats) {
-		t.Errorf("schemas/json has %d files for %d formats", len(files), len(formats))
+	if files, _ := os.ReadDir(dir); len(files) != len(definitions) {
+		t.Errorf("schemas/%s has %d files for %d definitions", dir, len(files), len(definitions))
 	}
 }
 
@@ -96,15 +112,17 @@ func TestJSONSchemasAgreeWithCUE(t *testing.T) {
 		{"journal", signal + `"type": "Approved", "nod": "a", "data": {}}}`, false},
 		{"slot", `{"version": 2, "activity": "editing"}`, false},
 	} {
-		inCUE := all.LookupPath(cue.ParsePath(formats[c.format])).Unify(cuecontext.New().CompileString(c.text)).Validate(cue.Concrete(true))
+		definition := formats[c.format]
+		data := cuecontext.New().CompileString(c.text)
+		inCUE := all.LookupPath(cue.ParsePath(definition)).Unify(data).Validate(cue.Concrete(true))
 		if (inCUE == nil) != c.valid {
 			t.Errorf("%s %s: CUE says %v", c.format, c.text, inCUE)
 		}
-		if err := validate(t, generate(t, plain, c.format), c.text); (err == nil) != c.valid {
+		if err := validate(t, generate(t, plain, c.format, definition), c.text); (err == nil) != c.valid {
 			t.Errorf("%s %s: the JSON Schema says %v", c.format, c.text, err)
 		}
 	}
-	providers := generate(t, plain, "providers")
+	providers := generate(t, plain, "providers", formats["providers"])
 	check(t, validate(t, providers, `{"providers": {"codex-cli": {"enabled": true}}}`))
 	if validate(t, providers, `{"providers": {"codex-cli": {"enable": true}}}`) == nil {
 		t.Error("a provider may have any key")

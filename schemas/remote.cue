@@ -1,7 +1,7 @@
 package schemas
 
-// remote/NODE.json in a run's folder: a job that is out on a worker, so that resume can find it.
-#Claim: {
+// What a queue hands to a worker.
+#Ticket: {
 	format!: 1
 	id!:     string
 	// The job's ref on the remote, and the commit that it starts at.
@@ -10,7 +10,32 @@ package schemas
 	rank!: #Count
 	// In nanoseconds.
 	heartbeatTimeout!: #Count
-	node!:             string
+}
+
+// What a queue tells of a ticket: a worker's last heartbeat, or why there is none.
+#Progress: {
+	// The last entry that the worker has pushed.
+	report?: #ObjectID
+	events?: #EventBatch
+	call?: {
+		activity?: string
+		costUSD?:  number
+	}
+	waiting?: string
+	warning?: string
+}
+
+// Some of the events of one attempt at a job.
+#EventBatch: {
+	attempt!: string
+	first!:   #Count
+	signals?: [...#Signal]
+}
+
+// remote/NODE.json in a run's folder: a job that is out on a worker, so that resume can find it.
+#Claim: {
+	#Ticket
+	node!: string
 	// A digest of what the job was asked to do.
 	work!: string
 	// Where the job's part of the node's log begins.
@@ -42,11 +67,7 @@ package schemas
 		size?:   #Count
 		blob!:   #ObjectID
 	}]
-	events?: {
-		attempt!: string
-		first!:   #Count
-		signals?: [...#Signal]
-	}
+	events?: #EventBatch
 	// Absent if another attempt is to finish the job.
 	ending?: #Signal
 }

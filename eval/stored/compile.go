@@ -2,18 +2,17 @@ package stored
 
 import (
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strings"
 
 	"github.com/valyala/fastjson"
-
-	"phax.dev/phax/schemas"
 )
 
 // loadScreen compiles one of the JSON Schemas that ship with phax. It panics on
 // one that it cannot apply in full, which any test of the format would meet.
-func loadScreen(name string) *screen {
-	text, err := schemas.JSON.ReadFile("json/" + name + ".schema.json")
+func loadScreen(files fs.FS, path string) *screen {
+	text, err := fs.ReadFile(files, path)
 	if err != nil {
 		panic(err)
 	}

@@ -5,24 +5,30 @@
 package stored
 
 import (
-	"errors"
-	"strings"
+	"io/fs"
 	"sync"
 
-	"cuelang.org/go/cue/cuecontext"
-	"cuelang.org/go/encoding/json"
-
-	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/source"
 	"phax.dev/phax/eval/tree"
+	"phax.dev/phax/schemas"
 )
 
-// The formats.
+// The formats of files.
 var (
-	JournalEntry = newFormat("journal", "#JournalEntry")
-	RunStatus    = newFormat("run-status", "#RunStatus")
-	Record       = newFormat("record", "#Record")
-	Checkpoint   = newFormat("checkpoint", "#Checkpoint")
+	JournalEntry   = fileFormat("journal", "#JournalEntry")
+	RunStatus      = fileFormat("run-status", "#RunStatus")
+	Record         = fileFormat("record", "#Record")
+	Checkpoint     = fileFormat("checkpoint", "#Checkpoint")
+	Slot           = fileFormat("slot", "#Slot")
+	SecurityReport = fileFormat("security", "#SecurityReport")
+	Claim          = fileFormat("claim", "#Claim")
+	JobEntry       = fileFormat("job", "#JobEntry")
+)
+
+// The formats of what a queue keeps for a run and its workers.
+var (
+	Ticket   = newFormat(schemas.Messages, "messages/ticket", "#Ticket")
+	Progress = newFormat(schemas.Messages, "messages/progress", "#Progress")
 )
 
 // Format is a kind of JSON text. It is safe for concurrent use.
@@ -32,10 +38,14 @@ type Format struct {
 	schema func() *tree.Schema
 }
 
-// newFormat takes the name of a JSON Schema, and the definition that it is generated from.
-func newFormat(name, definition string) *Format {
+func fileFormat(name, definition string) *Format {
+	return newFormat(schemas.JSON, "json/"+name, definition)
+}
+
+// newFormat takes the place of a JSON Schema, and the definition that it is generated from.
+func newFormat(files fs.FS, name, definition string) *Format {
 	return &Format{
-		screen: sync.OnceValue(func() *screen { return loadScreen(name) }),
+		screen: sync.OnceValue(func() *screen { return loadScreen(files, name+".schema.json") }),
 		schema: sync.OnceValue(func() *tree.Schema { return source.OpenSchema(definition) }),
 	}
 }
@@ -50,25 +60,7 @@ func (f *Format) Check(text []byte) error {
 }
 
 func (f *Format) judge(text []byte) error {
-	syntax, err := json.Extract("", text)
-	if err != nil {
-		return err
-	}
-	data, err := tree.FromCUE("", cuecontext.New().BuildExpr(syntax))
-	if err != nil {
-		return err
-	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	var found diag.List
-	f.schema().Complete(data, "it", &found)
-	if len(found) == 0 {
-		return nil
-	}
-	const most = 3
-	var messages []string
-	for _, d := range found[:min(len(found), most)] {
-		messages = append(messages, d.Message)
-	}
-	return errors.New(strings.Join(messages, "; "))
+	return f.schema().CheckJSON(text)
 }

@@ -65,10 +65,7 @@ func askForPhases(env *cli.Env, x Extraction, p *eval.Project, text string) (non
 	if err != nil {
 		return none, err
 	}
-	prompt, schema, err := extract.Request(text)
-	if err != nil {
-		return none, err
-	}
+	prompt, schema := extract.Request(text)
 	// An empty folder keeps the repository's instructions out of the call.
 	dir, err := os.MkdirTemp("", "phax-extract-")
 	if err != nil {
