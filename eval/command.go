@@ -44,14 +44,6 @@ func (c *compiler) command(n *tree.Node) dag.Command {
 	return command
 }
 
-func (c *compiler) commands(list *tree.Node) []dag.Command {
-	var commands []dag.Command
-	for _, n := range list.All() {
-		commands = append(commands, c.command(n))
-	}
-	return commands
-}
-
 var errUnsplit = errors.New("each item of a list is one argument, so the first cannot be a whole command (start a path that has spaces with ./)")
 
 func listCommand(words []string) (dag.Command, error) {

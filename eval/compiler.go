@@ -1,13 +1,12 @@
 package eval
 
 import (
-	"cmp"
 	"path"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/tree"
 )
@@ -17,9 +16,13 @@ type compiler struct {
 	found diag.List
 	// aboutFiles is the severity of findings about planned files.
 	aboutFiles diag.Severity
+	// bindings saves reading a struct's tags again for each phase.
+	bindings map[reflect.Type][]binding
 }
 
-func newCompiler() *compiler { return &compiler{aboutFiles: diag.Error} }
+func newCompiler() *compiler {
+	return &compiler{aboutFiles: diag.Error, bindings: map[reflect.Type][]binding{}}
+}
 
 // cleanPath returns an entry in the form that dag.Match takes.
 func cleanPath(entry string) string {
@@ -56,31 +59,6 @@ func (c *compiler) paths(list *tree.Node) []string {
 		}
 	}
 	return unique(paths)
-}
-
-func (c *compiler) gates(list *tree.Node) []dag.Gate {
-	var gates []dag.Gate
-	for _, n := range list.All() {
-		gates = append(gates, dag.Gate{
-			Command: c.command(n.Get("command")),
-			Timeout: duration(n.Get("timeout")),
-			Surface: n.Get("surface").Text(),
-			Firing:  dag.Firing(n.Get("firing").Text()),
-			Output:  dag.Output(n.Get("output").Text()),
-		})
-	}
-	return gates
-}
-
-func duration(n *tree.Node) dag.Duration {
-	var d dag.Duration
-	_ = d.UnmarshalText([]byte(n.Text())) // the schema admits only durations
-	return d
-}
-
-// choice reads the model and effort of n, with those of base for what it leaves out.
-func choice(n *tree.Node, base dag.Choice) dag.Choice {
-	return dag.Choice{Model: cmp.Or(n.Get("model").Text(), base.Model), Effort: cmp.Or(n.Get("effort").Text(), base.Effort)}
 }
 
 // unique drops repeats and keeps the order.

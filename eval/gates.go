@@ -34,7 +34,9 @@ func (c *compiler) gateProfiles(config *tree.Node, shared []string) gateProfiles
 	read := func(n *tree.Node) profiles {
 		all := profiles{}
 		for _, profile := range n.Get("gateProfiles").All() {
-			all[profile.Key] = c.gates(profile)
+			var gates []dag.Gate
+			decode(c, profile, &gates)
+			all[profile.Key] = gates
 		}
 		return all
 	}

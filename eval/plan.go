@@ -34,15 +34,14 @@ func (c *compiler) plan(n *tree.Node, p *Project) *dag.Plan {
 		return nil
 	}
 	c.judge(n)
-	plan := &dag.Plan{
-		Name:             n.Get("name").Text(),
-		Title:            n.Get("title").Text(),
-		Context:          n.Get("context").Text(),
-		Choice:           choice(n, dag.Choice{}),
-		Status:           n.Get("status").Text(),
-		RequiredCommands: n.Get("requiredCommands").Texts(),
-		Gates:            p.gates.choose(n, c),
+	plan := &dag.Plan{Gates: p.gates.choose(n, c)}
+	decode(c, n, plan)
+	defaults := dag.Phase{
+		Choice:         plan.Choice,
+		Timeout:        p.Config.Agent.Timeout,
+		MaxFixAttempts: p.Config.Agent.MaxFixAttempts,
 	}
+	escalate := n.Get("escalate")
 	phases := n.Get("phases")
 	if phases.Valid() && len(phases.All()) == 0 {
 		c.found.Errorf(phases.KeyPos(), "the plan has no phases")
@@ -51,10 +50,11 @@ func (c *compiler) plan(n *tree.Node, p *Project) *dag.Plan {
 	for _, phase := range phases.All() {
 		// Ids name folders and refs, and some file systems ignore case.
 		if other := folded[strings.ToLower(phase.Key)]; other != nil {
-			c.found.Errorf(phase.KeyPos(), "phases %s and %s differ only by case", other.Key, phase.Key).Also = other.KeyPos()
+			d := c.found.Errorf(phase.KeyPos(), "phases %s and %s differ only by case", other.Key, phase.Key)
+			d.Also = other.KeyPos()
 		}
 		folded[strings.ToLower(phase.Key)] = phase
-		plan.Phases = append(plan.Phases, c.phase(phase, n, p.Config.Agent))
+		plan.Phases = append(plan.Phases, c.phase(phase, defaults, escalate))
 	}
 	if order := c.order(phases.All()); order != nil {
 		c.checkFiles(order)
@@ -84,36 +84,19 @@ func (c *compiler) explainPromptOrRun(plan *tree.Node) {
 	}
 }
 
-func (c *compiler) phase(n, plan *tree.Node, agent dag.Agent) dag.Phase {
-	phase := dag.Phase{
-		ID:     n.Key,
-		Title:  n.Get("title").Text(),
-		Prompt: n.Get("prompt").Text(),
-		Run:    c.command(n.Get("run")),
-		Needs:  unique(n.Get("needs").Texts()),
-		Files: dag.Files{
-			Create:   c.paths(n.Get("files", "create")),
-			Edit:     c.paths(n.Get("files", "edit")),
-			Optional: c.paths(n.Get("files", "optional")),
-			Delete:   c.paths(n.Get("files", "delete")),
-		},
-		Inputs:         c.paths(n.Get("inputs")),
-		Gates:          c.gates(n.Get("gates")),
-		Commit:         dag.Message{Subject: n.Get("commit", "subject").Text(), Body: n.Get("commit", "body").Text()},
-		Timeout:        cmp.Or(duration(n.Get("timeout")), agent.Timeout),
-		MaxFixAttempts: agent.MaxFixAttempts,
-		BudgetUSD:      n.Get("budgetUSD").Number(),
-		Approve:        n.Get("approve").Bool(),
-		AllowEmpty:     n.Get("allowEmpty").Bool(),
+// phase compiles a phase over the defaults. planEscalate holds if it has no escalate of its own.
+func (c *compiler) phase(n *tree.Node, defaults dag.Phase, planEscalate *tree.Node) dag.Phase {
+	phase := defaults
+	phase.ID = n.Key
+	decode(c, n, &phase)
+	phase.Needs = unique(phase.Needs)
+	if phase.IsCommand() {
+		phase.Choice = dag.Choice{}
+		return phase
 	}
-	if attempts := n.Get("maxFixAttempts"); attempts != nil {
-		phase.MaxFixAttempts = int(attempts.Number())
-	}
-	if !phase.IsCommand() {
-		phase.Choice = choice(n, choice(plan, dag.Choice{}))
-		if escalate := cmp.Or(n.Get("escalate"), plan.Get("escalate")); len(escalate.All()) > 0 {
-			phase.Escalate = choice(escalate, phase.Choice)
-		}
+	if escalate := cmp.Or(n.Get("escalate"), planEscalate); len(escalate.All()) > 0 {
+		phase.Escalate = phase.Choice
+		decode(c, escalate, &phase.Escalate)
 	}
 	return phase
 }

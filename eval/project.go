@@ -63,7 +63,8 @@ func Open(root string, o Overrides) (*Project, error) {
 	security, resolved := c.security(schema.Field("security"), p.merged.Get("security"), builtin)
 	if o.Security == string(security.Mode) && security.Mode != dag.Unsafe {
 		builtinProfile := builtin.Get("securityProfiles", o.Security)
-		security = withoutProjectGrants(security, permissions(schema.Field("security").Merge(builtinProfile, usersOwn)))
+		own := c.permissions(schema.Field("security").Merge(builtinProfile, usersOwn))
+		security = withoutProjectGrants(security, own)
 	}
 	p.Config.Security = security
 	p.merged = schema.Merge(p.merged, tree.Struct(tree.Builtin).With("security", resolved))

@@ -26,29 +26,18 @@ func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) (dag.Sec
 	for _, profile := range slices.Backward(chain) {
 		merged = schema.Merge(merged, profile)
 	}
-	security := permissions(merged)
+	security := c.permissions(merged)
 	security.Profile, security.Mode = n.Get("profile").Text(), dag.Mode(mode)
 	return security, merged
 }
 
 // permissions reads what a profile, or one layer's part of it, allows.
-func permissions(n *tree.Node) dag.Security {
-	network, mcp := n.Get("network"), n.Get("mcp")
-	s := dag.Security{
-		AllowRead:  n.Get("filesystem", "allowRead").Texts(),
-		AllowWrite: n.Get("filesystem", "allowWrite").Texts(),
-		PassEnv:    n.Get("passEnv").Texts(),
-		Network: dag.Network{
-			Profile:      dag.NetworkProfile(network.Get("profile").Text()),
-			AllowDomains: network.Get("allowDomains").Texts(),
-		},
-		MCP: dag.MCP{Mode: dag.MCPMode(mcp.Get("mode").Text()), Allow: mcp.Get("allow").Texts()},
-	}
-	if commands := n.Get("agentCommands"); commands.Valid() {
-		s.AgentCommands = append([]string{}, commands.Texts()...)
-	}
-	for _, port := range network.Get("allowLocal").All() {
-		s.Network.AllowLocal = append(s.Network.AllowLocal, int(port.Number()))
+func (c *compiler) permissions(n *tree.Node) dag.Security {
+	var s dag.Security
+	decode(c, n, &s)
+	// An empty list allows no command, whereas no list allows all.
+	if n.Get("agentCommands").Valid() && s.AgentCommands == nil {
+		s.AgentCommands = []string{}
 	}
 	return s
 }

@@ -25,6 +25,8 @@ func loadSettings[T any](p *Project, s settings, schemas *tree.Schema, values *t
 		}
 	}
 	schema.Complete(merged, "the file", &c.found)
-	decode(c, merged, target)
+	if err := tree.Decode(merged, target); err != nil {
+		c.found.Errorf(merged.Pos(), "%v", err)
+	}
 	return source.Err(c.found)
 }

@@ -61,6 +61,12 @@ package schemas
 	timeout?:        #Duration
 	maxFixAttempts?: #FixAttempts
 	budgetUSD?:      number & >0 & <=1e6 @want("an amount of dollars above zero")
+	#PhaseOptions
+}
+
+// The fields that a compiled phase keeps as they were written. #CompiledPhase embeds them too, so
+// each must stay optional, and go on allowing every value that a release has allowed.
+#PhaseOptions: {
 	// Wait for a person before dependents start.
 	approve?: bool
 	// Changing nothing is no error.

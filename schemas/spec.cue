@@ -56,8 +56,7 @@ package schemas
 	timeout!:        #Elapsed
 	maxFixAttempts!: #Count
 	budgetUSD?:      number
-	approve?:        bool
-	allowEmpty?:     bool
+	#PhaseOptions
 }
 
 #Choice: {

@@ -4,21 +4,21 @@ package dag
 type Config struct {
 	Name string `json:"name,omitempty"`
 	// Home is the absolute folder for state: PHAX_HOME, else state.root, else ~/.phax.
-	Home     string   `json:"home"`
+	Home     string   `json:"home" from:"-"`
 	Commands Commands `json:"commands"`
 	// SetupInputs are the globs whose change makes setup run again.
-	SetupInputs []string `json:"setupInputs"`
+	SetupInputs []string `json:"setupInputs" as:"paths"`
 	// Manifests are the globs whose change by an agent makes the lock commands run.
-	Manifests []string `json:"manifests"`
-	Copy      []string `json:"copy,omitempty"`
+	Manifests []string `json:"manifests" as:"paths"`
+	Copy      []string `json:"copy,omitempty" as:"paths"`
 	// Protect holds the built-in globs and the project's.
-	Protect            []string       `json:"protect"`
+	Protect            []string       `json:"protect" as:"paths"`
 	Agent              Agent          `json:"agent"`
 	Jobs               int            `json:"jobs"`
 	GateJobs           int            `json:"gateJobs"`
-	Security           Security       `json:"security"`
-	FileReconciliation Reconciliation `json:"fileReconciliation"`
-	Orient             Command        `json:"orient,omitzero"`
+	Security           Security       `json:"security" from:"-"`
+	FileReconciliation Reconciliation `json:"fileReconciliation" from:"fileReconciliation.mode"`
+	Orient             Command        `json:"orient,omitzero" from:"orient.command"`
 	Records            Records        `json:"records"`
 	Review             Review         `json:"review"`
 	Publish            Publish        `json:"publish"`
@@ -62,14 +62,14 @@ const (
 type Records struct {
 	Transcript bool `json:"transcript"`
 	// Remote is a remote's name or a URL; empty when no destination is configured.
-	Remote   string `json:"remote,omitempty"`
+	Remote   string `json:"remote,omitempty" from:"-"`
 	AutoPush bool   `json:"autoPush"`
 }
 
 // Review configures the reviews by an agent.
 type Review struct {
 	// AutoCompliance runs the compliance review when a run finishes.
-	AutoCompliance bool   `json:"autoCompliance"`
+	AutoCompliance bool   `json:"autoCompliance" from:"compliance.enabled"`
 	Compliance     Choice `json:"compliance"`
 	Code           Choice `json:"code"`
 }

@@ -1,5 +1,7 @@
 // Package dag holds a compiled plan and its configuration as plain values.
 // Every default is already applied, and nothing changes them afterwards.
+//
+// The tags "from" and "as" tell package eval how to read a field; see its function decode.
 package dag
 
 import "slices"
@@ -16,13 +18,13 @@ type Plan struct {
 	// RequiredCommands add to the commands that the agent may run.
 	RequiredCommands []string `json:"requiredCommands,omitempty"`
 	// Gates are the project's: the chosen profile, then each workspace's.
-	Gates []Gate `json:"gates,omitempty"`
+	Gates []Gate `json:"gates,omitempty" from:"-"`
 	// Phases are in file order, which need not be an order of execution.
-	Phases []Phase `json:"phases"`
+	Phases []Phase `json:"phases" from:"-"`
 	// Path is the plan's file: relative to the repo root if inside it, else absolute.
-	Path string `json:"path"`
+	Path string `json:"path" from:"-"`
 	// Sources are the repo's files that make up the plan, embeds and imports included.
-	Sources []string `json:"sources,omitempty"`
+	Sources []string `json:"sources,omitempty" from:"-"`
 }
 
 // Choice is a requested model and effort, before routing.
@@ -33,18 +35,18 @@ type Choice struct {
 
 // Phase is one step of a plan. It has either a Prompt or a Run command.
 type Phase struct {
-	ID     string   `json:"id"`
+	ID     string   `json:"id" from:"-"`
 	Title  string   `json:"title,omitempty"`
 	Prompt string   `json:"prompt,omitempty"`
 	Run    Command  `json:"run,omitzero"`
 	Needs  []string `json:"needs,omitempty"`
 	Files  Files    `json:"files,omitzero"`
-	Inputs []string `json:"inputs,omitempty"`
+	Inputs []string `json:"inputs,omitempty" as:"paths"`
 	Gates  []Gate   `json:"gates,omitempty"`
 	Commit Message  `json:"commit,omitzero"`
 	Choice
 	// Escalate, if set, makes the last fix attempt.
-	Escalate       Choice   `json:"escalate,omitzero"`
+	Escalate       Choice   `json:"escalate,omitzero" from:"-"`
 	Timeout        Duration `json:"timeout"`
 	MaxFixAttempts int      `json:"maxFixAttempts"`
 	// BudgetUSD is zero for no limit.
@@ -58,10 +60,10 @@ func (p Phase) IsCommand() bool { return len(p.Run.Argv) > 0 }
 
 // Files are the clean, slash-separated paths or globs that a phase plans to change.
 type Files struct {
-	Create   []string `json:"create,omitempty"`
-	Edit     []string `json:"edit,omitempty"`
-	Optional []string `json:"optional,omitempty"`
-	Delete   []string `json:"delete,omitempty"`
+	Create   []string `json:"create,omitempty" as:"paths"`
+	Edit     []string `json:"edit,omitempty" as:"paths"`
+	Optional []string `json:"optional,omitempty" as:"paths"`
+	Delete   []string `json:"delete,omitempty" as:"paths"`
 }
 
 // All returns the entries of the four lists.
@@ -81,7 +83,7 @@ type Gate struct {
 	Firing  Firing   `json:"firing"`
 	Output  Output   `json:"output"`
 	// Dir is a workspace's folder. Such a gate runs there, for changes inside it.
-	Dir string `json:"dir,omitempty"`
+	Dir string `json:"dir,omitempty" from:"-"`
 }
 
 // Firing says when a gate runs.

@@ -9,19 +9,19 @@ import (
 // relative to the repo root, so that it means the same on another machine.
 type Security struct {
 	// Profile is the name that was asked for; Mode is the built-in one under it.
-	Profile string `json:"profile"`
-	Mode    Mode   `json:"mode"`
+	Profile string `json:"profile" from:"-"`
+	Mode    Mode   `json:"mode" from:"-"`
 	// AgentCommands is nil unless it was set, which an empty list is.
 	AgentCommands []string `json:"agentCommands,omitzero"`
-	AllowRead     []string `json:"allowRead,omitempty"`
-	AllowWrite    []string `json:"allowWrite,omitempty"`
+	AllowRead     []string `json:"allowRead,omitempty" from:"filesystem.allowRead"`
+	AllowWrite    []string `json:"allowWrite,omitempty" from:"filesystem.allowWrite"`
 	PassEnv       []string `json:"passEnv,omitempty"`
 	Network       Network  `json:"network"`
 	MCP           MCP      `json:"mcp"`
 	// Logins are files of this machine's to hide, besides the usual credential stores.
 	Logins []string `json:"-"`
 	// Dropped are the project's grants that --security took away.
-	Dropped []string `json:"dropped,omitempty"`
+	Dropped []string `json:"dropped,omitempty" from:"-"`
 }
 
 // ListsCommands reports whether the agent may run only the gates and AgentCommands.

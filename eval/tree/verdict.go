@@ -1,6 +1,8 @@
 package tree
 
 import (
+	"slices"
+
 	"cuelang.org/go/cue"
 
 	"phax.dev/phax/eval/diag"
@@ -63,7 +65,7 @@ func (s *Schema) allows(n *Node) bool {
 
 // addDefaults gives n what unified, its valid instance, has besides.
 func (n *Node) addDefaults(unified cue.Value) {
-	if n.isScalar() {
+	if !n.holdsStruct() {
 		return
 	}
 	unified, _ = unified.Default()
@@ -88,6 +90,11 @@ func (n *Node) addDefaults(unified cue.Value) {
 			n.With(key, builtinNode(fields.Value()))
 		}
 	}
+}
+
+// holdsStruct reports whether n is a struct or has one inside. Nothing else can lack a field.
+func (n *Node) holdsStruct() bool {
+	return n.IsStruct() || slices.ContainsFunc(n.children, (*Node).holdsStruct)
 }
 
 // builtinNode returns a value of the schema's as a default, or nil if it is not concrete.
