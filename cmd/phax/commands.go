@@ -2,6 +2,7 @@ package main
 
 import (
 	"phax.dev/phax/cmd/internal/cli/doctor"
+	"phax.dev/phax/cmd/internal/cli/inspect"
 	"phax.dev/phax/cmd/internal/cli/plan"
 	"phax.dev/phax/cmd/internal/cli/provider"
 	"phax.dev/phax/cmd/internal/cli/records"
@@ -9,7 +10,6 @@ import (
 	"phax.dev/phax/cmd/internal/cli/run"
 	"phax.dev/phax/cmd/internal/cli/setup"
 	"phax.dev/phax/cmd/internal/cli/trace"
-	"phax.dev/phax/cmd/internal/cli/view"
 )
 
 // commandLine is the table of all commands. Within a section of the help, they keep this order.
@@ -43,8 +43,8 @@ type plansCmd struct {
 type runCommands struct {
 	Run        run.Cmd           `cmd:"" help:"Run a plan, redoing only what changed, and leave one branch to review."`
 	Resume     run.ResumeCmd     `cmd:"" help:"Go on with a run that has stopped."`
-	Status     view.StatusCmd    `cmd:"" help:"Show a run's phases, cost and next step."`
-	Ls         view.LsCmd        `cmd:"" help:"List this repository's runs."`
+	Status     inspect.StatusCmd `cmd:"" help:"Show a run's phases, cost and next step."`
+	Ls         inspect.LsCmd     `cmd:"" help:"List this repository's runs."`
 	Path       run.PathCmd       `cmd:"" help:"Print the path of a run's review worktree, or of a phase's."`
 	Why        run.WhyCmd        `cmd:"" help:"Say whether a phase would run, and which input changed."`
 	Approve    run.ApproveCmd    `cmd:"" help:"Let the dependents of a finished phase start."`
@@ -55,8 +55,8 @@ type runCommands struct {
 }
 
 type viewCommands struct {
-	Logs   run.LogsCmd    `cmd:"" help:"Print what a run's agents did and what its commands wrote."`
-	Report view.ReportCmd `cmd:"" help:"Report on a run's time and cost, as text or one page; or make a bundle for a bug report."`
+	Logs   run.LogsCmd       `cmd:"" help:"Print what a run's agents did and what its commands wrote."`
+	Report inspect.ReportCmd `cmd:"" help:"Report on a run's time and cost, as text or one page; or make a bundle for a bug report."`
 }
 
 type traceCommands struct {

@@ -14,45 +14,55 @@ import (
 // page is a review being written, with a bound on each text and on each list.
 type page struct {
 	strings.Builder
-	text, items int
+	maxText, maxItems int
 }
 
+func unboundedPage() *page { return &page{maxText: math.MaxInt, maxItems: math.MaxInt} }
+
+const (
+	// maxEdges is the most that GitHub draws in one graph.
+	maxEdges = 500
+	// lineBytes is the length of a title, and what is kept of any other line however short the page.
+	lineBytes = 200
+)
+
 // Markdown returns the whole review.
-func (r *Review) Markdown() string { return r.write(&page{text: math.MaxInt, items: math.MaxInt}, "") }
+func (r *Review) Markdown() string { return r.write(unboundedPage(), "") }
 
 // Within returns the review, with a Mermaid graph, in at most limit bytes. It shortens
 // texts and lists first, then leaves out the graph, and last the later phases.
 func (r *Review) Within(limit int, mermaid string) string {
-	// GitHub draws no graph with more edges.
-	if strings.Count(mermaid, " --> ") > 500 || len(mermaid) > limit/3 {
+	if strings.Count(mermaid, " --> ") > maxEdges || len(mermaid) > limit/3 {
 		mermaid = ""
 	}
-	text := r.write(&page{text: math.MaxInt, items: math.MaxInt}, mermaid)
+	text := r.write(unboundedPage(), mermaid)
 	if len(text) <= limit {
 		return text
 	}
 	note := fmt.Sprintf("This review is shortened to fit. %s prints all of it.\n", code("phax review-handoff "+r.Name))
 	limit -= len(note) + 1
-	for _, p := range []*page{{text: 4000, items: 50}, {text: 600, items: 10}, {text: 0, items: 3}} {
-		if text = r.write(p, mermaid); len(text) <= limit {
+	for _, p := range []*page{{maxText: 4000, maxItems: 50}, {maxText: 600, maxItems: 10}, {maxText: 0, maxItems: 3}} {
+		if text := r.write(p, mermaid); len(text) <= limit {
 			return text + note
 		}
 	}
 	// With no texts and no graph there is no code block, so any line's end is a safe place to cut.
-	text = r.write(&page{text: 0, items: 3}, "")
+	text = r.write(&page{maxText: 0, maxItems: 3}, "")
 	text = text[:max(0, min(len(text), limit))]
 	return text[:strings.LastIndexByte(text, '\n')+1] + "\n" + note
 }
 
 func (r *Review) write(p *page, mermaid string) string {
-	p.printf("# %s\n\n", words(clip(cmp.Or(r.Title, r.Name), 200)))
+	p.printf("# %s\n\n", words(clip(cmp.Or(r.Title, r.Name), lineBytes)))
 	if r.State != state.ReviewOpen {
 		p.printf("- Run: %s, so %s does not hold this work\n", code(string(r.State)), code(r.Branch))
 	} else {
-		p.printf("- Branch: %s at %s, from %s\n", code(r.Branch), code(cmp.Or(r.Tip.Short(), "no commit")), code(r.Base.Short()))
+		tip := cmp.Or(r.Tip.Short(), "no commit")
+		p.printf("- Branch: %s at %s, from %s\n", code(r.Branch), code(tip), code(r.Base.Short()))
 	}
 	if r.Tip != r.Commit {
-		p.printf("- The branch was changed after phax left it at %s. The phases below do not cover that change.\n", code(r.Commit.Short()))
+		p.printf("- The branch was changed after phax left it at %s. ", code(r.Commit.Short()))
+		p.printf("The phases below do not cover that change.\n")
 	}
 	p.printf("- Result: **%s**\n", r.Verification)
 	if len(r.Gates) > 0 {
@@ -78,11 +88,11 @@ func (r *Review) write(p *page, mermaid string) string {
 func (p *page) printf(format string, args ...any) { _, _ = fmt.Fprintf(p, format, args...) }
 
 // line is code for a text that has a line to itself.
-func (p *page) line(text string) string { return code(clip(text, max(p.text, 200))) }
+func (p *page) line(text string) string { return code(clip(text, max(p.maxText, lineBytes))) }
 
 func (p *page) quote(label, text string) {
-	if p.text > 0 && strings.TrimSpace(text) != "" {
-		p.printf("%s:\n\n%s", label, block("text", clip(text, p.text)))
+	if p.maxText > 0 && strings.TrimSpace(text) != "" {
+		p.printf("%s:\n\n%s", label, block("text", clip(text, p.maxText)))
 	}
 }
 
@@ -91,32 +101,39 @@ func list[T any](p *page, label string, items []T, show func(T) string) {
 		return
 	}
 	p.printf("- %s:\n", label)
-	for _, item := range items[:min(len(items), p.items)] {
+	for _, item := range items[:min(len(items), p.maxItems)] {
 		p.printf("  - %s\n", show(item))
 	}
-	if len(items) > p.items {
-		p.printf("  - and %d more\n", len(items)-p.items)
+	if len(items) > p.maxItems {
+		p.printf("  - and %d more\n", len(items)-p.maxItems)
 	}
 }
 
 func (p *page) gates(label string, gates []record.Gate, surfaces []string) {
-	list(p, label, gates, func(g record.Gate) string { return fmt.Sprintf("%s passed (%s)", p.line(g.Command), words(g.Surface)) })
+	list(p, label, gates, func(g record.Gate) string {
+		return fmt.Sprintf("%s passed (%s)", p.line(g.Command), words(g.Surface))
+	})
 	p.printf("- Verified surfaces: %s\n", words(cmp.Or(strings.Join(surfaces, ", "), "none")))
 }
 
 func (p *page) phase(kind string, phase Phase) {
-	if p.printf("## %s %s", kind, code(phase.ID)); phase.Title != "" {
-		p.printf(": %s", words(clip(phase.Title, 200)))
+	p.printf("## %s %s", kind, code(phase.ID))
+	if phase.Title != "" {
+		p.printf(": %s", words(clip(phase.Title, lineBytes)))
 	}
-	if p.printf("\n\n"); phase.Commit == "" {
+	p.printf("\n\n")
+	if phase.Commit == "" {
 		p.printf("- Not finished: %s\n- Cost: $%.2f\n\n", code(string(phase.State)), phase.CostUSD)
 		p.quote("Intent", phase.Intent)
 		return
 	}
-	if p.printf("- Commit: %s (%s); files changed: %d\n- Cost: $%.2f", code(phase.Commit.Short()), phase.Outcome, len(phase.Changes), phase.CostUSD); phase.Model != "" {
+	p.printf("- Commit: %s (%s); files changed: %d\n", code(phase.Commit.Short()), phase.Outcome, len(phase.Changes))
+	p.printf("- Cost: $%.2f", phase.CostUSD)
+	if phase.Model != "" {
 		p.printf(", with %s", code(phase.Model))
 	}
-	if p.printf("\n"); phase.State == state.AwaitingApproval {
+	p.printf("\n")
+	if phase.State == state.AwaitingApproval {
 		p.printf("- **Waits for approval**\n")
 	}
 	list(p, "**Deviations from the planned files**", phase.Deviations, func(d Deviation) string {
@@ -125,33 +142,41 @@ func (p *page) phase(kind string, phase Phase) {
 		}
 		return fmt.Sprintf("%s was %s; the agent says: %s", p.line(d.Path), words(d.What), p.line(d.Reason))
 	})
-	list(p, "**Changed tests**", phase.ChangedTests, func(c git.Change) string { return p.line(c.Path) + " " + words(string(c.Action)) })
+	list(p, "**Changed tests**", phase.ChangedTests, func(c git.Change) string {
+		return p.line(c.Path) + " " + words(string(c.Action))
+	})
 	list(p, "Notes", phase.Flags, p.line)
 	if len(phase.Gates) > 0 {
 		p.gates("Gates", phase.Gates, phase.Surfaces)
 	} else {
 		p.printf("- Gates: none ran, so this commit is not verified\n")
 	}
-	s := phase.Security
-	if p.printf("- Security: %s", words(string(s.Work))); s.Gates != s.Work {
-		p.printf(", gated again as %s", words(string(s.Gates)))
-	}
-	p.printf("\n")
-	list(p, "Left open", s.Gaps, words)
+	p.security(phase.Security)
 	p.printf("\n")
 	p.quote("Intent", phase.Intent)
 	p.quote("Handoff", phase.Handoff)
 }
 
+func (p *page) security(s Security) {
+	p.printf("- Security: %s", words(string(s.Work)))
+	if s.Gates != s.Work {
+		p.printf(", gated again as %s", words(string(s.Gates)))
+	}
+	p.printf("\n")
+	list(p, "Left open", s.Gaps, words)
+}
+
 // Markdown returns the verdict as the review shows it.
 func (c *Compliance) Markdown() string {
-	p := &page{text: math.MaxInt, items: math.MaxInt}
+	p := unboundedPage()
 	p.compliance(c)
 	return p.String()
 }
 
 func (p *page) compliance(c *Compliance) {
-	p.printf("## Compliance with the plan\n\n- Verdict: **%s**, the opinion of %s on %s ($%.2f)\n", c.Verdict, code(c.Model), code(c.Commit.Short()), c.CostUSD)
+	p.printf("## Compliance with the plan\n\n")
+	p.printf("- Verdict: **%s**, the opinion of %s on %s ($%.2f)\n",
+		c.Verdict, code(c.Model), code(c.Commit.Short()), c.CostUSD)
 	list(p, "Findings", c.Findings, func(f Finding) string { return p.line(f.Phase) + ": " + p.line(f.Text) })
 	p.printf("\n")
 	p.quote("Summary", c.Summary)

@@ -22,9 +22,17 @@ func reviewWith(said string, phases int) *Review {
 	r.Compliance = &Compliance{Model: said, Answer: Answer{Divergent, said, []Finding{{said, said}}}}
 	for i := range phases {
 		r.Phases = append(r.Phases, Phase{
-			ID: fmt.Sprint("p", i), Title: said, Intent: said, Handoff: said, Commit: "abc", Model: said, Flags: []string{said}, Gates: gates,
+			ID:           fmt.Sprint("p", i),
+			Title:        said,
+			Intent:       said,
+			Handoff:      said,
+			Commit:       "abc",
+			Model:        said,
+			Flags:        []string{said},
+			Gates:        gates,
 			Deviations:   []Deviation{{record.Deviation{Path: said, What: said}, said}},
-			ChangedTests: []git.Change{{Path: said, Action: git.Edited}}, Security: Security{Gaps: []string{said}},
+			ChangedTests: []git.Change{{Path: said, Action: git.Edited}},
+			Security:     Security{Gaps: []string{said}},
 		})
 	}
 	return r
@@ -33,7 +41,8 @@ func reviewWith(said string, phases int) *Review {
 // outsideCode returns what a Markdown reader takes for markup or for words that could mention someone.
 func outsideCode(markdown string) (found []string) {
 	source := []byte(markdown)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(n ast.Node, _ bool) (ast.WalkStatus, error) {
+	document := goldmark.DefaultParser().Parse(text.NewReader(source))
+	_ = ast.Walk(document, func(n ast.Node, _ bool) (ast.WalkStatus, error) {
 		switch n := n.(type) {
 		case *ast.CodeSpan:
 			return ast.WalkSkipChildren, nil
@@ -50,11 +59,15 @@ func outsideCode(markdown string) (found []string) {
 }
 
 func TestTextStaysTextWithinAnyLimit(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"`", "```", "~~~", "\n", "\r", "\n\n", " ", "\\", "@someone", "fixes #1", "<img src=x>", "![a](b)", "\x1b[2J", "é", strings.Repeat("long ", 200)})
+	pieces := rapid.SampledFrom([]string{
+		"`", "```", "~~~", "\n", "\r", "\n\n", " ", "\\",
+		"@someone", "fixes #1", "<img src=x>", "![a](b)", "\x1b[2J", "é", strings.Repeat("long ", 200),
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		said := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(t, "said"), "")
 		limit := rapid.IntRange(200, 20000).Draw(t, "limit")
-		markdown := reviewWith(said, rapid.IntRange(1, 4).Draw(t, "phases")).Within(limit, "flowchart TD\n  p0 --> p1\n")
+		phases := rapid.IntRange(1, 4).Draw(t, "phases")
+		markdown := reviewWith(said, phases).Within(limit, "flowchart TD\n  p0 --> p1\n")
 		if found := outsideCode(markdown); len(found) > 0 || len(markdown) > limit || !utf8.ValidString(markdown) {
 			t.Fatalf("%q outside code, in %d bytes:\n%s", found, len(markdown), markdown)
 		}

@@ -29,7 +29,8 @@ func block(language, text string) string {
 func fence(text string, least int) string {
 	run := 0
 	for _, b := range []byte(text) {
-		if run++; b != '`' {
+		run++
+		if b != '`' {
 			run = 0
 		}
 		least = max(least, run+1)

@@ -4,13 +4,13 @@ package live
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
-// Board holds a copy of the runs' states for the view to draw. It is safe for concurrent use.
+// Board holds the views of the runs that are drawn. It is safe for concurrent use.
 type Board struct {
 	store store.Store
 
@@ -20,12 +20,7 @@ type Board struct {
 }
 
 type shownRun struct {
-	state.Header
-	nodes []state.Node
-	// since is when the run was started or last resumed.
-	since time.Time
-	// progress is the news from the calls under way, which the state does not keep.
-	progress map[string]state.CallProgressed
+	view.Run
 	// rows are laid out when they are first drawn, so that a short run never pays for that.
 	rows []row
 }
@@ -35,37 +30,17 @@ func NewBoard(s store.Store) *Board { return &Board{store: s} }
 
 // Add gives a run its place, and returns the observer that keeps it current.
 func (b *Board) Add() func(*state.Run, state.Signal, state.Transition) {
-	r := &shownRun{progress: map[string]state.CallProgressed{}}
+	r := &shownRun{}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.runs = append(b.runs, r)
 	return func(run *state.Run, sig state.Signal, t state.Transition) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		r.observe(run, sig, t)
-	}
-}
-
-func (r *shownRun) observe(run *state.Run, sig state.Signal, t state.Transition) {
-	if news, ok := sig.Event.(state.CallProgressed); ok && t.Disposition == state.Ignored {
-		progress := r.progress[sig.Node]
-		if news.Activity != "" {
-			progress.Activity = news.Activity
+		replaced := r.Update(run, sig, t)
+		if replaced {
+			r.rows = nil
 		}
-		progress.CostUSD = max(progress.CostUSD, news.CostUSD)
-		r.progress[sig.Node] = progress
-	}
-	if t.Disposition != state.Handled && r.nodes != nil {
-		return
-	}
-	switch sig.Event.(type) {
-	case state.RunStarted, state.RunResumed:
-		r.nodes, r.rows, r.since = slices.Clone(run.Nodes), nil, run.Updated
-	}
-	r.Header = run.Header
-	delete(r.progress, sig.Node)
-	for _, n := range t.Nodes {
-		r.nodes[run.Index(n.ID)] = n
 	}
 }
 

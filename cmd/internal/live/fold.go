@@ -5,18 +5,20 @@ import (
 	"slices"
 
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 )
 
 // item is a line that the view could show: a node, or with no node the heading of a run.
 type item struct {
 	run  *shownRun
 	row  *row
-	node *state.Node
+	node *view.Node
 }
 
-// needsEyes reports whether a node must stay on the screen.
-func needsEyes(s state.NodeState) bool {
-	return s != state.Done && s != state.Pending && s != state.Queued && s != state.Blocked
+// staysVisible reports whether a node must be on the screen, however many others there are.
+func staysVisible(n *view.Node) bool {
+	group := n.Group()
+	return group == view.Running || group == view.Waiting || group == view.Failed
 }
 
 // fold picks the items to show in height lines. If gaps is true, there is also
@@ -41,7 +43,8 @@ func fold(items []item, cursor, height int) (shown []bool, gaps bool) {
 		// Showing an item splits, shortens or ends the stretch that it was in.
 		cost := hidden(i-1) + hidden(i+1)
 		if lines+cost <= height {
-			shown[i], lines = true, lines+cost
+			shown[i] = true
+			lines += cost
 		} else if at < urgent {
 			clear(shown)
 			for _, i := range order[:min(urgent, height-1)] {
@@ -53,22 +56,24 @@ func fold(items []item, cursor, height int) (shown []bool, gaps bool) {
 	return shown, true
 }
 
-// byInterest sorts the items, and counts those at the front that must be seen. Running, failed and
-// waiting nodes take turns there, so that many of one kind hide no other. The rest go by their distance from the cursor.
+// byInterest sorts the items, and counts those at the front that must be seen. Running, failed and waiting nodes
+// take turns there, so that many of one kind hide no other. The rest go by their distance from the cursor.
 func byInterest(items []item, cursor int) (order []int, urgent int) {
-	ranks, turns := make([]int, len(items)), map[state.NodeState]int{}
+	ranks := make([]int, len(items))
+	turns := map[state.NodeState]int{}
 	for i, it := range items {
 		switch {
 		case i == cursor:
 			ranks[i] = -1
 		case it.node == nil:
-		case needsEyes(it.node.State):
+		case staysVisible(it.node):
 			turns[it.node.State]++
 			ranks[i] = turns[it.node.State]
 		default:
 			ranks[i] = len(items) + max(i-cursor, cursor-i)
 		}
-		if order = append(order, i); ranks[i] < len(items) {
+		order = append(order, i)
+		if ranks[i] < len(items) {
 			urgent++
 		}
 	}

@@ -3,7 +3,6 @@ package live
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 )
 
 // The terminal's own colours suit both light and dark themes.
@@ -44,15 +44,15 @@ type frame struct {
 func (b *Board) items() []item {
 	var items []item
 	for _, r := range b.runs {
-		if r.nodes == nil {
+		if r.Nodes == nil {
 			continue
 		}
 		if r.rows == nil {
-			r.rows = layOut(r.nodes)
+			r.rows = layOut(&r.Run)
 		}
 		items = append(items, item{run: r})
 		for i := range r.rows {
-			items = append(items, item{r, &r.rows[i], &r.nodes[r.rows[i].node]})
+			items = append(items, item{r, &r.rows[i], r.rows[i].node})
 		}
 	}
 	return items
@@ -64,22 +64,22 @@ func (f *frame) String() string {
 	shown, gaps := fold(f.items, f.cursor, max(f.height-len(footer), 2))
 	for _, it := range f.items {
 		if it.node != nil {
-			f.idWidth = max(f.idWidth, min(len(report.Name(it.node.Vertex)), f.width/4))
+			f.idWidth = max(f.idWidth, min(len(it.node.Name()), f.width/4))
 			if gaps {
 				f.graphWidth = max(f.graphWidth, len([]rune(it.row.before+it.row.after)))
 			}
 		}
 	}
 	var lines []string
-	left := report.Tally{}
+	leftOut := view.Tally{}
 	for i, it := range f.items {
 		switch {
 		case !shown[i] && it.node != nil:
-			left[report.Group(it.node.State)]++
+			leftOut[it.node.Group()]++
 			if gaps && (i+1 == len(shown) || shown[i+1]) {
 				lanes := strings.ReplaceAll(cmp.Or(it.row.below, "│"), "│", "┊")
-				lines = append(lines, dim.Render("  "+fit(lanes, f.graphWidth+1)+"  "+left.String()))
-				clear(left)
+				lines = append(lines, dim.Render("  "+fit(lanes, f.graphWidth+1)+"  "+report.Counts(leftOut)))
+				clear(leftOut)
 			}
 		case !shown[i]:
 		case it.node == nil:
@@ -88,8 +88,8 @@ func (f *frame) String() string {
 			lines = append(lines, f.nodeLine(it, i == f.cursor, gaps))
 		}
 	}
-	if len(left) > 0 {
-		lines = append(lines, dim.Render("  and "+left.String()))
+	if len(leftOut) > 0 {
+		lines = append(lines, dim.Render("  and "+report.Counts(leftOut)))
 	}
 	lines = append(lines, footer...)
 	for i, line := range lines {
@@ -99,60 +99,52 @@ func (f *frame) String() string {
 }
 
 func (f *frame) heading(r *shownRun) string {
-	phases, done, eyes, cost := 0, 0, report.Tally{}, r.Usage.CostUSD
-	for i := range r.nodes {
-		n := &r.nodes[i]
-		if needsEyes(n.State) {
-			eyes[report.Group(n.State)]++
-		}
-		if n.Kind.IsPhase() {
-			if phases++; n.State == state.Done {
-				done++
-			}
-		}
-	}
-	for _, p := range r.progress {
-		cost += p.CostUSD
-	}
-	facts, end := []string{fmt.Sprintf("%d/%d done", done, phases)}, f.now
-	if len(eyes) > 0 {
-		facts = append(facts, eyes.String())
-	}
+	var facts []string
 	if r.State != state.Running {
-		facts = slices.Insert(facts, 0, yellow.Render(string(r.State)))
+		facts = append(facts, yellow.Render(string(r.State)))
 	}
-	if !r.State.Live() {
-		end = r.Updated
+	phases := r.Phases()
+	facts = append(facts, fmt.Sprintf("%d/%d done", phases.Groups[view.Done], phases.Total))
+	// Joins and the result count here too, since they can run, fail and wait like phases.
+	visible := view.Tally{}
+	for i := range r.Nodes {
+		if n := &r.Nodes[i]; staysVisible(n) {
+			visible[n.Group()]++
+		}
 	}
-	totals := clock(end.Sub(r.since)) + "  " + report.Money(cost)
-	if budget := r.Spec.BudgetUSD; budget > 0 {
-		totals += " of " + report.Money(budget)
+	if len(visible) > 0 {
+		facts = append(facts, report.Counts(visible))
 	}
-	return fit(bold.Render(r.Spec.Name)+"  "+strings.Join(facts, ", "), f.width-len(totals)-1) + " " + bold.Render(totals)
+	title := bold.Render(r.Spec.Name) + "  " + strings.Join(facts, ", ")
+	totals := clock(r.SinceResume(f.now)) + "  " + report.OfBudget(&r.Run, r.SoFarUSD())
+	return fit(title, f.width-len(totals)-1) + " " + bold.Render(totals)
 }
 
-// manyRequests is how many commands that end a wait are shown at once.
-const manyRequests = 3
+// maxRequests is how many commands that end a wait are shown at once, besides that of the selected node.
+const maxRequests = 3
 
 // footer holds what a node's line has no room for, the latest note, and the keys.
 func (f *frame) footer() []string {
-	lines, requests := []string{""}, 0
+	lines := []string{""}
+	requests := 0
 	for i, it := range f.items {
 		if it.node == nil {
 			continue
 		}
-		if it.node.State == state.Broken && i == f.cursor {
-			lines = append(lines, red.Render(report.Mark(state.Broken))+" "+term.Line(it.node.Error.Message))
+		selected := i == f.cursor
+		if selected && it.node.Group() == view.Failed {
+			lines = append(lines, red.Render(report.Mark(view.Failed))+" "+term.Line(it.node.Error.Message))
 		}
-		if it.node.State != state.AwaitingAnswer && it.node.State != state.AwaitingApproval {
+		request := it.node.Request
+		if request == nil {
 			continue
 		}
-		if requests++; requests <= manyRequests || i == f.cursor {
-			request := (&state.Run{Header: it.run.Header}).Request(*it.node)
-			if i == f.cursor && request.Detail != "" {
-				lines = append(lines, yellow.Render("?")+" "+term.Line(request.Detail))
-			}
-			lines = append(lines, yellow.Render(report.Mark(it.node.State))+" "+request.Next)
+		requests++
+		if selected && request.Detail != "" {
+			lines = append(lines, yellow.Render("?")+" "+term.Line(request.Detail))
+		}
+		if selected || requests <= maxRequests {
+			lines = append(lines, yellow.Render(report.Mark(view.Waiting))+" "+request.Next)
 		}
 	}
 	if len(f.notes) > 0 {

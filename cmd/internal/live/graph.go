@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"phax.dev/phax/cmd/internal/report"
-	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 )
 
 // maxLanes bounds the drawing. A more tangled graph is shown as a list.
@@ -14,10 +13,12 @@ const maxLanes = 7
 // row is a node's line in the drawing of the graph. A line from the left or from
 // above is a need; a line to the right leads to a join.
 type row struct {
-	node int
+	node *view.Node
 	// before and after stand on either side of the node's mark, and below is what crosses to the next row.
 	before, after, below string
 }
+
+func (r *row) hasLines() bool { return r.before != "" || r.after != "" || r.below != "" }
 
 // lane is a vertical line: from a node to its dependents, or, collecting, from many nodes to a join.
 type lane struct {
@@ -26,6 +27,14 @@ type lane struct {
 	// open counts the dependents that are not drawn yet.
 	open  int
 	forks bool
+}
+
+// leadsTo reports whether n is at the lane's lower end, or one of its lower ends.
+func (l *lane) leadsTo(n *view.Node) bool {
+	if l.collecting {
+		return l.node == n.ID
+	}
+	return slices.Contains(n.Needs, l.node)
 }
 
 // The sides on which a cell is connected.
@@ -37,30 +46,33 @@ const (
 )
 
 // layOut draws the nodes one to a row.
-func layOut(nodes []state.Node) []row {
-	dependents, order := report.Dependents(nodes), report.Order(nodes)
+func layOut(v *view.Run) []row {
+	dependents := v.Dependents()
+	order := v.Order()
 	var lanes [maxLanes]lane
 	rows := make([]row, len(order))
-	for at, i := range order {
-		join := ""
-		if next := dependents[i]; len(next) == 1 && len(nodes[next[0]].Needs) > 1 {
-			join = nodes[next[0]].ID
-		}
-		drawn, ok := place(lanes[:], &nodes[i], len(dependents[i]), join)
-		if !ok {
-			for at, i := range order {
-				rows[at] = row{node: i}
-			}
-			break
+	for at, n := range order {
+		drawn, fits := place(lanes[:], n, dependents[n.Index])
+		if !fits {
+			return list(order)
 		}
 		rows[at] = drawn
-		rows[at].node = i
+		rows[at].node = n
 	}
 	return rows
 }
 
-// place draws one node and updates the lanes. join is set if a join is the node's only dependent.
-func place(lanes []lane, n *state.Node, dependents int, join string) (r row, ok bool) {
+// list returns rows with no lines.
+func list(order []*view.Node) []row {
+	rows := make([]row, len(order))
+	for at, n := range order {
+		rows[at].node = n
+	}
+	return rows
+}
+
+// place draws one node and updates the lanes.
+func place(lanes []lane, n *view.Node, dependents []*view.Node) (r row, fits bool) {
 	var sides [maxLanes]int
 	var linked []int
 	column := -1
@@ -70,9 +82,10 @@ func place(lanes []lane, n *state.Node, dependents int, join string) (r row, ok 
 			continue
 		}
 		sides[c] = up
-		if l.collecting && l.node == n.ID || !l.collecting && slices.Contains(n.Needs, l.node) {
+		if l.leadsTo(n) {
 			linked = append(linked, c)
-			if l.open--; l.open <= 0 {
+			l.open--
+			if l.open <= 0 {
 				// The last branch of a fork stands beside it like the others.
 				if column < 0 && (!l.forks || len(n.Needs) > 1) {
 					column = c
@@ -90,21 +103,26 @@ func place(lanes []lane, n *state.Node, dependents int, join string) (r row, ok 
 		}
 		return -1
 	}
+	rightmostLink := slices.Max(append(linked, -1))
 	if column < 0 {
-		if column = free(slices.Max(append(linked, -1)) + 1); column < 0 {
-			return r, false
-		}
+		column = free(rightmostLink + 1)
 	}
+	if column < 0 {
+		return r, false
+	}
+	// A node whose only dependent is a join links to that join's lane, and needs none of its own.
 	collector := -1
-	if join != "" && slices.Max(append(linked, -1)) <= column {
-		if collector = slices.IndexFunc(lanes, func(l lane) bool { return l.collecting && l.node == join }); collector < 0 {
+	if len(dependents) == 1 && len(dependents[0].Needs) > 1 && rightmostLink <= column {
+		collector = slices.Index(lanes, lane{node: dependents[0].ID, collecting: true})
+		if collector < 0 {
 			collector = free(column + 1)
 		}
 	}
 	if collector > column {
-		lanes[collector], linked = lane{node: join, collecting: true}, append(linked, collector)
-	} else if dependents > 0 {
-		lanes[column] = lane{node: n.ID, open: dependents, forks: dependents > 1}
+		lanes[collector] = lane{node: dependents[0].ID, collecting: true}
+		linked = append(linked, collector)
+	} else if len(dependents) > 0 {
+		lanes[column] = lane{node: n.ID, open: len(dependents), forks: len(dependents) > 1}
 	}
 	return draw(lanes, sides, column, append(linked, column)), true
 }
@@ -116,7 +134,8 @@ func draw(lanes []lane, sides [maxLanes]int, column int, linked []int) row {
 	for c, side := range sides {
 		crossing, gap := ' ', ' '
 		if lanes[c].node != "" {
-			side, crossing = side|down, '│'
+			side |= down
+			crossing = '│'
 		}
 		if from <= c && c < to {
 			gap = '─'
@@ -130,7 +149,8 @@ func draw(lanes []lane, sides [maxLanes]int, column int, linked []int) row {
 				side |= right
 			}
 		}
-		line, below = append(line, glyphs[side], gap), append(below, crossing, ' ')
+		line = append(line, glyphs[side], gap)
+		below = append(below, crossing, ' ')
 	}
 	trim := func(r []rune) string { return strings.TrimRight(string(r), " ") }
 	return row{before: string(line[:2*column]), after: trim(line[2*column+1:]), below: trim(below)}

@@ -7,7 +7,7 @@ import (
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/view"
 )
 
 // Line says what a signal did to a run, or "" if that is not worth a line.
@@ -20,14 +20,14 @@ func Line(run *state.Run, sig state.Signal, t state.Transition) string {
 		return "stopping: work so far is being saved"
 	}
 	if n := run.Node(sig.Node); n != nil {
-		if news := newsOf(run, *n, sig.Event); news != "" {
+		if news := newsOf(view.NodeOf(run, *n), sig.Event); news != "" {
 			return n.ID + ": " + term.Line(news)
 		}
 	}
 	return ""
 }
 
-func newsOf(run *state.Run, n state.Node, event state.Event) string {
+func newsOf(n *view.Node, event state.Event) string {
 	switch e := event.(type) {
 	case state.StepStarted:
 		if e.Step == state.Setup || e.Step == state.Work {
@@ -46,20 +46,20 @@ func newsOf(run *state.Run, n state.Node, event state.Event) string {
 	case state.WorkSaved:
 		return "earlier work is saved as " + e.Ref
 	case state.NodeSucceeded:
-		line := fmt.Sprintf("%s in %s", e.Outcome, show.Span(status.Elapsed(n)))
-		if n.Usage.CostUSD > 0 {
-			line += ", " + report.Money(n.Usage.CostUSD)
+		line := fmt.Sprintf("%s in %s", e.Outcome, show.Span(n.Elapsed()))
+		if n.PaidUSD() > 0 {
+			line += ", " + report.Money(n.PaidUSD())
 		}
-		if request := run.Request(n); request != nil {
-			line += "; waiting for: " + request.Next
+		if n.Request != nil {
+			line += "; waiting for: " + n.Request.Next
 		}
 		return line
 	case state.NodeFailed:
 		return "failed: " + e.Error.Message
 	case state.LimitHit:
-		return report.AtLimit(e.Provider, e.Until)
+		return view.AtLimit(e.Provider, e.Until)
 	case state.QuestionAsked:
-		return fmt.Sprintf("needs a decision: %s; waiting for: %s", e.Text, run.Request(n).Next)
+		return fmt.Sprintf("needs a decision: %s; waiting for: %s", e.Text, n.Request.Next)
 	case state.Approved:
 		return "approved"
 	case state.Answered:

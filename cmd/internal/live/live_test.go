@@ -15,6 +15,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 // rig is a view of one run, whose phases are written as "id need need".
@@ -71,8 +72,8 @@ func (r rig) expect(t *testing.T, wants ...string) {
 func TestGraph(t *testing.T) {
 	r := newRig(t, "top", "a top", "a2 a", "b top", "c top", "end a2 b c", "docs")
 	var got strings.Builder
-	for _, row := range layOut(r.run.Nodes) {
-		fmt.Fprintf(&got, "\n%so%s %s", row.before, row.after, r.run.Nodes[row.node].ID)
+	for _, row := range layOut(view.Of(r.run)) {
+		fmt.Fprintf(&got, "\n%so%s %s", row.before, row.after, row.node.ID)
 	}
 	const want = `
 o top
@@ -92,7 +93,10 @@ o─────┤ docs
 func TestTangledGraphNamesNeeds(t *testing.T) {
 	var phases []string
 	for i := range 9 {
-		phases = append(phases, fmt.Sprintf("a%d", i), fmt.Sprintf("b%d a%[1]d", i), fmt.Sprintf("c%d a%[1]d a%d", i, 8-i))
+		phases = append(phases,
+			fmt.Sprintf("a%d", i),
+			fmt.Sprintf("b%d a%[1]d", i),
+			fmt.Sprintf("c%d a%[1]d a%d", i, 8-i))
 	}
 	newRig(t, phases...).expect(t, "after a0")
 }
@@ -100,7 +104,8 @@ func TestTangledGraphNamesNeeds(t *testing.T) {
 func TestAgentTextStaysText(t *testing.T) {
 	r := newRig(t, "a", "b")
 	r.send("a", state.NodeStarted{}, state.CallStarted{Step: state.Work},
-		state.CallProgressed{Activity: "x\x1b[2J\ny 日本語 " + strings.Repeat("z", 1<<20)}, state.CallProgressed{CostUSD: 0.5})
+		state.CallProgressed{Activity: "x\x1b[2J\ny 日本語 " + strings.Repeat("z", 1<<20)},
+		state.CallProgressed{CostUSD: 0.5})
 	r.send("b", state.NodeStarted{}, state.QuestionAsked{Text: "Which\x1b]0;t\a?"})
 	r.expect(t, "x␛[2J y 日本語", "$0.50 of $5.00", "Which␛]0;t␇?", "phax answer demo b")
 
@@ -139,7 +144,8 @@ func TestKeys(t *testing.T) {
 	r := newRig(t, "a", "b", "c")
 	r.send("c", state.NodeStarted{})
 	r.Update(tea.KeyPressMsg{Code: tea.KeyUp})
-	if r.Update(tea.KeyPressMsg{Code: tea.KeyEnter}); r.exit != toTrace || r.chosen != (target{"demo", "b"}) {
+	r.Update(tea.KeyPressMsg{Code: tea.KeyEnter})
+	if r.exit != toTrace || r.chosen != (target{"demo", "b"}) {
 		t.Errorf("up and enter gave exit %d for %v", r.exit, r.chosen)
 	}
 

@@ -101,7 +101,8 @@ func (m *model) steer(key string) {
 	case "end", "G":
 		at = len(items)
 	case "tab":
-		if next := slices.IndexFunc(slices.Concat(items[at+1:], items[:at]), func(it item) bool { return needsEyes(it.node.State) }); next >= 0 {
+		others := slices.Concat(items[at+1:], items[:at])
+		if next := slices.IndexFunc(others, func(it item) bool { return staysVisible(it.node) }); next >= 0 {
 			at = (at + 1 + next) % len(items)
 		}
 	case "enter", "t":
@@ -151,11 +152,21 @@ func (m *model) View() tea.View {
 	}
 	m.board.mu.Lock()
 	defer m.board.mu.Unlock()
-	// One line is left for the command that began the run.
-	f := frame{Board: m.board, width: m.width, height: m.height - 1, now: time.Now(), items: m.board.items(), keys: m.keys()}
-	if !m.options.Passphrase || !slices.ContainsFunc(f.items, func(it item) bool { return it.node != nil && it.node.Step == state.Commit }) {
-		f.cursor = m.cursor(f.items)
-		m.picture = f.String()
+	items := m.board.items()
+	committing := func(it item) bool { return it.node != nil && it.node.Step == state.Commit }
+	if m.options.Passphrase && slices.ContainsFunc(items, committing) {
+		return tea.NewView(m.picture)
 	}
+	f := frame{
+		Board: m.board,
+		width: m.width,
+		// One line is left for the command that began the run.
+		height: m.height - 1,
+		now:    time.Now(),
+		items:  items,
+		cursor: m.cursor(items),
+		keys:   m.keys(),
+	}
+	m.picture = f.String()
 	return tea.NewView(m.picture)
 }

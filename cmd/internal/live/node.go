@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,46 +9,63 @@ import (
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/view"
 )
 
-func styleOf(s state.NodeState) lipgloss.Style {
-	switch s {
-	case state.Done:
+const (
+	// wordWidth fits the longest step, outcome or state.
+	wordWidth = 8
+	// maxNeedsNamed is more needs than a line has room for.
+	maxNeedsNamed = 20
+)
+
+func styleOf(group view.Group) lipgloss.Style {
+	switch group {
+	case view.Done:
 		return green
-	case state.Active:
+	case view.Running:
 		return cyan
-	case state.Broken:
+	case view.Failed:
 		return red
-	case state.AwaitingAnswer, state.AwaitingApproval, state.AwaitingLimit:
+	case view.Waiting:
 		return yellow
 	}
 	return dim
 }
 
 func (f *frame) nodeLine(it item, selected, graph bool) string {
-	n, style := it.node, styleOf(it.node.State)
-	pointer, name, mark := "  ", fit(report.Name(n.Vertex), f.idWidth), style.Render(report.Mark(n.State))
+	n := it.node
+	style := styleOf(n.Group())
+	pointer := "  "
+	name := fit(n.Name(), f.idWidth)
 	if selected {
-		pointer, name = bold.Render("›")+" ", bold.Render(name)
+		pointer = bold.Render("›") + " "
+		name = bold.Render(name)
 	}
+	mark := style.Render(report.Mark(n.Group()))
 	if graph {
 		mark = fit(dim.Render(it.row.before)+mark+dim.Render(it.row.after), f.graphWidth+1)
 	}
-	took, cost := "", ""
-	if !n.Started.IsZero() {
-		took = clock(status.Elapsed(*n))
-	}
-	if usd := n.Usage.CostUSD + it.run.progress[n.ID].CostUSD; usd > 0 {
-		cost = report.Money(usd)
-	}
 	word, detail := f.describe(it)
 	// Only the start of a long text can be seen, so only that is laid out.
-	if detail = term.Line(detail[:min(len(detail), 8*f.width)]); !needsEyes(n.State) {
+	detail = term.Line(detail[:min(len(detail), 8*f.width)])
+	if !staysVisible(n) {
 		detail = dim.Render(detail)
 	}
-	figures := fmt.Sprintf(" %5s %6s", took, cost)
-	return fit(pointer+mark+"  "+name+"  "+style.Render(fit(word, 8))+" "+detail, f.width-len(figures)) + figures
+	text := pointer + mark + "  " + name + "  " + style.Render(fit(word, wordWidth)) + " " + detail
+	figures := timeAndCost(n)
+	return fit(text, f.width-len(figures)) + figures
+}
+
+func timeAndCost(n *view.Node) string {
+	var took, cost string
+	if !n.Started.IsZero() {
+		took = clock(n.Elapsed())
+	}
+	if n.SoFarUSD() > 0 {
+		cost = report.Money(n.SoFarUSD())
+	}
+	return fmt.Sprintf(" %5s %6s", took, cost)
 }
 
 // describe says in a word what a node is at, and then more.
@@ -57,31 +73,38 @@ func (f *frame) describe(it item) (word, detail string) {
 	n := it.node
 	switch n.State {
 	case state.Active:
-		detail = it.run.progress[n.ID].Activity
-		if detail == "" && n.Step != "" && n.Step != state.Checkout && n.Step != state.Commit {
-			detail = strings.TrimPrefix(lastLine(logPath(f.store, it.run.Spec.Name, n.ID)), "== ")
-		}
-		return string(cmp.Or(n.Step, state.Checkout)), detail
+		return string(n.CurrentStep()), f.activity(it)
 	case state.Done:
-		if len(n.Result.Flags) > 0 {
-			return string(n.Result.Outcome), "note: " + n.Result.Flags[0]
+		if flags := n.Flags(); len(flags) > 0 {
+			return n.Word(), "note: " + flags[0]
 		}
-		return string(n.Result.Outcome), n.Model
+		return n.Word(), n.Model
 	case state.Broken:
-		return "failed", n.Error.Message
+		return n.Word(), n.Error.Message
 	case state.AwaitingApproval:
-		return "waiting", "for your approval"
+		return n.Word(), "for your approval"
 	case state.AwaitingAnswer:
 		return "asks", n.Question.Text
 	case state.AwaitingLimit:
 		if n.Until.IsZero() {
-			return "waiting", "for a usage limit"
+			return n.Word(), "for a usage limit"
 		}
-		return "waiting", "usage limit until " + n.Until.Local().Format("Mon 15:04")
+		return n.Word(), "usage limit until " + n.Until.Local().Format("Mon 15:04")
 	case state.Pending:
-		if len(n.Needs) > 0 && (n.Kind == state.Join || it.row.before+it.row.after+it.row.below == "" && n.Kind.IsPhase()) {
-			return "pending", "after " + strings.Join(n.Needs[:min(len(n.Needs), 20)], ", ")
+		// A join's name may not say what it joins, and a row with no lines does not show a phase's needs.
+		if len(n.Needs) > 0 && (n.Kind == state.Join || n.Kind.IsPhase() && !it.row.hasLines()) {
+			return n.Word(), "after " + strings.Join(n.Needs[:min(len(n.Needs), maxNeedsNamed)], ", ")
 		}
 	}
-	return string(n.State), ""
+	return n.Word(), ""
+}
+
+// activity is what a running node's agent last did, or else the end of its log.
+func (f *frame) activity(it item) string {
+	n := it.node
+	step := n.CurrentStep()
+	if n.Call.Activity != "" || step == state.Checkout || step == state.Commit {
+		return n.Call.Activity
+	}
+	return strings.TrimPrefix(lastLine(logPath(f.store, it.run.Spec.Name, n.ID)), "== ")
 }

@@ -31,7 +31,8 @@ func Suits(f *os.File) bool {
 	return os.Getenv("TERM") != "dumb" && (ci == "" || ci == "false" || ci == "0") && inForeground(f)
 }
 
-// inForeground reports whether f is a terminal that this process may take. A background job that tried would be stopped.
+// inForeground reports whether f is a terminal that this process may take.
+// A background job that tried would be stopped.
 func inForeground(f *os.File) bool {
 	group, err := unix.IoctlGetInt(int(f.Fd()), unix.TIOCGPGRP)
 	return err == nil && group == syscall.Getpgrp()

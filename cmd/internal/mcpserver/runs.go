@@ -5,6 +5,7 @@ import (
 
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 type runList struct {
@@ -32,6 +33,9 @@ func (s *server) runStatus(_ context.Context, in runInput) (status.Run, error) {
 	if err != nil {
 		return status.Run{}, err
 	}
-	tip, err := status.Tip(repo.Git, run)
-	return status.At(run, tip), err
+	v, err := view.Read(repo.Git, run)
+	if err != nil {
+		return status.Run{}, err
+	}
+	return status.Of(v), nil
 }

@@ -13,8 +13,8 @@ import (
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/repo/git"
-	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 //go:embed page.css
@@ -55,7 +55,14 @@ func (p *page) printf(format markup, args ...any) {
 
 // HTML writes the report as one page that has no script and fetches nothing.
 func (r Report) HTML(ctx context.Context, w io.Writer, sources Sources) error {
-	p := &page{Report: r, Sources: sources, ctx: ctx, out: bufio.NewWriter(w), critical: map[string]bool{}, room: pageRoom}
+	p := &page{
+		Report:   r,
+		Sources:  sources,
+		ctx:      ctx,
+		out:      bufio.NewWriter(w),
+		critical: map[string]bool{},
+		room:     pageRoom,
+	}
 	for _, id := range r.Timeline.CriticalPath {
 		p.critical[id] = true
 	}
@@ -80,27 +87,26 @@ func (r Report) HTML(ctx context.Context, w io.Writer, sources Sources) error {
 }
 
 func (p *page) header() {
-	spec := p.run.Spec
-	p.printf("<header><h1>%s <span class=\"badge %s\">%[2]s</span></h1>\n", cmp.Or(spec.Plan.Title, spec.Name), p.State)
+	spec := p.view.Spec
+	title := cmp.Or(spec.Plan.Title, spec.Name)
+	p.printf("<header><h1>%s <span class=\"badge %s\">%[2]s</span></h1>\n", title, p.State)
 	p.printf("<p class=dim>Run <code>%s</code> of <code>%s</code>, started %s from <code>%.10s</code>",
-		spec.Name, spec.Plan.Path, p.run.Started.Local().Format("2006-01-02 15:04 MST"), spec.Base)
+		spec.Name, spec.Plan.Path, p.view.Started.Local().Format("2006-01-02 15:04 MST"), spec.Base)
 	if p.Commit != "" {
 		p.printf("; the result is <code>%.10s</code> on <code>%s</code>", p.Commit, p.Branch)
 	}
 	if p.PullRequest != "" {
 		p.printf("; pull request %s", p.PullRequest)
 	}
-	cost := Money(p.CostUSD)
-	if spec.BudgetUSD > 0 {
-		cost += " of " + Money(spec.BudgetUSD)
-	}
 	p.printf(".</p>\n<dl class=totals>")
-	for _, total := range [][2]string{{"Phases", p.phases()}, {"Time", span(p.Timeline.Seconds)}, {"Cost", cost}, {"Gates", p.Verification}, {"Security", string(p.Security)}} {
-		p.printf("<div><dt>%s</dt><dd>%s</dd></div>", total[0], total[1])
-	}
+	p.total("Phases", p.phases())
+	p.total("Time", span(p.Timeline.Seconds))
+	p.total("Cost", OfBudget(p.view, p.view.PaidUSD()))
+	p.total("Gates", string(p.Verification))
+	p.total("Security", string(p.Security))
 	p.printf("</dl>\n")
-	if moved := movedTo(p.run, p.tip); moved != "" {
-		p.printf("<aside>%s</aside>\n", moved)
+	if p.view.Moved() {
+		p.printf("<aside>%s</aside>\n", movedTo(p.view))
 	}
 	if p.Stop != nil {
 		p.printf("<aside>%s<br>Next: <code>%s</code></aside>\n", p.Stop.Message, p.Stop.Next)
@@ -108,26 +114,31 @@ func (p *page) header() {
 	p.printf("</header>\n")
 }
 
+func (p *page) total(name, value string) { p.printf("<div><dt>%s</dt><dd>%s</dd></div>", name, value) }
+
 // classOf returns the classes that colour a node.
-func (p *page) classOf(n *state.Node) string {
+func (p *page) classOf(n *view.Node) string {
 	if p.critical[n.ID] {
-		return Group(n.State) + " critical"
+		return string(n.Group()) + " critical"
 	}
-	return Group(n.State)
+	return string(n.Group())
 }
 
 func (p *page) costs() {
-	p.printf("<h2>Cost</h2>\n<p class=dim>Tokens: %s. Cached work was paid for by an earlier run.</p>\n<div class=beside>", p.tokens())
-	p.printf("<table><tr><th>Step<th>Time in all nodes<th>Cost\n")
-	for _, s := range p.bySteps() {
-		p.printf("<tr><td><i class=\"key %s\"></i>%s<td>%s<td>%s\n", colourOf(s.name), s.name, span(s.seconds), Money(s.costUSD))
+	p.printf("<h2>Cost</h2>\n<p class=dim>Tokens: %s. Cached work was paid for by an earlier run.</p>\n", p.tokens())
+	p.printf("<div class=beside><table><tr><th>Step<th>Time in all nodes<th>Cost\n")
+	for _, share := range p.Timeline.Shares() {
+		p.printf("<tr><td><i class=\"key %s\"></i>%s", colourOf(share.What), share.What)
+		p.printf("<td>%s<td>%s\n", span(share.Seconds), Money(share.PaidUSD))
 	}
 	p.printf("</table>")
-	if dearest := p.dearest(10); len(dearest) > 0 {
+	if costliest := p.view.Costliest(10); len(costliest) > 0 {
 		p.printf("<table><tr><th>Highest costs<th>Output tokens<th>Cost<th>\n")
-		for _, n := range dearest {
-			p.printf("<tr><td><a href=\"#n%d\">%s</a><td>%s<td>%s<td class=meter><i style=\"width:%.1f%%\"></i>\n",
-				p.run.Index(n.ID), Name(n.Vertex), show.Number(n.Usage.Output), Money(n.Usage.CostUSD), 100*n.Usage.CostUSD/dearest[0].Usage.CostUSD)
+		for _, n := range costliest {
+			p.printf("<tr><td>")
+			p.link(n)
+			p.printf("<td>%s<td>%s", show.Number(n.Usage.Output), Money(n.PaidUSD()))
+			p.printf("<td class=meter><i style=\"width:%.1f%%\"></i>\n", 100*n.PaidUSD()/costliest[0].PaidUSD())
 		}
 		p.printf("</table>")
 	}

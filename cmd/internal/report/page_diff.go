@@ -26,7 +26,8 @@ func (p *page) diff(c *change) {
 		p.printf("</details>\n")
 	}
 	if left := c.count - len(c.shown); left > 0 {
-		p.printf("<p class=dim>The diff of %s is left out. All of it: <code>git diff %.10s %.10s</code></p>\n", show.Count(left, "file"), c.record.Start, c.record.Commit)
+		p.printf("<p class=dim>The diff of %s is left out. ", show.Count(left, "file"))
+		p.printf("All of it: <code>git diff %.10s %.10s</code></p>\n", c.record.Start, c.record.Commit)
 	}
 }
 

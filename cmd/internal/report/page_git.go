@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/view"
 )
 
 // The bounds of one node's diff. git takes a file over the threshold for a binary one, which bounds what is read.
@@ -33,14 +34,15 @@ type changedFile struct {
 }
 
 // readChanges returns the change of each of the nodes, with no patch yet.
-func (p *page) readChanges(nodes []int) []*change {
+func (p *page) readChanges(nodes []*view.Node) []*change {
 	var changes, differing []*change
-	for _, i := range nodes {
+	for _, n := range nodes {
 		c := &change{}
-		if result := p.run.Nodes[i].Result; result != nil {
-			c.record, c.err = record.Load(p.Repo, result.Record)
+		if n.Result != nil {
+			c.record, c.err = record.Load(p.Repo, n.Result.Record)
 		}
-		if changes = append(changes, c); c.record != nil && c.record.Start != "" && c.record.Start != c.record.Commit {
+		changes = append(changes, c)
+		if c.record != nil && c.record.Start != "" && c.record.Start != c.record.Commit {
 			differing = append(differing, c)
 		}
 	}
@@ -51,7 +53,8 @@ func (p *page) readChanges(nodes []int) []*change {
 func (c *change) readStat(stat string) {
 	room := diffLines
 	for line := range strings.Lines(stat) {
-		if c.count++; c.count > diffFiles {
+		c.count++
+		if c.count > diffFiles {
 			continue
 		}
 		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), "\t", 3)
@@ -59,7 +62,8 @@ func (c *change) readStat(stat string) {
 		f.added, _ = strconv.Atoi(fields[0])
 		f.removed, _ = strconv.Atoi(fields[1])
 		if !f.binary && f.added+f.removed <= room {
-			room, c.shown = room-f.added-f.removed, append(c.shown, f.path)
+			room -= f.added + f.removed
+			c.shown = append(c.shown, f.path)
 		}
 		c.files = append(c.files, f)
 	}
@@ -68,7 +72,8 @@ func (c *change) readStat(stat string) {
 // readPatch reads the patch of the first change, and with it those of the next small ones.
 func (p *page) readPatch(changes []*change) {
 	keep := func(c *change, patch string) { c.patch = patch }
-	switch first := changes[0]; {
+	first := changes[0]
+	switch {
 	case p.room <= 0:
 		first.shown, first.patch = nil, ""
 	case len(first.shown) == 0 || first.patch != "":
@@ -78,7 +83,8 @@ func (p *page) readPatch(changes []*change) {
 		var whole []*change
 		for i, files := 0, 0; i < len(changes) && files+len(changes[i].shown) <= diffFiles; i++ {
 			if c := changes[i]; c.count > 0 && len(c.shown) == c.count {
-				whole, files = append(whole, c), files+c.count
+				whole = append(whole, c)
+				files += c.count
 			}
 		}
 		p.diffTree(whole, keep, "--patch")
@@ -101,9 +107,11 @@ func (p *page) diffTree(changes []*change, use func(*change, string), args ...st
 	}, args)...)
 	from, at := 0, 0
 	for line := range strings.Lines(out) {
-		if at += len(line); line == end+"\n" && len(changes) > 0 {
+		at += len(line)
+		if line == end+"\n" && len(changes) > 0 {
 			use(changes[0], out[from:at-len(line)])
-			changes, from = changes[1:], at
+			changes = changes[1:]
+			from = at
 		}
 	}
 	if err != nil && len(changes) > 0 && p.ctx.Err() == nil {

@@ -3,91 +3,144 @@ package report
 import (
 	"github.com/charmbracelet/x/ansi"
 
-	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 )
 
 // The measures of the graph, in pixels.
 const (
-	boxHeight = 40
-	rowPitch  = 52
-	columnGap = 36
-	charWidth = 8
+	margin         = 2
+	boxHeight      = 40
+	boxPadding     = 10
+	rowPitch       = 52
+	columnGap      = 36
+	labelCharWidth = 8
+	labelBaseline  = 17
+	factsCharWidth = 7
+	factsBaseline  = 32
 )
+
+// longestLabel is the most characters of a node's name that its box shows.
+const longestLabel = 28
 
 type cell struct{ column, row int }
 
 // arrange gives each node a column, by its longest chain of needs, and a row. A node keeps
 // its row clear up to its furthest dependent, so that no edge passes through a box.
-func arrange(nodes []state.Node) []cell {
-	dependents, order := Dependents(nodes), Order(nodes)
-	cells, wishes := make([]cell, len(nodes)), make([]int, len(nodes))
-	for _, i := range order {
-		for _, j := range dependents[i] {
-			cells[j].column = max(cells[j].column, cells[i].column+1)
+func arrange(v *view.Run) []cell {
+	dependents := v.Dependents()
+	order := v.Order()
+	cells := make([]cell, len(v.Nodes))
+	for _, n := range order {
+		for _, next := range dependents[n.Index] {
+			cells[next.Index].column = max(cells[next.Index].column, cells[n.Index].column+1)
 		}
 	}
 	// freeFrom holds, for each row, the column from which it is free.
 	var freeFrom []int
-	for _, i := range order {
-		// A node's wish is one more than the row of its topmost need.
-		c := &cells[i]
-		for c.row = max(wishes[i]-1, 0); c.row < len(freeFrom) && freeFrom[c.row] > c.column; {
+	// topmostNeed holds, by a node's index, the highest row that one of its needs has.
+	topmostNeed := map[int]int{}
+	for _, n := range order {
+		c := &cells[n.Index]
+		c.row = topmostNeed[n.Index]
+		for c.row < len(freeFrom) && freeFrom[c.row] > c.column {
 			c.row++
 		}
 		if c.row == len(freeFrom) {
 			freeFrom = append(freeFrom, 0)
 		}
 		freeFrom[c.row] = c.column + 1
-		for _, j := range dependents[i] {
-			if freeFrom[c.row] = max(freeFrom[c.row], cells[j].column); wishes[j] == 0 || c.row < wishes[j] {
-				wishes[j] = c.row + 1
+		for _, next := range dependents[n.Index] {
+			freeFrom[c.row] = max(freeFrom[c.row], cells[next.Index].column)
+			if row, known := topmostNeed[next.Index]; !known || c.row < row {
+				topmostNeed[next.Index] = c.row
 			}
 		}
 	}
 	return cells
 }
 
+// box is a node's rectangle in the graph, with its two lines of text.
+type box struct {
+	left, top, width int
+	label, facts     string
+}
+
+func (b box) middle() int { return b.top + boxHeight/2 }
+
+// boxesOf returns the nodes' boxes by their index, and the size of the drawing.
+func boxesOf(v *view.Run) (boxes []box, width, height int) {
+	cells := arrange(v)
+	boxes = make([]box, len(cells))
+	columnWidths := map[int]int{}
+	rows := 0
+	for i, c := range cells {
+		n, b := &v.Nodes[i], &boxes[i]
+		b.label = Mark(n.Group()) + " " + ansi.Truncate(n.Name(), longestLabel, "…")
+		b.facts = n.Word()
+		if n.PaidUSD() > 0 {
+			b.facts += " · " + Money(n.PaidUSD())
+		}
+		textWidth := max(labelCharWidth*ansi.StringWidth(b.label), factsCharWidth*ansi.StringWidth(b.facts))
+		columnWidths[c.column] = max(columnWidths[c.column], textWidth+2*boxPadding)
+		rows = max(rows, c.row+1)
+	}
+	lefts := []int{margin}
+	for column := range len(columnWidths) {
+		lefts = append(lefts, lefts[column]+columnWidths[column]+columnGap)
+	}
+	for i, c := range cells {
+		boxes[i].left = lefts[c.column]
+		boxes[i].top = margin + c.row*rowPitch
+		boxes[i].width = columnWidths[c.column]
+	}
+	width = lefts[len(columnWidths)] - columnGap + margin
+	height = (rows-1)*rowPitch + boxHeight + 2*margin
+	return boxes, width, height
+}
+
 func (p *page) graph() {
-	nodes := p.run.Nodes
-	cells, labels, facts := arrange(nodes), make([]string, len(nodes)), make([]string, len(nodes))
-	widths, rows := map[int]int{}, 0
-	for i, n := range nodes {
-		labels[i], facts[i] = Mark(n.State)+" "+ansi.Truncate(Name(n.Vertex), 28, "…"), word(n)
-		if n.Usage.CostUSD > 0 {
-			facts[i] += " · " + Money(n.Usage.CostUSD)
-		}
-		c := cells[i]
-		widths[c.column], rows = max(widths[c.column], 20+charWidth*ansi.StringWidth(labels[i]), 20+7*ansi.StringWidth(facts[i])), max(rows, c.row+1)
+	boxes, width, height := boxesOf(p.view)
+	p.printf("<h2>Graph</h2>\n<div class=pane>")
+	p.printf("<svg width=%d height=%d role=img aria-label=\"The run's nodes and their needs\">\n", width, height)
+	p.edges(boxes)
+	for i, b := range boxes {
+		n := &p.view.Nodes[i]
+		textLeft := b.left + boxPadding
+		p.printf("<a href=\"#n%d\" class=\"%s\"><title>%s</title>", i, p.classOf(n), n.ID)
+		p.printf("<rect x=%d y=%d width=%d height=%d rx=6 />", b.left, b.top, b.width, boxHeight)
+		p.printf("<text x=%d y=%d>%s</text>", textLeft, b.top+labelBaseline, b.label)
+		p.printf("<text class=facts x=%d y=%d>%s</text></a>\n", textLeft, b.top+factsBaseline, b.facts)
 	}
-	lefts := []int{2}
-	for column := range len(widths) {
-		lefts = append(lefts, lefts[column]+widths[column]+columnGap)
+	p.printf("</svg></div>\n")
+}
+
+// edges draws the critical edges last, over the others.
+func (p *page) edges(boxes []box) {
+	path := p.Timeline.CriticalPath
+	criticalNeed := map[string]string{}
+	for i := 1; i < len(path); i++ {
+		criticalNeed[path[i]] = path[i-1]
 	}
-	top := func(c cell) int { return 2 + c.row*rowPitch }
-	p.printf("<h2>Graph</h2>\n<div class=pane><svg width=%d height=%d role=img aria-label=\"The run's nodes and their needs\">\n",
-		lefts[len(widths)]-columnGap+2, rows*rowPitch-(rowPitch-boxHeight)+4)
-	before := map[string]string{}
-	for i, id := range p.Timeline.CriticalPath {
-		if i > 0 {
-			before[id] = p.Timeline.CriticalPath[i-1]
-		}
-	}
-	// The critical edges are drawn last, over the others.
-	for _, class := range []string{"edge", "edge critical"} {
-		for i, n := range nodes {
-			for _, need := range n.Needs {
-				if from, to := cells[p.run.Index(need)], cells[i]; (before[n.ID] == need) == (class != "edge") {
-					x, y := lefts[to.column], top(from)+boxHeight/2
-					p.printf("<path class=\"%s\" d=\"M%d %dH%dC%d %[3]d %[5]d %[6]d %[7]d %[6]d\"/>\n",
-						class, lefts[from.column]+widths[from.column], y, x-columnGap, x-columnGap/2, top(to)+boxHeight/2, x)
-				}
+	var critical [][2]box
+	for i, to := range boxes {
+		n := &p.view.Nodes[i]
+		for _, need := range n.Needs {
+			from := boxes[p.view.Node(need).Index]
+			if criticalNeed[n.ID] == need {
+				critical = append(critical, [2]box{from, to})
+			} else {
+				p.edge("edge", from, to)
 			}
 		}
 	}
-	for i := range nodes {
-		x, y := lefts[cells[i].column], top(cells[i])
-		p.printf("<a href=\"#n%d\" class=\"%s\"><title>%s</title><rect x=%d y=%d width=%d height=%d rx=6 /><text x=%d y=%d>%s</text><text class=facts x=%[8]d y=%[11]d>%s</text></a>\n",
-			i, p.classOf(&nodes[i]), nodes[i].ID, x, y, widths[cells[i].column], boxHeight, x+10, y+17, labels[i], y+32, facts[i])
+	for _, ends := range critical {
+		p.edge("edge critical", ends[0], ends[1])
 	}
-	p.printf("</svg></div>\n")
+}
+
+// edge runs level from one box, and bends to the other in the gap before that one's column.
+func (p *page) edge(class string, from, to box) {
+	bend := to.left - columnGap/2
+	p.printf("<path class=\"%s\" d=\"M%d %dH%d", class, from.left+from.width, from.middle(), to.left-columnGap)
+	p.printf("C%d %d %d %d %d %d\"/>\n", bend, from.middle(), bend, to.middle(), to.left, to.middle())
 }

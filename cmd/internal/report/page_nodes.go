@@ -8,8 +8,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/repo/record"
-	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 // The bounds that keep a page quick to open.
@@ -19,33 +19,39 @@ const (
 	logRoom  = 32 << 10
 )
 
+// urgency is above zero for a node that needs a person, and highest for one that has failed.
+func urgency(n *view.Node) int {
+	switch n.Group() {
+	case view.Failed:
+		return 2
+	case view.Waiting:
+		return 1
+	}
+	return 0
+}
+
 func (p *page) nodes() error {
 	p.printf("<h2>Phases</h2>\n")
 	// What needs a person comes first, and has the first claim on the room.
-	order, rank := Order(p.run.Nodes), func(i int) int {
-		return slices.Index([]string{"waiting", "failed"}, Group(p.run.Nodes[i].State))
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return rank(b) - rank(a) })
-	titles := map[string]string{}
-	for _, phase := range p.run.Spec.Plan.Phases {
-		titles[phase.ID] = phase.Title
-	}
+	order := p.view.Order()
+	slices.SortStableFunc(order, func(a, b *view.Node) int { return urgency(b) - urgency(a) })
 	changes := p.readChanges(order)
-	for at, i := range order {
+	for at, n := range order {
 		p.readPatch(changes[at:])
 		if err := p.ctx.Err(); err != nil {
 			return err
 		}
-		n, open := &p.run.Nodes[i], markup("")
-		if rank(i) >= 0 {
+		open := markup("")
+		if urgency(n) > 0 {
 			open = " open"
 		}
-		p.printf("<details class=\"node %s\"%s><summary><b><i>%s</i> %s <small>%s</small></b>", Group(n.State), open, Mark(n.State), Name(n.Vertex), titles[n.ID])
-		for _, cell := range cells(*n)[1:] {
+		p.printf("<details class=\"node %s\"%s><summary>", n.Group(), open)
+		p.printf("<b><i>%s</i> %s <small>%s</small></b>", Mark(n.Group()), n.Name(), n.Planned().Title)
+		for _, cell := range cells(n)[1:] {
 			p.printf("<span>%s</span>", cell)
 		}
 		// A link to what is inside a details element opens it.
-		p.printf("</summary><div id=n%d>\n", i)
+		p.printf("</summary><div id=n%d>\n", n.Index)
 		p.node(n, changes[at])
 		changes[at] = nil
 		p.printf("</div></details>\n")
@@ -53,31 +59,28 @@ func (p *page) nodes() error {
 	return nil
 }
 
-func (p *page) node(n *state.Node, c *change) {
+// link leads to a node's details.
+func (p *page) link(n *view.Node) { p.printf("<a href=\"#n%d\">%s</a>", n.Index, n.Name()) }
+
+func (p *page) node(n *view.Node, c *change) {
 	if len(n.Needs) > 0 {
 		p.printf("<p class=dim>Starts from")
 		for _, need := range n.Needs {
-			p.printf(" <a href=\"#n%d\">%s</a>", p.run.Index(need), Name(p.run.Node(need).Vertex))
+			p.printf(" ")
+			p.link(p.view.Node(need))
 		}
 		p.printf("</p>\n")
 	}
-	if cause, next := causeOf(p.run, *n); cause != "" {
-		p.printf("<aside>%s", cause)
-		if next != "" {
-			p.printf("<br>Next: <code>%s</code>", next)
+	if cause := n.Cause(); cause != nil {
+		p.printf("<aside>%s", cause.Message)
+		if cause.Next != "" {
+			p.printf("<br>Next: <code>%s</code>", cause.Next)
 		}
 		p.printf("</aside>\n")
+		p.text(cause.Detail)
 	}
-	switch n.State {
-	case state.Broken:
-		p.text(n.Error.Detail)
-	case state.AwaitingAnswer:
-		p.text(n.Question.Text)
-	}
-	if n.Result != nil {
-		for _, flag := range n.Result.Flags {
-			p.printf("<aside>Note: %s</aside>\n", flag)
-		}
+	for _, flag := range n.Flags() {
+		p.printf("<aside>Note: %s</aside>\n", flag)
 	}
 	if c.record != nil {
 		p.record(c.record)
@@ -104,12 +107,14 @@ func (p *page) record(r *record.Record) {
 		p.printf("</details>\n")
 	}
 	for _, gate := range r.Gates {
-		verdict := state.Done
+		verdict := view.Done
 		if !gate.Passed {
-			verdict = state.Broken
+			verdict = view.Failed
 		}
-		p.printf("<details class=%s><summary>Gate <i>%s</i> <code>%s</code> <small>%s, %s</small></summary>", verdict, Mark(verdict), gate.Command, gate.Surface, show.Span(time.Duration(gate.Took)))
-		if p.text(gate.Output); gate.Output == "" {
+		p.printf("<details class=%s><summary>Gate <i>%s</i> <code>%s</code> ", verdict, Mark(verdict), gate.Command)
+		p.printf("<small>%s, %s</small></summary>", gate.Surface, show.Span(time.Duration(gate.Took)))
+		p.text(gate.Output)
+		if gate.Output == "" {
 			p.printf("<p class=dim>It printed nothing.</p>")
 		}
 		p.printf("</details>\n")

@@ -16,9 +16,10 @@ func Tail(path string, limit int64) (text string, cut bool) {
 	defer func() { _ = file.Close() }()
 	size, _ := file.Seek(0, io.SeekEnd)
 	data, _ := io.ReadAll(io.NewSectionReader(file, max(size-limit, 0), limit))
-	if text, cut = string(data), size > limit; cut {
-		// Half a line could hold half a secret, which no mask would know.
-		_, text, _ = strings.Cut(text, "\n")
+	if size <= limit {
+		return string(data), false
 	}
-	return text, cut
+	// Half a line could hold half a secret, which no mask would know.
+	_, text, _ = strings.Cut(string(data), "\n")
+	return text, true
 }

@@ -1,14 +1,14 @@
-// Package status describes a run for scripts and people.
+// Package status is the JSON form of a run's view, for scripts.
 package status
 
 import (
 	"encoding/json"
-	"slices"
 	"time"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 	"phax.dev/phax/providers"
 )
 
@@ -34,12 +34,12 @@ type Run struct {
 	Plan     string   `json:"plan"`
 	Security dag.Mode `json:"security"`
 	// Verified says that the project's gates passed on exactly that commit.
-	Verified     bool    `json:"verified"`
-	Verification string  `json:"verification"`
-	CostUSD      float64 `json:"costUSD"`
-	Tokens       Tokens  `json:"tokens"`
-	Worktree     Text    `json:"worktree"`
-	PullRequest  Text    `json:"pullRequest"`
+	Verified     bool              `json:"verified"`
+	Verification view.Verification `json:"verification"`
+	CostUSD      float64           `json:"costUSD"`
+	Tokens       Tokens            `json:"tokens"`
+	Worktree     Text              `json:"worktree"`
+	PullRequest  Text              `json:"pullRequest"`
 	// Stop says why the run is not finished, and what goes on.
 	Stop   *fault.Error `json:"stop"`
 	Phases []Node       `json:"phases"`
@@ -76,45 +76,60 @@ type Tokens struct {
 
 func tokensOf(u providers.Usage) Tokens { return Tokens{u.Input, u.Output, u.CacheRead, u.CacheWrite} }
 
-// Of describes run.
-func Of(run *state.Run) Run {
-	spec := run.Spec
+// Of describes a run.
+func Of(v *view.Run) Run {
+	verification := v.Verification()
 	r := Run{
-		Name: spec.Name, State: run.State, Branch: spec.Branch(), Commit: Text(run.Commit), Base: spec.Base, Plan: spec.Plan.Path,
-		Security: spec.Config.Security.Mode, CostUSD: run.Usage.CostUSD, Tokens: tokensOf(run.Usage),
-		Worktree: Text(run.Worktree), PullRequest: Text(run.PullRequest), Stop: run.Stop(), Phases: []Node{}, Joins: []Node{},
+		Name:         v.Spec.Name,
+		State:        v.State,
+		Branch:       v.Spec.Branch(),
+		Commit:       Text(v.Commit),
+		Base:         v.Spec.Base,
+		Plan:         v.Spec.Plan.Path,
+		Security:     v.Spec.Config.Security.Mode,
+		Verified:     verification == view.Verified,
+		Verification: verification,
+		CostUSD:      v.PaidUSD(),
+		Tokens:       tokensOf(v.Usage),
+		Worktree:     Text(v.Worktree),
+		PullRequest:  Text(v.PullRequest),
+		Stop:         v.Stop,
+		Phases:       []Node{},
+		Joins:        []Node{},
 	}
-	r.Verified, r.Verification = verification(run)
-	for _, n := range run.Nodes {
-		if n.Kind.IsPhase() {
+	var result []Node
+	for i := range v.Nodes {
+		n := &v.Nodes[i]
+		switch {
+		case n.Kind.IsPhase():
 			r.Phases = append(r.Phases, nodeOf(n))
-		} else {
+		case n.Kind == state.Final:
+			result = append(result, nodeOf(n))
+		default:
 			r.Joins = append(r.Joins, nodeOf(n))
 		}
 	}
+	r.Joins = append(r.Joins, result...)
 	return r
 }
 
-func verification(run *state.Run) (bool, string) {
-	plan := run.Spec.Plan
-	switch {
-	case len(plan.Gates) > 0 && run.State == state.ReviewOpen:
-		return true, "verified"
-	case len(plan.Gates) > 0:
-		return false, "no result yet"
-	case slices.ContainsFunc(plan.Phases, func(p dag.Phase) bool { return len(p.Gates) > 0 }):
-		return false, "only phases' own gates"
-	}
-	return false, "not verified"
-}
-
-func nodeOf(n state.Node) Node {
+func nodeOf(n *view.Node) Node {
 	node := Node{
-		ID: n.ID, State: n.State, Step: n.Step, Provider: Text(n.Provider), Model: Text(n.Model),
-		CostUSD: n.Usage.CostUSD, Tokens: tokensOf(n.Usage), Seconds: Elapsed(n).Seconds(), Worktree: n.Worktree, Error: n.Error,
+		ID:       n.ID,
+		State:    n.State,
+		Step:     n.Step,
+		Provider: Text(n.Provider),
+		Model:    Text(n.Model),
+		CostUSD:  n.PaidUSD(),
+		Tokens:   tokensOf(n.Usage),
+		Seconds:  n.Elapsed().Seconds(),
+		Worktree: n.Worktree,
+		Flags:    n.Flags(),
+		Error:    n.Error,
 	}
 	if n.Result != nil {
-		node.Outcome, node.Commit, node.Flags = Text(n.Result.Outcome), Text(n.Result.Commit), n.Result.Flags
+		node.Outcome = Text(n.Result.Outcome)
+		node.Commit = Text(n.Result.Commit)
 	}
 	switch n.State {
 	case state.AwaitingLimit:
@@ -123,15 +138,4 @@ func nodeOf(n state.Node) Node {
 		node.Question = n.Question.Text
 	}
 	return node
-}
-
-// Elapsed returns how long a node's last try took, or has taken so far.
-func Elapsed(n state.Node) time.Duration {
-	switch {
-	case n.Started.IsZero():
-		return 0
-	case n.Ended.IsZero():
-		return time.Since(n.Started).Round(time.Millisecond)
-	}
-	return n.Ended.Sub(n.Started).Round(time.Millisecond)
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"phax.dev/phax/cmd/internal/cli"
-	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 type SessionInfoCmd struct {
@@ -66,9 +66,8 @@ func (c *SessionInfoCmd) Run(env *cli.Env) error {
 // sessionsOf returns those of a run's nodes, each after its needs'.
 func sessionsOf(env *cli.Env, e *engine.Engine, run *state.Run) ([]phaseSession, error) {
 	sessions := []phaseSession{}
-	for _, i := range report.Order(run.Nodes) {
-		n := &run.Nodes[i]
-		s, err := review.SessionOf(env.Ctx, e.Repo, run.Spec.Name, n)
+	for _, n := range view.Of(run).Order() {
+		s, err := review.SessionOf(env.Ctx, e.Repo, run.Spec.Name, &n.Node)
 		if err != nil {
 			return nil, err
 		}

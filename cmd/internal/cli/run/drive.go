@@ -10,11 +10,12 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/cmd/internal/cli"
-	"phax.dev/phax/cmd/internal/cli/view"
+	"phax.dev/phax/cmd/internal/cli/inspect"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/telemetry"
+	"phax.dev/phax/exec/run/view"
 )
 
 // drive takes prepared runs to their ends, at once, and reports how each went.
@@ -27,7 +28,7 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) erro
 		}
 		defer done()
 	}
-	stopWatching := view.Watch(env, e, runs)
+	stopWatching := inspect.Watch(env, e, runs)
 	defer stopWatching()
 	errs := make([]error, len(runs))
 	var driving conc.WaitGroup
@@ -46,8 +47,8 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) erro
 		if errs[i] == nil {
 			errs[i] = afterRun(env, e, run.State())
 		}
-		if reports = append(reports, status.Of(run.State())); !asJSON {
-			view.PrintRecap(env, run.State())
+		if reports = append(reports, status.Of(view.Of(run.State()))); !asJSON {
+			inspect.PrintRecap(env, run.State())
 		}
 	}
 	if asJSON && len(reports) > 0 {

@@ -8,12 +8,12 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/live"
-	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 type LogsCmd struct {
@@ -27,8 +27,8 @@ func (c *LogsCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
 		var ids []string
 		if c.Phase == "" {
-			for _, i := range report.Order(run.Nodes) {
-				ids = append(ids, run.Nodes[i].ID)
+			for _, n := range view.Of(run).Order() {
+				ids = append(ids, n.ID)
 			}
 		} else if n, err := store.FindNode(run, c.Phase); err != nil {
 			return err

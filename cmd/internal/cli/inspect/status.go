@@ -1,5 +1,5 @@
-// Package view holds the commands that show how runs stand.
-package view
+// Package inspect holds the commands that show how runs stand.
+package inspect
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
@@ -11,6 +11,7 @@ import (
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/store"
+	"phax.dev/phax/exec/run/view"
 )
 
 type StatusCmd struct {
@@ -26,19 +27,20 @@ func (c *StatusCmd) Run(env *cli.Env) error {
 			if err := c.watch(env, e.Store); err != nil {
 				return err
 			}
-			if run, err = e.Store.Read(c.Name); err != nil {
+			run, err = e.Store.Read(c.Name)
+			if err != nil {
 				return err
 			}
 		}
-		tip, err := status.Tip(e.Repo, run)
+		v, err := view.Read(e.Repo, run)
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return cli.PrintJSON(env, status.At(run, tip))
+			return cli.PrintJSON(env, status.Of(v))
 		}
-		env.Printf("%s", report.Recap(run, tip, c.All))
-		if stop := run.Stop(); stop != nil {
+		env.Printf("%s", report.Recap(v, c.All))
+		if stop := v.Stop; stop != nil {
 			env.Printf("%s\n", stop.Message)
 			if stop.Detail != "" {
 				env.Printf("%s\n", term.Indent(stop.Detail, "  | "))
@@ -57,7 +59,8 @@ func (c *StatusCmd) watch(env *cli.Env, s store.Store) error {
 	} else {
 		board := live.NewBoard(s)
 		follower.Observe = board.Add()
-		defer board.Show(env.Ctx, live.Options{Terminal: env.Stderr, Watching: true})()
+		hide := board.Show(env.Ctx, live.Options{Terminal: env.Stderr, Watching: true})
+		defer hide()
 	}
 	err := follower.UntilStopped(env.Ctx, func() (bool, error) { return false, nil })
 	if env.Ctx.Err() != nil {

@@ -1,12 +1,10 @@
-package view
+package inspect
 
 import (
-	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
 )
@@ -25,7 +23,12 @@ func (c *LsCmd) Run(env *cli.Env) error {
 		return err
 	}
 	defer e.Close()
-	runs := slices.DeleteFunc(append([]store.Summary{}, e.Store.List(c.Archived)...), func(s store.Summary) bool { return !c.shows(s.State) })
+	runs := []store.Summary{}
+	for _, s := range e.Store.List(c.Archived) {
+		if c.shows(s.State) {
+			runs = append(runs, s)
+		}
+	}
 	if c.JSON {
 		return cli.PrintJSON(env, runs)
 	}
@@ -33,18 +36,7 @@ func (c *LsCmd) Run(env *cli.Env) error {
 		env.Notef("no runs")
 		return nil
 	}
-	var out strings.Builder
-	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	_, _ = fmt.Fprintln(table, "RUN\tSTATE\tPHASES\tCOST\tUPDATED")
-	for _, s := range runs {
-		if s.State == store.Damaged {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t-\t-\tsee phax status %[1]s\n", s.Name, s.State)
-			continue
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%d/%d\t$%.2f\t%s\n", s.Name, s.State, s.Done, s.Phases, s.CostUSD, s.Updated.Local().Format("2006-01-02 15:04"))
-	}
-	_ = table.Flush()
-	env.Printf("%s", out.String())
+	env.Printf("%s", report.List(runs))
 	return nil
 }
 

@@ -1,4 +1,4 @@
-package view
+package inspect
 
 import (
 	"os"
@@ -22,14 +22,16 @@ func Watch(env *cli.Env, e *engine.Engine, runs []*engine.Run) (stop func()) {
 		}
 		return func() {}
 	}
-	board, notify := live.NewBoard(e.Store), e.Notify
+	board := live.NewBoard(e.Store)
 	for _, run := range runs {
 		run.Observe = board.Add()
 	}
+	notify := e.Notify
 	e.Notify = board.Note
 	// Preflight has read the settings already, and reported a failure to.
 	settings, _ := e.Repo.Config()
-	hide := board.Show(env.Ctx, live.Options{Terminal: env.Stderr, Passphrase: settings.Bool("commit.gpgsign") && os.Getenv("GPG_TTY") != ""})
+	mayAskPassphrase := settings.Bool("commit.gpgsign") && os.Getenv("GPG_TTY") != ""
+	hide := board.Show(env.Ctx, live.Options{Terminal: env.Stderr, Passphrase: mayAskPassphrase})
 	return sync.OnceFunc(func() {
 		// A person may go on reading a trace, which must not keep the runs locked.
 		for _, run := range runs {

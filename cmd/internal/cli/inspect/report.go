@@ -1,4 +1,4 @@
-package view
+package inspect
 
 import (
 	"errors"
@@ -14,7 +14,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/run/status"
+	"phax.dev/phax/exec/run/view"
 )
 
 type ReportCmd struct {
@@ -54,13 +54,14 @@ func (c *ReportCmd) Run(env *cli.Env) error {
 			return err
 		}
 		if !history[0].Time.Equal(run.Started) {
-			return fault.New(fault.Locked, "run %s has just been started again", c.Name).Then("phax status %s --watch", c.Name)
+			return fault.New(fault.Locked, "run %s has just been started again", c.Name).
+				Then("phax status %s --watch", c.Name)
 		}
-		tip, err := status.Tip(e.Repo, run)
+		v, err := view.Read(e.Repo, run)
 		if err != nil {
 			return err
 		}
-		r := report.Of(run, tip, history)
+		r := report.Of(v, history)
 		switch {
 		case c.HTML:
 			return c.page(env, e, run, r)
@@ -88,10 +89,13 @@ func (c *ReportCmd) page(env *cli.Env, e *engine.Engine, run *state.Run, r repor
 
 // save writes to the file that -o names, or else to fallback. It returns "" for -o -, which is stdout.
 func (c *ReportCmd) save(env *cli.Env, fallback string, write func(io.Writer) error) (path string, err error) {
-	if path = c.Output; path == "-" {
+	path = c.Output
+	switch path {
+	case "-":
 		return "", write(env.Stdout)
-	} else if path == "" {
-		if path, err = fallback, os.MkdirAll(filepath.Dir(fallback), 0o700); err != nil {
+	case "":
+		path = fallback
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return "", err
 		}
 	}

@@ -1,4 +1,4 @@
-package view
+package inspect
 
 import (
 	"io"
@@ -37,7 +37,8 @@ func (c *ReportCmd) bug(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	env.Notef("The bundle holds %s, and nothing was sent. Known secrets are masked, but read it before you share it.", show.Count(len(files), "file"))
+	env.Notef("The bundle holds %s, and nothing was sent. Known secrets are masked, but read it before you share it.",
+		show.Count(len(files), "file"))
 	if c.Name == "" {
 		env.Notef("To add a run's journal and logs: phax report --bug RUN")
 	}
