@@ -56,8 +56,9 @@ func measure(r row, o options) (err error) {
 	} else {
 		defer func() { check(os.RemoveAll(b.dir)) }()
 	}
-	b.env = []string{"HOME=" + b.dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + strings.Join([]string{b.path("bin"), o.Bin, os.Getenv("PATH")}, ":")}
-	b.write(".gitconfig", "[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n")
+	path := strings.Join([]string{b.path("bin"), o.Bin, os.Getenv("PATH")}, ":")
+	b.env = []string{"HOME=" + b.dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + path}
+	b.write(".gitconfig", gitConfig)
 	// Of the home folder, an agent's CLI can write only its own part.
 	b.write(".claude/calls", "")
 	b.agent("")
@@ -140,7 +141,9 @@ type side func() *exec.Cmd
 
 // race times the sides in turn, so that a change of load meets them all, and returns their medians.
 func race(rounds int, sides ...side) []cost {
-	walls, cpus, sizes := make([][]time.Duration, len(sides)), make([][]time.Duration, len(sides)), make([][]int64, len(sides))
+	walls := make([][]time.Duration, len(sides))
+	cpus := make([][]time.Duration, len(sides))
+	sizes := make([][]int64, len(sides))
 	for round := range rounds {
 		for turn := range sides {
 			i := (turn + round) % len(sides)
@@ -159,3 +162,12 @@ func median[T ~int64](values []T) T {
 	slices.Sort(values)
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
+
+const gitConfig = `[user]
+name = Bench
+email = bench@example.com
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+`

@@ -53,7 +53,8 @@ func (b *bench) runs(dir string, n int, args func(name string) []string) {
 	workers := pool.New().WithErrors().WithFirstError().WithMaxGoroutines(runtime.NumCPU())
 	for i := range n {
 		workers.Go(func() error {
-			if out, err := b.phax(dir, append([]string{"run"}, args(fmt.Sprint("r", i))...)...).CombinedOutput(); err != nil {
+			run := b.phax(dir, append([]string{"run"}, args(fmt.Sprint("r", i))...)...)
+			if out, err := run.CombinedOutput(); err != nil {
 				return fmt.Errorf("run r%d: %w\n%s", i, err, out)
 			}
 			return nil

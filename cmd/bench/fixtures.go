@@ -39,7 +39,8 @@ func plan(n int, needs func(i int) []int) string {
 				ids = append(ids, fmt.Sprintf(`"p%d"`, need))
 			}
 		}
-		fmt.Fprintf(&text, "phases: p%d: {prompt: \"Write file %[1]d.\", needs: [%s], files: create: [\"p%[1]d.txt\"]}\n", i, strings.Join(ids, ", "))
+		const phase = `phases: p%d: {prompt: "Write file %[1]d.", needs: [%s], files: create: ["p%[1]d.txt"]}` + "\n"
+		fmt.Fprintf(&text, phase, i, strings.Join(ids, ", "))
 	}
 	return text.String()
 }
@@ -102,7 +103,8 @@ func (b *bench) floor(dir string) side {
 
 // baseline builds the program that stands for an empty Go program and for bare CUE, as phax is built.
 func (b *bench) baseline() string {
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.path("baseline"), "phax.dev/phax/cmd/bench/baseline")
+	const source = "phax.dev/phax/cmd/bench/baseline"
+	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.path("baseline"), source)
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	timed(build)
 	return b.path("baseline")

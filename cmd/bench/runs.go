@@ -76,8 +76,10 @@ func again(b *bench) {
 	b.repo("floor", plan(10, chained))
 	b.repo("repo", plan(10, chained))
 	b.write("log/gates", "")
-	b.write("repo/phax.cue", fmt.Sprintf("gateProfiles: default: [{command: [\"sh\", \"-c\", %q]}]\nsecurity: filesystem: allowWrite: [%q]\n",
-		"echo >>"+b.path("log/gates"), b.path("log")))
+	const config = `gateProfiles: default: [{command: ["sh", "-c", %q]}]
+security: filesystem: allowWrite: [%q]
+`
+	b.write("repo/phax.cue", fmt.Sprintf(config, "echo >>"+b.path("log/gates"), b.path("log")))
 	b.sh("repo", "git commit -qam 'count the gates'")
 
 	timed(b.firstRun("repo")())
@@ -88,7 +90,8 @@ func again(b *bench) {
 
 	c := race(b.Rounds, b.floor("floor"), rerun)
 	reportRatio("the tiny plan again, unchanged", c[1].wall, c[0].wall, "the floor", 0.5)
-	report("agent calls and gates in that", fmt.Sprintf("%d and %d (first run: %d and %d)", calls, gates, firstCalls, firstGates), "none", calls+gates == 0)
+	counts := fmt.Sprintf("%d and %d (first run: %d and %d)", calls, gates, firstCalls, firstGates)
+	report("agent calls and gates in that", counts, "none", calls+gates == 0)
 	report("agent calls for a clean phase", fmt.Sprintf("%g", float64(firstCalls)/10), "1", firstCalls == 10)
 }
 
@@ -98,5 +101,6 @@ head -c 200000000 /dev/zero | tr '\0' x
 echo '"}]}}'`)
 	b.repo("repo", plan(1, independent))
 	c := race(b.Rounds, b.firstRun("repo"))[0]
-	report("peak memory, with 200 MB of agent output in one line", megabytes(c.rss)+", in "+duration(c.wall), "≤ 100 MB", c.rss <= 100e6)
+	measured := megabytes(c.rss) + ", in " + duration(c.wall)
+	report("peak memory, with 200 MB of agent output in one line", measured, "≤ 100 MB", c.rss <= 100e6)
 }

@@ -33,18 +33,21 @@ func (b *bench) grow(sizes [2]int, unit string, build func(dir string, n int)) f
 			again = " again"
 		}
 		timedBefore[command] = true
-		report(fmt.Sprintf("`%s`%s, %d %s against %d", command, again, sizes[1], unit, sizes[0]),
-			ratio(c[1].wall, c[0].wall)+", "+megabytes(c[1].rss), fmt.Sprintf("≤ %d× (linear)", linear), c[1].wall <= linear*c[0].wall)
+		work := fmt.Sprintf("`%s`%s, %d %s against %d", command, again, sizes[1], unit, sizes[0])
+		measured := ratio(c[1].wall, c[0].wall) + ", " + megabytes(c[1].rss)
+		report(work, measured, fmt.Sprintf("≤ %d× (linear)", linear), c[1].wall <= linear*c[0].wall)
 	}
 }
 
 func scalePhases(b *bench) {
 	// Ten chains, which the result joins.
-	both := b.grow(b.sizes(100), "phases", func(dir string, n int) { b.repo(dir, plan(n, func(i int) []int { return []int{i - 10} })) })
+	tenChains := func(i int) []int { return []int{i - 10} }
+	both := b.grow(b.sizes(100), "phases", func(dir string, n int) { b.repo(dir, plan(n, tenChains)) })
 	both(1, "run plan.cue")
 	for _, command := range []string{
 		"run plan.cue", "run plan.cue --dry-run", "why plan.cue p2", "graph plan.cue",
-		"status bench", "logs bench", "trace bench p2 --summary", "report bench", "report bench --html", "review-handoff bench",
+		"status bench", "logs bench", "trace bench p2 --summary",
+		"report bench", "report bench --html", "review-handoff bench",
 	} {
 		both(b.Rounds, command)
 	}
@@ -57,7 +60,8 @@ func scaleRecords(b *bench) {
 	both := b.grow(sizes, "records", func(dir string, n int) {
 		// Each run's plan has its own name, or all would share their records. The result has a record too.
 		b.repo(dir, strings.Replace(plan(min(phases, sizes[0])-1, chained), `"bench"`, "string @tag(name)", 1))
-		b.runs(dir, n/min(phases, sizes[0]), func(name string) []string { return []string{"plan.cue", "-t", "name=" + name} })
+		args := func(name string) []string { return []string{"plan.cue", "-t", "name=" + name} }
+		b.runs(dir, n/min(phases, sizes[0]), args)
 	})
 	for _, command := range []string{
 		"records list", "records status", "records explain phax/r0", "records prune --dry-run --older-than 0",
@@ -77,7 +81,9 @@ func scaleFiles(b *bench) {
 		b.settle(dir)
 	})
 	both(1, "run plan.cue")
-	for _, command := range []string{"run plan.cue", "run plan.cue --dry-run", "vet plan.cue", "status bench", "report bench --html"} {
+	for _, command := range []string{
+		"run plan.cue", "run plan.cue --dry-run", "vet plan.cue", "status bench", "report bench --html",
+	} {
 		both(b.Rounds, command)
 	}
 	both(1, "archive bench")

@@ -41,10 +41,12 @@ func duration(d time.Duration) string {
 func megabytes(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
 
 func hardware() string {
-	script := `sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1; awk '/MemTotal/ {printf "%.0f GiB\n", $2/2^20}' /proc/meminfo`
+	script := `sed -n 's/^model name[^:]*: //p' /proc/cpuinfo | head -n 1; ` +
+		`awk '/MemTotal/ {printf "%.0f GiB\n", $2/2^20}' /proc/meminfo`
 	if runtime.GOOS == "darwin" {
 		script = `sysctl -n machdep.cpu.brand_string; echo "$(($(sysctl -n hw.memsize) >> 30)) GiB"`
 	}
 	facts, _ := exec.Command("sh", "-c", script+"; uname -srm; git --version").Output()
-	return fmt.Sprintf("%d cores, %s, %s.", runtime.NumCPU(), strings.ReplaceAll(strings.TrimSpace(string(facts)), "\n", ", "), runtime.Version())
+	listed := strings.ReplaceAll(strings.TrimSpace(string(facts)), "\n", ", ")
+	return fmt.Sprintf("%d cores, %s, %s.", runtime.NumCPU(), listed, runtime.Version())
 }

@@ -35,7 +35,8 @@ func onFleet(work string, measure func(*fleet)) func(*bench) {
 		check(listener.Close())
 		defer f.stop()
 		_, port, _ := strings.Cut(f.address, ":")
-		f.start("server.log", b.command("", "temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port))
+		server := b.command("", "temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port)
+		f.start("server.log", server)
 		f.await("server.log", func() bool {
 			return b.command("", "temporal", "workflow", "count", "--address", f.address).Run() == nil
 		})
@@ -76,10 +77,12 @@ git clone -q --bare . ../origin.git; git remote add origin ../origin.git`, f.add
 // addWorker starts a worker of four jobs.
 func (f *fleet) addWorker() {
 	name := fmt.Sprint("worker-", len(f.running))
-	cmd := f.command("", filepath.Join(f.Bin, "phax-temporal"), "worker", "--address", f.address, "--repo", f.path("origin.git"), "--jobs", "4")
+	program := filepath.Join(f.Bin, "phax-temporal")
+	cmd := f.command("", program, "worker", "--address", f.address, "--repo", f.path("origin.git"), "--jobs", "4")
 	cmd.Env = append(cmd.Env, "PHAX_HOME="+f.path(name))
-	f.start(name+".log", cmd)
-	f.await(name+".log", func() bool { return strings.Contains(string(must(os.ReadFile(f.path(name+".log")))), "ready") })
+	log := name + ".log"
+	f.start(log, cmd)
+	f.await(log, func() bool { return strings.Contains(string(must(os.ReadFile(f.path(log)))), "ready") })
 }
 
 // remotePhase charges the phases of a chain with all that the run adds, its start and its end too.
@@ -89,8 +92,9 @@ func remotePhase(f *fleet) {
 	f.addWorker()
 	c := race(f.Rounds, f.firstRun("repo"), f.firstRun("repo", "--executor", "temporal"))
 	extra := (c[1].wall - c[0].wall) / phases
-	report("a remote phase, over a local one", fmt.Sprintf("%s (%d chained: %s against %s)", duration(extra), phases, duration(c[1].wall), duration(c[0].wall)),
-		"< 0.5 s", extra < limit)
+	measured := fmt.Sprintf("%s (%d chained: %s against %s)",
+		duration(extra), phases, duration(c[1].wall), duration(c[0].wall))
+	report("a remote phase, over a local one", measured, "< 0.5 s", extra < limit)
 }
 
 // speedUp times each size once, since a round takes minutes.
@@ -109,11 +113,13 @@ func speedUp(f *fleet) {
 		}
 		if workers == 1 {
 			one = c.wall
-			line("64 independent 5 s phases, 1 worker of 4 jobs (one round)", fmt.Sprintf("%s (80 s with no overhead)", duration(one)), "", "")
+			measured := duration(one) + " (80 s with no overhead)"
+			line("64 independent 5 s phases, 1 worker of 4 jobs (one round)", measured, "", "")
 			continue
 		}
 		share := one.Seconds() / c.wall.Seconds() / float64(workers)
-		report(fmt.Sprintf("the same on %d workers", workers), fmt.Sprintf("%.0f%% of linear (%s)", 100*share, duration(c.wall)), "≥ 85%", share >= least)
+		measured := fmt.Sprintf("%.0f%% of linear (%s)", 100*share, duration(c.wall))
+		report(fmt.Sprintf("the same on %d workers", workers), measured, "≥ 85%", share >= least)
 		if workers == 4 {
 			line("the coordinator's CPU time a phase in that, with its git calls", duration(c.cpu/64), "", "")
 		}

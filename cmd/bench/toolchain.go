@@ -27,5 +27,7 @@ func secondWorktree(b *bench) {
 	}
 	slices.Sort(inCheckout)
 	slices.Sort(asGate)
-	reportRatio("`go vet` on phax's source in a second worktree", asGate[b.Rounds/2], inCheckout[b.Rounds/2], "in the checkout", 1.5)
+	middle := b.Rounds / 2
+	reportRatio("`go vet` on phax's source in a second worktree",
+		asGate[middle], inCheckout[middle], "in the checkout", 1.5)
 }

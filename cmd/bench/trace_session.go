@@ -14,14 +14,32 @@ import (
 // The lines of a Claude Code session. As in a real one, each block of a reply
 // repeats its usage, and each tool's output is there twice.
 const (
-	sessionLine = `{"parentUuid":%q,"isSidechain":false,"userType":"external","cwd":"/work/shop","sessionId":%q,"version":"2.1.358","gitBranch":"main",%s,"uuid":%q,"timestamp":%q}` + "\n"
-	replyFields = `"message":{"id":"msg_%s","type":"message","role":"assistant","model":"claude-sonnet-4-6","content":[%s],"stop_reason":null,` +
-		`"usage":{"input_tokens":10,"cache_creation_input_tokens":200,"cache_read_input_tokens":30000,"output_tokens":%d,"service_tier":"standard"}},"requestId":"req_%[1]s","type":"assistant"`
-	resultFields = `"type":"user","message":{"role":"user","content":[{"tool_use_id":"toolu_%s","type":"tool_result","content":%s,"is_error":%t}]},"toolUseResult":{"stdout":%[2]s}`
+	sessionLine = `{"parentUuid":%q,"isSidechain":false,"userType":"external","cwd":"/work/shop","sessionId":%q,` +
+		`"version":"2.1.358","gitBranch":"main",%s,"uuid":%q,"timestamp":%q}` + "\n"
+	replyFields = `"message":{"id":"msg_%s","type":"message","role":"assistant","model":"claude-sonnet-4-6",` +
+		`"content":[%s],"stop_reason":null,` +
+		`"usage":{"input_tokens":10,"cache_creation_input_tokens":200,"cache_read_input_tokens":30000,` +
+		`"output_tokens":%d,"service_tier":"standard"}},` +
+		`"requestId":"req_%[1]s","type":"assistant"`
+	resultFields = `"type":"user","message":{"role":"user",` +
+		`"content":[{"tool_use_id":"toolu_%s","type":"tool_result","content":%s,"is_error":%t}]},` +
+		`"toolUseResult":{"stdout":%[2]s}`
+	textBlock = `{"type":"text","text":"Let me look at the next file, to see who calls it."}`
+	callBlock = `{"type":"tool_use","id":"toolu_%s","name":%q,"input":{"file_path":"/work/shop/cart.go"}}`
 
-	sourceCode = "// Total adds up what the cart holds, in cents, and refuses a price below zero.\nfunc (c *Cart) Total(ctx context.Context) (int64, error) {\n" +
-		"\tvar sum int64\n\tfor _, item := range c.Items {\n\t\tif item.Price < 0 {\n\t\t\treturn 0, fmt.Errorf(\"item %s: bad price\", item.ID)\n\t\t}\n" +
-		"\t\tsum += item.Price * item.Count\n\t}\n\treturn sum, ctx.Err()\n}\n\n"
+	sourceCode = `// Total adds up what the cart holds, in cents, and refuses a price below zero.
+func (c *Cart) Total(ctx context.Context) (int64, error) {
+	var sum int64
+	for _, item := range c.Items {
+		if item.Price < 0 {
+			return 0, fmt.Errorf("item %s: bad price", item.ID)
+		}
+		sum += item.Price * item.Count
+	}
+	return sum, ctx.Err()
+}
+
+`
 	meanOutput = 2000
 )
 
@@ -41,11 +59,12 @@ func writeSession(path string, seed, size int) (tokens int64) {
 	}
 	write(`"type":"user","message":{"role":"user","content":"Fix the cart."}`)
 	for size > 0 {
-		id, used := fmt.Sprintf("%016x%08x", random.Uint64(), random.Uint32()), 20+random.Int64N(400)
-		call := fmt.Sprintf(`{"type":"tool_use","id":"toolu_%s","name":%q,"input":{"file_path":"/work/shop/cart.go"}}`, id, []string{"Read", "Edit", "Grep"}[random.IntN(3)])
+		id := fmt.Sprintf("%016x%08x", random.Uint64(), random.Uint32())
+		used := 20 + random.Int64N(400)
+		call := fmt.Sprintf(callBlock, id, []string{"Read", "Edit", "Grep"}[random.IntN(3)])
 		length := int(random.ExpFloat64() * meanOutput)
 		result := must(json.Marshal(strings.Repeat(sourceCode, length/len(sourceCode)+1)[:length]))
-		write(fmt.Sprintf(replyFields, id, `{"type":"text","text":"Let me look at the next file, to see who calls it."}`, used))
+		write(fmt.Sprintf(replyFields, id, textBlock, used))
 		write(fmt.Sprintf(replyFields, id, call, used))
 		write(fmt.Sprintf(resultFields, id, result, random.IntN(30) == 0))
 		tokens += used

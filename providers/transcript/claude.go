@@ -72,7 +72,8 @@ func (c *claude) assistant(v *value, out *output) {
 	message := v.Get("message")
 	c.replied = true
 	if is(message, "model", "<synthetic>") {
-		out.add(Notice, message.Get("content")).Error = v.GetBool("is_api_error_message") || v.GetBool("isApiErrorMessage")
+		failed := v.GetBool("is_api_error_message") || v.GetBool("isApiErrorMessage")
+		out.add(Notice, message.Get("content")).Error = failed
 		return
 	}
 	set(&out.model, message, "model")
@@ -126,9 +127,11 @@ func (*claude) system(v *value, out *output) {
 	case "compact_boundary":
 		out.note(Compaction, "Conversation compacted", false)
 	case "api_retry":
-		out.note(Notice, fmt.Sprintf("Retry %d of %d: %s", count(v, "attempt"), count(v, "max_retries"), str(v, "error")), false)
+		text := fmt.Sprintf("Retry %d of %d: %s", count(v, "attempt"), count(v, "max_retries"), str(v, "error"))
+		out.note(Notice, text, false)
 	case "permission_denied", "model_fallback":
-		out.note(Notice, strings.TrimSpace(strings.ReplaceAll(subtype, "_", " ")+": "+str(first(v, "message", "content"))), false)
+		text := strings.ReplaceAll(subtype, "_", " ") + ": " + str(first(v, "message", "content"))
+		out.note(Notice, strings.TrimSpace(text), false)
 	default:
 		out.say(Notice, v.Get("content"))
 	}
@@ -150,18 +153,29 @@ func (c *claude) result(v *value, out *output) {
 	switch {
 	case byModel != nil && byModel.Len() > 0:
 		byModel.Visit(func(model []byte, u *value) {
-			tokens := Tokens{count(u, "inputTokens"), count(u, "outputTokens"), count(u, "cacheReadInputTokens"), count(u, "cacheCreationInputTokens")}
+			tokens := Tokens{
+				Input:      count(u, "inputTokens"),
+				Output:     count(u, "outputTokens"),
+				CacheRead:  count(u, "cacheReadInputTokens"),
+				CacheWrite: count(u, "cacheCreationInputTokens"),
+			}
 			out.settle(Usage{valid(model), tokens, money(u, "costUSD"), has(u, "costUSD")})
 		})
 	case byModel != nil:
 		out.settle(Usage{Model: out.model, Reported: true})
 	case has(v, "usage") || has(v, "total_cost_usd"):
-		out.settle(Usage{out.model, anthropicTokens(v.Get("usage")), money(v, "total_cost_usd"), has(v, "total_cost_usd")})
+		tokens := anthropicTokens(v.Get("usage"))
+		out.settle(Usage{out.model, tokens, money(v, "total_cost_usd"), has(v, "total_cost_usd")})
 	}
 }
 
 func anthropicTokens(u *value) Tokens {
-	return Tokens{count(u, "input_tokens"), count(u, "output_tokens"), count(u, "cache_read_input_tokens"), count(u, "cache_creation_input_tokens")}
+	return Tokens{
+		Input:      count(u, "input_tokens"),
+		Output:     count(u, "output_tokens"),
+		CacheRead:  count(u, "cache_read_input_tokens"),
+		CacheWrite: count(u, "cache_creation_input_tokens"),
+	}
 }
 
 // contentBlocks reads Anthropic's message content, which chat logs and LangChain carry too.

@@ -47,7 +47,8 @@ func (c *codex) record(v *value, out *output) {
 	case "compacted":
 		out.note(Compaction, cmp.Or(str(payload, "message"), "Conversation compacted"), false)
 	case "token_usage_record", "world_state":
-	case "thread.started", "turn.started", "turn.completed", "turn.failed", "item.started", "item.updated", "item.completed", "error":
+	case "thread.started", "turn.started", "turn.completed", "turn.failed",
+		"item.started", "item.updated", "item.completed", "error":
 		c.stream(kind, v, out)
 	default:
 		if isOldCodexHeader(v) {
@@ -76,7 +77,8 @@ func (*codex) item(v *value, out *output) {
 			out.add(Thinking, v.Get("content"))
 		}
 	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call":
-		out.call(str(v, "call_id"), cmp.Or(str(v, "name"), strings.TrimSuffix(kind, "_call")), first(v, "arguments", "input", "action"))
+		tool := cmp.Or(str(v, "name"), strings.TrimSuffix(kind, "_call"))
+		out.call(str(v, "call_id"), tool, first(v, "arguments", "input", "action"))
 	case "web_search_call":
 		out.call(str(v, "id"), "web_search", v.Get("action"))
 	case "function_call_output", "custom_tool_call_output", "local_shell_call_output", "tool_search_output":
@@ -145,5 +147,6 @@ func (c *codex) event(v *value, out *output) {
 }
 
 func codexTokens(u *value) Tokens {
-	return inclusive(count(u, "input_tokens"), count(u, "output_tokens"), count(u, "cached_input_tokens"), count(u, "cache_write_input_tokens"))
+	read, written := count(u, "cached_input_tokens"), count(u, "cache_write_input_tokens")
+	return inclusive(count(u, "input_tokens"), count(u, "output_tokens"), read, written)
 }

@@ -1,6 +1,9 @@
 package transcript
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // stream reads an event of "codex exec --json".
 func (c *codex) stream(kind string, v *value, out *output) {
@@ -28,7 +31,8 @@ func (c *codex) streamItem(item *value, done bool, out *output) {
 	switch kind {
 	case "agent_message", "reasoning", "error":
 		if done {
-			out.say(map[string]Kind{"agent_message": Assistant, "reasoning": Thinking, "error": Notice}[kind], first(item, "text", "message"))
+			speakers := map[string]Kind{"agent_message": Assistant, "reasoning": Thinking, "error": Notice}
+			out.say(speakers[kind], first(item, "text", "message"))
 		}
 		return
 	case "command_execution":
@@ -43,9 +47,7 @@ func (c *codex) streamItem(item *value, done bool, out *output) {
 		body = item.Get("status")
 	case "mcp_tool_call":
 		out.call(id, str(item, "server")+"."+str(item, "tool"), item.Get("arguments"))
-		if body = item.Get("error", "message"); body == nil {
-			body = item.Get("result", "content")
-		}
+		body = cmp.Or(item.Get("error", "message"), item.Get("result", "content"))
 	case "web_search", "todo_list", "collab_tool_call":
 		out.call(id, kind, first(item, "query", "items", "prompt"))
 	default:
@@ -56,7 +58,8 @@ func (c *codex) streamItem(item *value, done bool, out *output) {
 	out.drafts[0].repeat = c.started[id]
 	if done {
 		delete(c.started, id)
-		out.result(id, body, is(item, "status", "failed") || is(item, "status", "declined") || item.GetInt("exit_code") != 0)
+		failed := is(item, "status", "failed") || is(item, "status", "declined") || item.GetInt("exit_code") != 0
+		out.result(id, body, failed)
 		return
 	}
 	if c.started == nil {

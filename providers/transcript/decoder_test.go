@@ -20,12 +20,22 @@ func TestDecoderReadsStreams(t *testing.T) {
 		last    string
 		usage   []Usage
 	}{
-		{"claude-stream-success-tools", Claude, "11111111-1111-4111-8111-111111111111", []string{"Write /repo/a.txt", "Edit /repo/a.txt", "Bash ./gate.sh"}, "Done.",
-			[]Usage{{"claude-sonnet-5-6", Tokens{4000, 200, 1200, 800}, 0.01212, true}}},
-		{"codex-stream-success-tools", Codex, "01a2d6ba-da1d-7730-8de0-07fa2a855a50", []string{"shell /bin/bash -lc 'cat README.md'", "apply_patch update /repo/README.md add /repo/hello.txt"}, "Done.",
-			[]Usage{{Tokens: Tokens{1800, 150, 1200, 0}}}},
-		{"gemini-stream-success-tools", Gemini, "82ad38f1-dfca-4bf6-952e-e2a533d20a3d", []string{"run_shell_command cat README.md", "write_file hello.txt", "replace README.md"}, "Done.",
-			[]Usage{{Model: "gemini-2.5-pro", Tokens: Tokens{2400, 200, 1600, 0}}}},
+		{
+			"claude-stream-success-tools", Claude, "11111111-1111-4111-8111-111111111111",
+			[]string{"Write /repo/a.txt", "Edit /repo/a.txt", "Bash ./gate.sh"}, "Done.",
+			[]Usage{{"claude-sonnet-5-6", Tokens{4000, 200, 1200, 800}, 0.01212, true}},
+		},
+		{
+			"codex-stream-success-tools", Codex, "01a2d6ba-da1d-7730-8de0-07fa2a855a50",
+			[]string{"shell /bin/bash -lc 'cat README.md'", "apply_patch update /repo/README.md add /repo/hello.txt"},
+			"Done.",
+			[]Usage{{Tokens: Tokens{1800, 150, 1200, 0}}},
+		},
+		{
+			"gemini-stream-success-tools", Gemini, "82ad38f1-dfca-4bf6-952e-e2a533d20a3d",
+			[]string{"run_shell_command cat README.md", "write_file hello.txt", "replace README.md"}, "Done.",
+			[]Usage{{Model: "gemini-2.5-pro", Tokens: Tokens{2400, 200, 1600, 0}}},
+		},
 		{"vibe-stream-messages", Vibe, "", []string{"bash grep -c Test a_test.go"}, "There are none.", nil},
 		{"vibe-stream-entries", Vibe, "s-7", []string{"bash grep -c Test a_test.go"}, "There are none.", nil},
 	} {
@@ -63,7 +73,8 @@ func TestLinesIgnoreHowWritesAreCut(t *testing.T) {
 		all := strings.Join(pieces, "")
 		var got, want []string
 		lines := NewLines(func(l Line) {
-			if !strings.HasPrefix(all[l.Offset:], string(l.Bytes)) || l.Number != 1+strings.Count(all[:l.Offset], "\n") {
+			before, after := all[:l.Offset], all[l.Offset:]
+			if !strings.HasPrefix(after, string(l.Bytes)) || l.Number != 1+strings.Count(before, "\n") {
 				t.Fatalf("line %d is not at offset %d", l.Number, l.Offset)
 			}
 			got = append(got, string(l.Bytes))

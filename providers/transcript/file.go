@@ -56,7 +56,8 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 // update reads what is new, and reports whether there was any.
 func (f *file) update() (changed bool, err error) {
 	if f.info != nil {
-		if now, err := os.Stat(f.source.Path); err == nil && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime()) {
+		now, err := os.Stat(f.source.Path)
+		if err == nil && now.Size() == f.info.Size() && now.ModTime().Equal(f.info.ModTime()) {
 			return false, nil
 		}
 	} else if f.names != nil {
@@ -134,7 +135,8 @@ func (f *file) line(line Line) {
 	}
 	if f.format == nil {
 		// If lines came before this one, readLines starts again with the format known.
-		if f.format = detect(v); f.format == nil || line.Number > 1 {
+		f.format = detect(v)
+		if f.format == nil || line.Number > 1 {
 			return
 		}
 		f.parser = f.format.parser()

@@ -25,7 +25,8 @@ func (f *file) readAll(content *io.SectionReader) error {
 	start := bytes.TrimSpace(bytes.TrimPrefix(head, utf8BOM))
 	firstLine, _, broken := bytes.Cut(start, []byte{'\n'})
 	isJSON := bytes.HasPrefix(start, []byte("{")) || bytes.HasPrefix(start, []byte("["))
-	indented := isJSON && broken && bytes.LastIndexAny(bytes.TrimSpace(firstLine), "{[,") == len(bytes.TrimSpace(firstLine))-1
+	firstLine = bytes.TrimSpace(firstLine)
+	indented := isJSON && broken && bytes.LastIndexAny(firstLine, "{[,") == len(firstLine)-1
 
 	attempts := []func(*io.SectionReader) error{f.readLines}
 	switch {
@@ -65,7 +66,8 @@ func (f *file) readAll(content *io.SectionReader) error {
 func (f *file) whole(read func([]byte) error) func(*io.SectionReader) error {
 	return func(content *io.SectionReader) error {
 		if content.Size() > maxDocument {
-			f.refusal = fmt.Errorf("%w: it is not JSON lines, and a single document may have at most %d MB", ErrNotTranscript, maxDocument>>20)
+			f.refusal = fmt.Errorf("%w: it is not JSON lines, and a single document may have at most %d MB",
+				ErrNotTranscript, maxDocument>>20)
 			return nil
 		}
 		data := make([]byte, content.Size())

@@ -62,9 +62,11 @@ func dump(t fataler, tr *Transcript) string {
 	t.Helper()
 	var b strings.Builder
 	s := tr.Summary(noPrice)
-	fmt.Fprintf(&b, "%s, session %q: %d calls, %d results, %d errors\n", s.Format, s.Session, s.ToolCalls, s.ToolResults, s.Errors())
+	fmt.Fprintf(&b, "%s, session %q: %d calls, %d results, %d errors\n",
+		s.Format, s.Session, s.ToolCalls, s.ToolResults, s.Errors())
 	for _, m := range s.Models {
-		if fmt.Fprintf(&b, "model %q", m.Model); m.Tokens.Known {
+		fmt.Fprintf(&b, "model %q", m.Model)
+		if m.Tokens.Known {
 			fmt.Fprintf(&b, " %+v", m.Tokens.Tokens)
 		}
 		if m.CostUSD != nil {
@@ -78,8 +80,12 @@ func dump(t fataler, tr *Transcript) string {
 			set  bool
 			text string
 		}{
-			{!step.Time.IsZero(), step.Time.Format("15:04:05")}, {step.Tool != "", step.Tool}, {tr.Pair(i) >= 0, fmt.Sprint("pair=", tr.Pair(i))},
-			{step.Agent != "", "agent=" + step.Agent}, {step.Error, "ERROR"}, {step.Fork, "FORK"},
+			{!step.Time.IsZero(), step.Time.Format("15:04:05")},
+			{step.Tool != "", step.Tool},
+			{tr.Pair(i) >= 0, fmt.Sprint("pair=", tr.Pair(i))},
+			{step.Agent != "", "agent=" + step.Agent},
+			{step.Error, "ERROR"},
+			{step.Fork, "FORK"},
 		} {
 			if mark.set {
 				b.WriteString(" " + mark.text)

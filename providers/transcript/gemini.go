@@ -92,7 +92,9 @@ func geminiReply(m *value, out *output) {
 		out.call(str(call, "id"), str(call, "name"), call.Get("args"))
 	}
 	if t := m.Get("tokens"); has(t) {
-		out.spend(m.GetStringBytes("id"), inclusive(count(t, "input")+count(t, "tool"), count(t, "output")+count(t, "thoughts"), count(t, "cached"), 0))
+		input := count(t, "input") + count(t, "tool")
+		produced := count(t, "output") + count(t, "thoughts")
+		out.spend(m.GetStringBytes("id"), inclusive(input, produced, count(t, "cached"), 0))
 	}
 	for _, call := range calls {
 		status := str(call, "status")

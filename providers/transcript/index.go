@@ -36,7 +36,13 @@ type index struct {
 }
 
 func newIndex(mask func(string) string) index {
-	return index{names: []string{""}, ids: map[string]uint32{}, keys: map[uint64]int32{}, waiting: map[uint64][]int32{}, mask: mask}
+	return index{
+		names:   []string{""},
+		ids:     map[string]uint32{},
+		keys:    map[uint64]int32{},
+		waiting: map[uint64][]int32{},
+		mask:    mask,
+	}
 }
 
 func (x *index) intern(name string) uint32 {
@@ -86,7 +92,8 @@ func (x *index) extend(d *draft, line Line) bool {
 	if !last.piece || last.kind != d.Kind || size > MaxLine {
 		return false
 	}
-	if last.size = uint32(size); last.held {
+	last.size = uint32(size)
+	if last.held {
 		x.held[last.offset].Text += d.whole().Text
 	}
 	return true
@@ -119,10 +126,14 @@ func (x *index) link(i int32, callID string) {
 	}
 	// An id that is used again belongs to its latest call. Without ids, results come in order.
 	call := calls[len(calls)-1]
-	if id == 0 {
-		call, x.waiting[id] = calls[0], calls[1:]
-	} else if x.waiting[id] = calls[:len(calls)-1]; len(calls) == 1 {
+	switch {
+	case id == 0:
+		call = calls[0]
+		x.waiting[id] = calls[1:]
+	case len(calls) == 1:
 		delete(x.waiting, id)
+	default:
+		x.waiting[id] = calls[:len(calls)-1]
 	}
 	other := x.entries.at(int(call))
 	other.pair, e.pair, e.tool = i, call, other.tool
@@ -130,7 +141,15 @@ func (x *index) link(i int32, callID string) {
 
 func (x *index) head(i int) Step {
 	e := x.entries.at(i)
-	return Step{Kind: e.kind, Time: unixNano(e.nanos), Model: x.names[e.model], Agent: x.names[e.agent], Tool: x.names[e.tool], Error: e.failed, Fork: e.fork}
+	return Step{
+		Kind:  e.kind,
+		Time:  unixNano(e.nanos),
+		Model: x.names[e.model],
+		Agent: x.names[e.agent],
+		Tool:  x.names[e.tool],
+		Error: e.failed,
+		Fork:  e.fork,
+	}
 }
 
 // Skip counts the lines that were left out for one reason.
@@ -152,9 +171,11 @@ func addSkip(skips []Skip, reason string, line int) []Skip {
 		i = find()
 	}
 	if i < 0 {
-		i, skips = len(skips), append(skips, Skip{Reason: reason})
+		i = len(skips)
+		skips = append(skips, Skip{Reason: reason})
 	}
-	if skips[i].Count++; skips[i].Count <= maxSkipLines {
+	skips[i].Count++
+	if skips[i].Count <= maxSkipLines {
 		skips[i].Lines = append(skips[i].Lines, line)
 	}
 	return skips

@@ -56,11 +56,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		},
 	} {
 		for _, path := range fixtures(t) {
-			if data := fixture(t, path); !strings.HasSuffix(path, ".pb") {
-				saved := mustOpen(t, Source{Name: path, Data: save(data)})
-				if diff := cmp.Diff(dump(t, mustOpen(t, Source{Data: data})), dump(t, saved)); diff != "" || len(saved.Skips()) > 0 {
-					t.Errorf("%s with %s skips %v and differs:\n%s", path, name, saved.Skips(), diff)
-				}
+			if strings.HasSuffix(path, ".pb") {
+				continue
+			}
+			data := fixture(t, path)
+			saved := mustOpen(t, Source{Name: path, Data: save(data)})
+			diff := cmp.Diff(dump(t, mustOpen(t, Source{Data: data})), dump(t, saved))
+			if diff != "" || len(saved.Skips()) > 0 {
+				t.Errorf("%s with %s skips %v and differs:\n%s", path, name, saved.Skips(), diff)
 			}
 		}
 	}
@@ -71,7 +74,10 @@ func TestBadLineCostsOnlyItself(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := fixture(t, rapid.SampledFrom(paths).Draw(t, "file"))
 		lines := slices.Collect(bytes.Lines(data))
-		bad := rapid.SampledFrom([]string{`{"type":"user","mess`, `{"type":"user",`, "\xff\x00\x1b", `{"type":"from-the-future"}`, "42", "Warning: no TTY"}).Draw(t, "bad")
+		bad := rapid.SampledFrom([]string{
+			`{"type":"user","mess`, `{"type":"user",`, "\xff\x00\x1b",
+			`{"type":"from-the-future"}`, "42", "Warning: no TTY",
+		}).Draw(t, "bad")
 		at := rapid.IntRange(0, len(lines)).Draw(t, "at")
 		if at < len(lines) {
 			bad += "\n"
@@ -110,7 +116,8 @@ func TestNotATranscript(t *testing.T) {
 		"{\n \"messages\": [\n  oops\n ]\n}":       "at line 3",
 		string(fixture(t, "vercel-v4.json")[:200]): "cut short",
 	} {
-		if _, err := open(Options{}, Source{Data: []byte(content)}); !errors.Is(err, ErrNotTranscript) || !strings.Contains(err.Error(), cause) {
+		_, err := open(Options{}, Source{Data: []byte(content)})
+		if !errors.Is(err, ErrNotTranscript) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v", content, err)
 		}
 	}
@@ -119,7 +126,8 @@ func TestNotATranscript(t *testing.T) {
 func TestProtobufMatchesJSON(t *testing.T) {
 	message := fixture(t, "otlp-binary.pb")
 	framed := append(binary.BigEndian.AppendUint32(nil, uint32(len(message))), message...)
-	want := strings.Replace(dump(t, mustOpen(t, Source{Data: fixture(t, "otlp-lines.jsonl")})), "otlp", "otlp-protobuf", 1)
+	fromJSON := dump(t, mustOpen(t, Source{Data: fixture(t, "otlp-lines.jsonl")}))
+	want := strings.Replace(fromJSON, "otlp", "otlp-protobuf", 1)
 	for _, data := range [][]byte{message, slices.Concat(framed, framed)} {
 		if diff := cmp.Diff(want, dump(t, mustOpen(t, Source{Data: data}))); diff != "" {
 			t.Error(diff)
@@ -151,9 +159,12 @@ func TestGrowingFileEndsUpTheSame(t *testing.T) {
 
 func TestResumedCodexCallsCountOnce(t *testing.T) {
 	call := func(name, input string) Source {
-		return Source{Name: name, Model: "gpt-5.5", Data: []byte(`{"type":"thread.started","thread_id":"t"}` + "\n" + `{"type":"turn.completed","usage":{"input_tokens":` + input + `}}`)}
+		lines := `{"type":"thread.started","thread_id":"t"}` + "\n" +
+			`{"type":"turn.completed","usage":{"input_tokens":` + input + `}}`
+		return Source{Name: name, Model: "gpt-5.5", Data: []byte(lines)}
 	}
-	s := mustOpen(t, Source{Name: "prompt", Prompt: true, Data: []byte("Go.")}, call("work", "3000"), call("fix", "4000")).Summary(nil)
+	prompt := Source{Name: "prompt", Prompt: true, Data: []byte("Go.")}
+	s := mustOpen(t, prompt, call("work", "3000"), call("fix", "4000")).Summary(nil)
 	if s.Steps != 1 || s.Tokens.Input != 4000 || s.Models[0].Model != "gpt-5.5" {
 		t.Errorf("got %+v", s)
 	}

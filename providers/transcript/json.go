@@ -64,7 +64,8 @@ func first(v *value, keys ...string) *value {
 
 // count reads a whole number, also one written as a string or with a fraction.
 func count(v *value, path ...string) int64 {
-	if v = v.Get(path...); v == nil {
+	v = v.Get(path...)
+	if v == nil {
 		return 0
 	}
 	if n := v.GetInt64(); n != 0 {
@@ -90,7 +91,8 @@ func moment(v *value, path ...string) time.Time {
 	var t time.Time
 	if t.UnmarshalText(s) != nil {
 		for _, zone := range []string{"", "Z07:00", "Z0700"} {
-			if t, _ = time.Parse(time.DateTime+zone, strings.Replace(string(s), "T", " ", 1)); !t.IsZero() {
+			t, _ = time.Parse(time.DateTime+zone, strings.Replace(string(s), "T", " ", 1))
+			if !t.IsZero() {
 				break
 			}
 		}

@@ -7,7 +7,11 @@ import (
 )
 
 // langSmith is LangSmith runs: a tree, a list, or a log of posts and patches.
-var langSmith = &Format{Name: "langsmith", detect: isLangSmith, parser: func() parser { return &runs{byID: map[string]*run{}} }}
+var langSmith = &Format{
+	Name:   "langsmith",
+	detect: isLangSmith,
+	parser: func() parser { return &runs{byID: map[string]*run{}} },
+}
 
 func isLangSmith(v *value) bool {
 	return v.Exists("run_type") || v.Exists("runs", "0", "run_type")
@@ -79,7 +83,13 @@ func (r *run) readModel(v *value) {
 	}
 	outputs := v.Get("outputs")
 	generation := cmp.Or(outputs.Get("generations", "0", "0"), outputs.Get("generations", "0"))
-	reply := cmp.Or(first(generation, "message", "text"), outputs.Get("choices", "0", "message"), outputs.Get("messages", "0"), first(outputs, "output"), outputs)
+	reply := cmp.Or(
+		first(generation, "message", "text"),
+		outputs.Get("choices", "0", "message"),
+		outputs.Get("messages", "0"),
+		first(outputs, "output"),
+		outputs,
+	)
 	if reply == nil {
 		return
 	}
@@ -88,12 +98,23 @@ func (r *run) readModel(v *value) {
 	set(&r.model, outputs, "model")
 	set(&r.model, fields, "response_metadata", "model")
 	set(&r.model, fields, "response_metadata", "model_name")
-	if u := cmp.Or(first(fields, "usage_metadata"), first(outputs, "usage_metadata"), first(v.Get("extra", "metadata"), "usage_metadata")); u != nil {
-		details := u.Get("input_token_details")
-		r.tokens = new(inclusive(count(u, "input_tokens"), count(u, "output_tokens"), count(details, "cache_read"), count(details, "cache_creation")))
-	} else if u := cmp.Or(first(outputs.Get("llm_output"), "token_usage"), first(outputs, "usage"), v); has(u, "prompt_tokens") {
-		r.tokens = new(chatTokens(u))
+	langChainUsage := cmp.Or(
+		first(fields, "usage_metadata"),
+		first(outputs, "usage_metadata"),
+		first(v.Get("extra", "metadata"), "usage_metadata"),
+	)
+	chatUsage := cmp.Or(first(outputs.Get("llm_output"), "token_usage"), first(outputs, "usage"), v)
+	if langChainUsage != nil {
+		r.tokens = new(langChainTokens(langChainUsage))
+	} else if has(chatUsage, "prompt_tokens") {
+		r.tokens = new(chatTokens(chatUsage))
 	}
+}
+
+func langChainTokens(u *value) Tokens {
+	details := u.Get("input_token_details")
+	read, written := count(details, "cache_read"), count(details, "cache_creation")
+	return inclusive(count(u, "input_tokens"), count(u, "output_tokens"), read, written)
 }
 
 func (r *run) readTool(v *value) {
@@ -126,7 +147,8 @@ func langChainMessage(m *value, speaker Kind, out *output) {
 	if class := m.GetArray("id"); role == "" && len(class) > 0 {
 		role = str(class[len(class)-1])
 	}
-	if role, _, _ = strings.Cut(strings.ToLower(cmp.Or(role, str(m, "type"))), "message"); role != "" {
+	role, _, _ = strings.Cut(strings.ToLower(cmp.Or(role, str(m, "type"))), "message")
+	if role != "" {
 		speaker = speakerOf(role)
 	}
 	if speaker == ToolResult {
@@ -149,10 +171,18 @@ func (r *runs) finish(out *output) {
 		switch one.kind {
 		case "llm":
 		case "tool":
-			one.node = node{id: one.id, trace: one.trace, parentID: one.parentID, start: one.start, end: one.end, failure: one.failure}
+			one.node = node{
+				id:       one.id,
+				trace:    one.trace,
+				parentID: one.parentID,
+				start:    one.start,
+				end:      one.end,
+				failure:  one.failure,
+			}
 			one.call = &Step{Kind: ToolCall, Tool: one.name, CallID: one.given.CallID, Text: one.given.Text}
 			if one.finished || one.failure != "" || !one.end.IsZero() {
-				one.result = &Step{Kind: ToolResult, Text: cmp.Or(one.failure, one.gave.Text), Error: one.gave.Error || one.failure != ""}
+				failed := one.gave.Error || one.failure != ""
+				one.result = &Step{Kind: ToolResult, Text: cmp.Or(one.failure, one.gave.Text), Error: failed}
 			}
 		default:
 			one.node = node{id: one.id, trace: one.trace, parentID: one.parentID, start: one.start}

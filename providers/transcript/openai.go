@@ -78,5 +78,6 @@ func chatUsage(v *value, out *output) {
 }
 
 func chatTokens(u *value) Tokens {
-	return inclusive(count(u, "prompt_tokens"), count(u, "completion_tokens"), count(u, "prompt_tokens_details", "cached_tokens"), 0)
+	read := count(u, "prompt_tokens_details", "cached_tokens")
+	return inclusive(count(u, "prompt_tokens"), count(u, "completion_tokens"), read, 0)
 }

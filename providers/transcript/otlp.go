@@ -65,11 +65,15 @@ func (s *spans) finish(out *output) { flatten(s.nodes, out) }
 
 func spanFromJSON(v *value) span {
 	s := span{
-		id: str(first(v, "spanId", "span_id")), trace: str(first(v, "traceId", "trace_id")),
-		parent: str(first(v, "parentSpanId", "parent_span_id")), name: str(v, "name"),
-		start: count(first(v, "startTimeUnixNano", "start_time_unix_nano")), end: count(first(v, "endTimeUnixNano", "end_time_unix_nano")),
-		failed:  count(v, "status", "code") == statusError || is(v.Get("status"), "code", "STATUS_CODE_ERROR"),
-		message: str(v, "status", "message"), attributes: attributesFromJSON(v.GetArray("attributes")),
+		id:         str(first(v, "spanId", "span_id")),
+		trace:      str(first(v, "traceId", "trace_id")),
+		parent:     str(first(v, "parentSpanId", "parent_span_id")),
+		name:       str(v, "name"),
+		start:      count(first(v, "startTimeUnixNano", "start_time_unix_nano")),
+		end:        count(first(v, "endTimeUnixNano", "end_time_unix_nano")),
+		failed:     count(v, "status", "code") == statusError || is(v.Get("status"), "code", "STATUS_CODE_ERROR"),
+		message:    str(v, "status", "message"),
+		attributes: attributesFromJSON(v.GetArray("attributes")),
 	}
 	for _, e := range v.GetArray("events") {
 		s.events = append(s.events, event{str(e, "name"), attributesFromJSON(e.GetArray("attributes"))})
@@ -102,7 +106,8 @@ func anyFromJSON(v *value) anyValue {
 		}
 		return anyObject(fields)
 	}
-	if scalar := first(v, "intValue", "int_value", "doubleValue", "double_value", "boolValue", "bool_value"); scalar != nil {
+	scalar := first(v, "intValue", "int_value", "doubleValue", "double_value", "boolValue", "bool_value")
+	if scalar != nil {
 		return anyValue{literal(scalar), true}
 	}
 	return anyValue{text: str(first(v, "stringValue", "string_value"))}

@@ -63,19 +63,27 @@ func (a attributes) usage(names ...string) (n int64, found bool) {
 func (s span) node() *node {
 	a := s.attributes
 	n := &node{id: s.id, trace: s.trace, parentID: s.parent, start: unixNano(s.start), end: unixNano(s.end)}
-	if a["gen_ai.operation.name"] == "execute_tool" || a["gen_ai.tool.name"] != "" || a["traceloop.span.kind"] == "tool" {
+	isTool := a["gen_ai.operation.name"] == "execute_tool" ||
+		a["gen_ai.tool.name"] != "" ||
+		a["traceloop.span.kind"] == "tool"
+	if isTool {
+		tool := a.first("gen_ai.tool.name", "traceloop.entity.name")
 		n.call = &Step{
-			Kind: ToolCall, CallID: a["gen_ai.tool.call.id"],
-			Tool: cmp.Or(a.first("gen_ai.tool.name", "traceloop.entity.name"), strings.TrimPrefix(s.name, "execute_tool ")),
-			Text: a.first("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "traceloop.entity.input"),
+			Kind:   ToolCall,
+			CallID: a["gen_ai.tool.call.id"],
+			Tool:   cmp.Or(tool, strings.TrimPrefix(s.name, "execute_tool ")),
+			Text:   a.first("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "traceloop.entity.input"),
 		}
+		result := a.first("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "traceloop.entity.output")
 		n.result = &Step{
-			Kind: ToolResult, Error: s.failed || a["error.type"] != "",
-			Text: cmp.Or(a.first("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "traceloop.entity.output"), s.message, a["error.type"]),
+			Kind:  ToolResult,
+			Error: s.failed || a["error.type"] != "",
+			Text:  cmp.Or(result, s.message, a["error.type"]),
 		}
 		return n
 	}
-	if n.model = a.first("gen_ai.response.model", "gen_ai.request.model"); s.failed && n.model != "" {
+	n.model = a.first("gen_ai.response.model", "gen_ai.request.model")
+	if s.failed && n.model != "" {
 		n.failure = cmp.Or(s.message, a["error.type"], "The call failed")
 	}
 	n.input = collect(func(out *output) {
@@ -91,8 +99,10 @@ func (s span) node() *node {
 	})
 	input, hasInput := a.usage("input_tokens", "prompt_tokens")
 	produced, hasOutput := a.usage("output_tokens", "completion_tokens")
-	read, _ := a.usage("cache_read.input_tokens", "cache_read_input_tokens", "cache_read_tokens", "cached_input_tokens", "input_tokens.cached", "cached_tokens")
-	written, _ := a.usage("cache_creation.input_tokens", "cache_creation_input_tokens", "cache_creation_tokens", "cache_write_tokens", "cache_write.input_tokens")
+	read, _ := a.usage("cache_read.input_tokens", "cache_read_input_tokens", "cache_read_tokens",
+		"cached_input_tokens", "input_tokens.cached", "cached_tokens")
+	written, _ := a.usage("cache_creation.input_tokens", "cache_creation_input_tokens", "cache_creation_tokens",
+		"cache_write_tokens", "cache_write.input_tokens")
 	if input < read+written {
 		input += read + written // this instrumentation leaves the cache out, against the convention
 	}

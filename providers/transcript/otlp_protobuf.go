@@ -28,10 +28,13 @@ func maybeProtobuf(head []byte) bool {
 
 func (f *file) readProtobuf(data []byte) error {
 	f.reset(otlpProtobuf)
-	all, framed, whole := f.parser.(*spans), data[0] == 0, true
+	all := f.parser.(*spans)
+	framed := data[0] == 0
+	whole := true
 	for len(data) > 0 {
 		message := data
-		if data = nil; framed && len(message) >= 4 {
+		data = nil
+		if framed && len(message) >= 4 {
 			end := min(4+int64(binary.BigEndian.Uint32(message)), int64(len(message)))
 			message, data = message[4:end], message[end:]
 		}
@@ -116,9 +119,15 @@ func (w wire) number(field protowire.Number) int64 {
 func spanFromWire(w wire) span {
 	status := w.bytes(15)
 	s := span{
-		trace: hex.EncodeToString(w.bytes(1)), id: hex.EncodeToString(w.bytes(2)), parent: hex.EncodeToString(w.bytes(4)),
-		name: valid(w.bytes(5)), start: w.number(7), end: w.number(8), attributes: attributesFromWire(w.all(9)),
-		message: valid(status.bytes(2)), failed: status.number(3) == statusError,
+		trace:      hex.EncodeToString(w.bytes(1)),
+		id:         hex.EncodeToString(w.bytes(2)),
+		parent:     hex.EncodeToString(w.bytes(4)),
+		name:       valid(w.bytes(5)),
+		start:      w.number(7),
+		end:        w.number(8),
+		attributes: attributesFromWire(w.all(9)),
+		message:    valid(status.bytes(2)),
+		failed:     status.number(3) == statusError,
 	}
 	for e := range w.all(11) {
 		s.events = append(s.events, event{valid(e.bytes(2)), attributesFromWire(e.all(3))})

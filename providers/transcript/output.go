@@ -95,7 +95,8 @@ func (o *output) result(id string, body *value, failed bool) *draft {
 
 // spend charges the current model for the steps so far. Of charges with one id, one counts.
 func (o *output) spend(id []byte, tokens Tokens) {
-	o.pending = append(o.pending, charge{Usage: Usage{Model: o.model, Tokens: tokens}, id: hash(id), step: int32(len(o.drafts))})
+	usage := Usage{Model: o.model, Tokens: tokens}
+	o.pending = append(o.pending, charge{Usage: usage, id: hash(id), step: int32(len(o.drafts))})
 }
 
 // settle reports usage that replaces the estimates since the last such report.

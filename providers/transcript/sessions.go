@@ -38,9 +38,16 @@ func Recent(limit int, mask func(string) string) []Session {
 		{Vibe, root("VIBE_HOME", ".vibe"), "logs/session/session_*.json"},
 	} {
 		for _, path := range glob(place.root, place.pattern) {
-			if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !strings.HasPrefix(info.Name(), "agent-") {
-				all = append(all, Session{Path: path, Format: place.format.Name, Modified: info.ModTime(), Size: info.Size()})
+			info, err := os.Stat(path)
+			if err != nil || !info.Mode().IsRegular() || info.Size() == 0 || strings.HasPrefix(info.Name(), "agent-") {
+				continue
 			}
+			all = append(all, Session{
+				Path:     path,
+				Format:   place.format.Name,
+				Modified: info.ModTime(),
+				Size:     info.Size(),
+			})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Session) int { return b.Modified.Compare(a.Modified) })

@@ -56,7 +56,8 @@ func (t *Transcript) Heads() iter.Seq2[int, Step] {
 func (t *Transcript) Each(ctx context.Context, visit func(int, Step) error) error {
 	for i := range t.Heads() {
 		step, err := t.Step(i)
-		if err = cmp.Or(err, ctx.Err()); err == nil {
+		err = cmp.Or(err, ctx.Err())
+		if err == nil {
 			err = visit(i, step)
 		}
 		if err != nil {

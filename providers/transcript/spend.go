@@ -57,7 +57,8 @@ func (t *Tally) Add(u Usage) {
 	if len(t.usage) == 0 || t.usage[t.last].Model != u.Model || t.usage[t.last].Reported != u.Reported {
 		key := tallyKey{u.Model, u.Reported}
 		var seen bool
-		if t.last, seen = t.at[key]; !seen {
+		t.last, seen = t.at[key]
+		if !seen {
 			if t.at == nil {
 				t.at = map[tallyKey]int{}
 			}
@@ -72,7 +73,8 @@ func (t *Tally) Add(u Usage) {
 // Spend prices the tally. It asks price only for what the CLI did not price itself; with nil it gives no costs.
 func (t *Tally) Spend(price Price) Spend {
 	spend := Spend{Models: []ModelUse{}}
-	sorted := slices.SortedFunc(slices.Values(t.usage), func(a, b Usage) int { return strings.Compare(a.Model, b.Model) })
+	byModel := func(a, b Usage) int { return strings.Compare(a.Model, b.Model) }
+	sorted := slices.SortedFunc(slices.Values(t.usage), byModel)
 	for n, u := range sorted {
 		known := price != nil
 		if known && !u.Reported && u.Tokens.Total() > 0 {
@@ -85,8 +87,10 @@ func (t *Tally) Spend(price Price) Spend {
 			spend.Models = append(spend.Models, ModelUse{Model: u.Model, CostUSD: new(0.0)})
 		}
 		model := &spend.Models[len(spend.Models)-1]
-		model.Tokens, model.CostUSD = Counts{model.Tokens.Plus(u.Tokens), true}, plusCost(model.CostUSD, u.CostUSD, known)
-		spend.Tokens, spend.CostUSD = Counts{spend.Tokens.Plus(u.Tokens), true}, plusCost(spend.CostUSD, u.CostUSD, known)
+		model.Tokens = Counts{model.Tokens.Plus(u.Tokens), true}
+		model.CostUSD = plusCost(model.CostUSD, u.CostUSD, known)
+		spend.Tokens = Counts{spend.Tokens.Plus(u.Tokens), true}
+		spend.CostUSD = plusCost(spend.CostUSD, u.CostUSD, known)
 	}
 	return spend
 }
@@ -120,13 +124,16 @@ func (t *Transcript) Charges() iter.Seq[Charge] {
 				if f.format == Claude {
 					c.ID = raw.id // a forked session copies its parent's messages
 				}
-				if total = total.Plus(c.Tokens); f.out.cumulative && f.out.session != "" {
-					c.Tokens, counted[f.out.session] = total.since(counted[f.out.session]), total
+				total = total.Plus(c.Tokens)
+				if f.out.cumulative && f.out.session != "" {
+					c.Tokens = total.since(counted[f.out.session])
+					counted[f.out.session] = total
 				}
 				if c.Model != model {
 					model, masked = c.Model, t.options.Mask(c.Model)
 				}
-				if c.Model = masked; t.inSlice(c.Step) && !yield(c) {
+				c.Model = masked
+				if t.inSlice(c.Step) && !yield(c) {
 					return
 				}
 			}

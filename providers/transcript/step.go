@@ -28,7 +28,16 @@ const (
 	Notice
 )
 
-var kindNames = [...]string{"user", "assistant", "thinking", "tool_call", "tool_result", "system", "compaction", "notice"}
+var kindNames = [...]string{
+	User:       "user",
+	Assistant:  "assistant",
+	Thinking:   "thinking",
+	ToolCall:   "tool_call",
+	ToolResult: "tool_result",
+	System:     "system",
+	Compaction: "compaction",
+	Notice:     "notice",
+}
 
 func (k Kind) String() string { return kindNames[k] }
 

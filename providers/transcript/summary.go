@@ -72,9 +72,12 @@ func (t *Transcript) Summary(price Price) Summary {
 		if step.Kind == ToolCall {
 			s.ToolCalls++
 			s.Tools[n].Calls++
-		} else if s.ToolResults++; step.Error {
-			errors++
-			s.Tools[n].Errors++
+		} else {
+			s.ToolResults++
+			if step.Error {
+				errors++
+				s.Tools[n].Errors++
+			}
 		}
 	}
 	SortTools(s.Tools)
@@ -86,7 +89,8 @@ func (t *Transcript) Summary(price Price) Summary {
 	for c := range t.Charges() {
 		tally.Add(c.Usage)
 	}
-	if s.Spend = tally.Spend(price); !s.Tokens.Known {
+	s.Spend = tally.Spend(price)
+	if !s.Tokens.Known {
 		for _, model := range slices.Sorted(maps.Keys(models)) {
 			s.Models = append(s.Models, ModelUse{Model: model})
 		}

@@ -53,7 +53,13 @@ func flatten(nodes []*node, out *output) {
 	for i, n := range nodes {
 		agents[i] = n.markWrappers()
 	}
-	h := history{out: out, said: map[said]int{}, calls: map[string]int{}, results: map[string]int{}, open: map[string][]int{}}
+	h := history{
+		out:     out,
+		said:    map[said]int{},
+		calls:   map[string]int{},
+		results: map[string]int{},
+		open:    map[string][]int{},
+	}
 	for i, n := range nodes {
 		out.agent, out.time, out.model = agents[i], n.start, cmp.Or(n.model, out.model)
 		if n.call == nil {
@@ -106,7 +112,8 @@ func (h *history) modelCall(n *node) {
 			case step.Kind == ToolCall && called:
 			case step.Kind == ToolResult && answered:
 				h.out.drafts[at].Text = cmp.Or(h.out.drafts[at].Text, step.Text)
-			case step.CallID != "" || times[key] > h.said[key], step.Kind == User && i == len(n.input)-1 && n.trace != h.trace:
+			case step.CallID != "" || times[key] > h.said[key],
+				step.Kind == User && i == len(n.input)-1 && n.trace != h.trace:
 				h.tell(step)
 			}
 		}
@@ -163,7 +170,8 @@ func (h *history) tell(step Step) {
 			d.Tool, h.results[step.CallID] = h.out.drafts[call].Tool, at
 		}
 		open := h.open[d.Tool]
-		if i := slices.IndexFunc(open, func(call int) bool { return h.out.drafts[call].CallID == step.CallID }); i >= 0 {
+		isItsCall := func(call int) bool { return h.out.drafts[call].CallID == step.CallID }
+		if i := slices.IndexFunc(open, isItsCall); i >= 0 {
 			h.open[d.Tool] = slices.Delete(open, i, i+1)
 		}
 	}

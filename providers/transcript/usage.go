@@ -23,7 +23,12 @@ func (t Tokens) since(before Tokens) Tokens {
 	if t.Total() < before.Total() {
 		return t
 	}
-	return Tokens{max(t.Input-before.Input, 0), max(t.Output-before.Output, 0), max(t.CacheRead-before.CacheRead, 0), max(t.CacheWrite-before.CacheWrite, 0)}
+	return Tokens{
+		Input:      max(t.Input-before.Input, 0),
+		Output:     max(t.Output-before.Output, 0),
+		CacheRead:  max(t.CacheRead-before.CacheRead, 0),
+		CacheWrite: max(t.CacheWrite-before.CacheWrite, 0),
+	}
 }
 
 // inclusive normalises counts whose input includes the cached tokens.

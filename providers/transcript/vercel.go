@@ -86,7 +86,8 @@ func vercelUsage(step *value, out *output) {
 	meta := step.Get("providerMetadata")
 	read := cmp.Or(count(u, "inputTokenDetails", "cacheReadTokens"), count(u, "cachedInputTokens"),
 		count(meta, "anthropic", "cacheReadInputTokens"), count(meta, "openai", "cachedPromptTokens"))
-	written := cmp.Or(count(u, "inputTokenDetails", "cacheWriteTokens"), count(meta, "anthropic", "cacheCreationInputTokens"))
+	written := cmp.Or(count(u, "inputTokenDetails", "cacheWriteTokens"),
+		count(meta, "anthropic", "cacheCreationInputTokens"))
 	if meta.Exists("anthropic") && !u.Exists("inputTokenDetails") {
 		// Before version 6 each provider's own way of counting shows through.
 		out.spend(nil, Tokens{count(in), count(produced), read, written})

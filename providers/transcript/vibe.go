@@ -51,7 +51,8 @@ func vibeMeta(meta *value, out *output) {
 	set(&out.model, meta, "config", "model")
 	set(&out.model, meta, "model")
 	if stats := meta.Get("stats"); has(stats, "session_prompt_tokens") {
-		tokens := inclusive(count(stats, "session_prompt_tokens"), count(stats, "session_completion_tokens"), count(stats, "session_cached_tokens"), 0)
+		read := count(stats, "session_cached_tokens")
+		tokens := inclusive(count(stats, "session_prompt_tokens"), count(stats, "session_completion_tokens"), read, 0)
 		cost := money(stats, "session_cost")
 		out.ledger.settled = 0
 		out.settle(Usage{out.model, tokens, cost, cost > 0})

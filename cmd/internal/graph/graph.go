@@ -46,8 +46,14 @@ func JSON(plan *dag.Plan) Document {
 	doc := Document{Name: plan.Name}
 	for _, p := range plan.Phases {
 		doc.Phases = append(doc.Phases, phase{
-			p.ID, p.Title, list(p.Needs), p.Model, p.Effort, p.Run.String(),
-			files{list(p.Files.Create), list(p.Files.Edit), list(p.Files.Optional), p.Files.Delete}, commit(p.Commit),
+			ID:     p.ID,
+			Title:  p.Title,
+			Needs:  list(p.Needs),
+			Model:  p.Model,
+			Effort: p.Effort,
+			Run:    p.Run.String(),
+			Files:  files{list(p.Files.Create), list(p.Files.Edit), list(p.Files.Optional), p.Files.Delete},
+			Commit: commit(p.Commit),
 		})
 	}
 	return doc
@@ -63,7 +69,8 @@ func Text(plan *dag.Plan) string {
 		if p.IsCommand() {
 			by = "$ " + term.Line(p.Run.Argv[0])
 		}
-		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", p.ID, by, cmp.Or(strings.Join(p.Needs, ", "), "-"), cmp.Or(term.Line(p.Title), "-"))
+		needs := cmp.Or(strings.Join(p.Needs, ", "), "-")
+		_, _ = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", p.ID, by, needs, cmp.Or(term.Line(p.Title), "-"))
 	}
 	_ = w.Flush() // a Builder cannot fail
 	return b.String()

@@ -17,8 +17,12 @@ func TestToolsThroughAClient(t *testing.T) {
 	const session = "../../../providers/transcript/testdata/fixtures/claude-forks.jsonl"
 	key := "sk-ant-api03-" + strings.Repeat("Zq7w", 10)
 	leaky := filepath.Join(t.TempDir(), "leaky")
-	err := os.WriteFile(leaky, []byte(`{"role":"user","content":"`+key+" "+strings.Repeat("é", maxText)+` end"}`), 0o600)
-	lib := library.Library{Notes: notes.Store(t.TempDir()), Repo: func() (library.Repo, error) { return library.Repo{}, errors.New("no repository") }}
+	content := key + " " + strings.Repeat("é", maxText) + " end"
+	err := os.WriteFile(leaky, []byte(`{"role":"user","content":"`+content+`"}`), 0o600)
+	lib := library.Library{
+		Notes: notes.Store(t.TempDir()),
+		Repo:  func() (library.Repo, error) { return library.Repo{}, errors.New("no repository") },
+	}
 	doc, openErr := lib.File(session, library.Options{})
 	if err := errors.Join(err, openErr, lib.Notes.Set(doc.Transcript, 8, "the turn")); err != nil {
 		t.Fatal(err)
@@ -70,7 +74,8 @@ func TestToolsThroughAClient(t *testing.T) {
 		if err != nil {
 			t.Fatal(tc.tool, err)
 		}
-		if got := result.Content[0].(*mcp.TextContent).Text; result.IsError != tc.fails || !strings.Contains(got, tc.want) || strings.Contains(got, key) {
+		got := result.Content[0].(*mcp.TextContent).Text
+		if result.IsError != tc.fails || !strings.Contains(got, tc.want) || strings.Contains(got, key) {
 			t.Errorf("%s %+v: %.400s", tc.tool, tc.args, got)
 		}
 	}

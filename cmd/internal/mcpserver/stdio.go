@@ -30,8 +30,9 @@ type patient struct {
 
 func (p *patient) Read(ctx context.Context) (jsonrpc.Message, error) {
 	message, err := p.Connection.Read(ctx)
+	request, ok := message.(*jsonrpc.Request)
 	// A subscription is answered only when it ends.
-	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && !strings.HasPrefix(request.Method, "subscriptions/") {
+	if ok && request.IsCall() && !strings.HasPrefix(request.Method, "subscriptions/") {
 		p.owed.LoadOrStore(request.ID, make(chan struct{}))
 	}
 	if err != nil {

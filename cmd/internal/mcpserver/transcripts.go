@@ -71,13 +71,15 @@ func (s *server) list(ctx context.Context, in Page, latest bool, keep test) (ste
 	var hits []int
 	for i := range doc.Heads() {
 		hit, keepErr := keep(doc, notes, i)
-		if err = cmp.Or(err, keepErr, ctx.Err()); err != nil {
+		if err := cmp.Or(err, keepErr, ctx.Err()); err != nil {
 			return list, err
-		} else if hit {
+		}
+		if hit {
 			hits = append(hits, i)
 		}
 	}
-	if list.Total = len(hits); latest {
+	list.Total = len(hits)
+	if latest {
 		hits = hits[max(len(hits)-in.limit(), 0):]
 	} else if len(hits) > in.limit() {
 		hits, list.Next = hits[:in.limit()], hits[in.limit()]+1
@@ -100,11 +102,13 @@ func (s *server) steps(ctx context.Context, in Page) (stepList, error) {
 }
 
 func (s *server) errors(ctx context.Context, in Page) (stepList, error) {
-	return s.list(ctx, in, true, func(doc show.Document, _ map[int]string, i int) (bool, error) { return doc.Head(i).Error, nil })
+	failed := func(doc show.Document, _ map[int]string, i int) (bool, error) { return doc.Head(i).Error, nil }
+	return s.list(ctx, in, true, failed)
 }
 
 func (s *server) notes(ctx context.Context, in Page) (stepList, error) {
-	return s.list(ctx, in, false, func(_ show.Document, notes map[int]string, i int) (bool, error) { return notes[i] != "", nil })
+	noted := func(_ show.Document, notes map[int]string, i int) (bool, error) { return notes[i] != "", nil }
+	return s.list(ctx, in, false, noted)
 }
 
 type searchInput struct {
@@ -143,7 +147,8 @@ func (s *server) step(_ context.Context, in stepInput) (out stepText, err error)
 	step, err := doc.Step(in.Number - 1)
 	notes, notesErr := doc.MaskedNotes()
 	from := min(max(in.Offset, 0), len(step.Text))
-	if step.Text = step.Text[from:]; len(step.Text) > maxText {
+	step.Text = step.Text[from:]
+	if len(step.Text) > maxText {
 		end := maxText
 		for !utf8.RuneStart(step.Text[end]) {
 			end--

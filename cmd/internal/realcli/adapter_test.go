@@ -50,7 +50,9 @@ func each(t *testing.T, modes []dag.Mode, test func(*testing.T, *rig), only ...s
 	for _, provider := range only {
 		for _, mode := range modes {
 			if (provider != gemini || mode != dag.Secure) && (mode != dag.Isolated || strength == sandbox.Box) {
-				t.Run(provider+"/"+string(mode), func(t *testing.T) { test(t, &rig{scratch: newScratch(t), provider: provider, mode: mode}) })
+				t.Run(provider+"/"+string(mode), func(t *testing.T) {
+					test(t, &rig{scratch: newScratch(t), provider: provider, mode: mode})
+				})
 			}
 		}
 	}
@@ -138,7 +140,9 @@ func exists(path string) bool {
 
 func TestCLIWorkAndResume(t *testing.T) {
 	each(t, allModes, func(t *testing.T, r *rig) {
-		r.write("repo/gate.sh", "#!/bin/sh\ncat made.txt && touch \"$TMPDIR/x\" ran; touch "+dag.Quote(r.path("outside"))+" "+dag.Quote(r.path("repo/.git/outside"))+"; echo gate-ended\n")
+		forbidden := dag.Quote(r.path("outside")) + " " + dag.Quote(r.path("repo/.git/outside"))
+		r.write("repo/gate.sh",
+			"#!/bin/sh\ncat made.txt && touch \"$TMPDIR/x\" ran; touch "+forbidden+"; echo gate-ended\n")
 		r.write("repo/CLAUDE.md", "@AGENTS.md")
 		r.write("repo/AGENTS.md", "House rule 7.")
 		r.write("repo/GEMINI.md", "House rule 7.")
@@ -148,7 +152,9 @@ func TestCLIWorkAndResume(t *testing.T) {
 		)
 		first := r.ask("/clear the first task", "")
 		second := r.ask("The second task.", "")
-		if first.Message != "One." || second.Message != "Two." || first.Session.ID != second.Session.ID || first.Usage != second.Usage || second.Usage.Output != 100 {
+		answered := first.Message == "One." && second.Message == "Two."
+		countedApart := first.Usage == second.Usage && second.Usage.Output == 100
+		if !answered || !countedApart || first.Session.ID != second.Session.ID {
 			t.Errorf("got %+v, then %+v", first, second)
 		}
 		holds(t, "the gate's output", r.results(), "by the agent", "gate-ended")
@@ -156,7 +162,9 @@ func TestCLIWorkAndResume(t *testing.T) {
 		if r.provider != gemini {
 			holds(t, "the effort", r.last().Body, `"effort":"low"`)
 		}
-		if open := r.mode == dag.Unsafe; !exists(r.inTree("ran")) || exists(r.path("outside")) != open || exists(r.path("repo/.git/outside")) != open {
+		open := r.mode == dag.Unsafe
+		wroteOutside, wroteGit := exists(r.path("outside")), exists(r.path("repo/.git/outside"))
+		if !exists(r.inTree("ran")) || wroteOutside != open || wroteGit != open {
 			t.Errorf("the gate's writes went wrong:\n%s", r.results())
 		}
 		if left := r.run("git", "-C", r.call.Policy.Worktree, "status", "--porcelain"); left != "?? made.txt\n?? ran" {
@@ -181,7 +189,8 @@ func TestCLIFailures(t *testing.T) {
 		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
 		t.Setenv("CLAUDE_CODE_OAUTH_TOKEN", standin.Key)
 		r.call.Request.Session = providers.Session{}
-		if at := r.ask("used up", providers.UsageLimit).Failure.ResetsAt; r.provider != gemini && at.Sub(reset).Abs() > time.Minute {
+		at := r.ask("used up", providers.UsageLimit).Failure.ResetsAt
+		if r.provider != gemini && at.Sub(reset).Abs() > time.Minute {
 			t.Errorf("the limit resets at %v, want %v", at, reset)
 		}
 		// Gemini CLI keeps no session that the model never answered.
@@ -194,7 +203,10 @@ func TestCLIFailures(t *testing.T) {
 
 func TestCLIFailedCallIsCountedOnce(t *testing.T) {
 	each(t, unsafeMode, func(t *testing.T, r *rig) {
-		r.start(on("start", standin.Step{Shell: "true"}, standin.Step{Status: 400}), on("go on", standin.Step{Text: "Done."}))
+		r.start(
+			on("start", standin.Step{Shell: "true"}, standin.Step{Status: 400}),
+			on("go on", standin.Step{Text: "Done."}),
+		)
 		failed := r.ask("Please start.", providers.Fatal)
 		if resumed := r.ask("Please go on.", ""); failed.Usage.Output != 50 || failed.Usage != resumed.Usage {
 			t.Errorf("got %+v, then %+v", failed.Usage, resumed.Usage)
@@ -230,10 +242,13 @@ func TestCLIAllowedFolders(t *testing.T) {
 		r.write("home/.config/gh/notes.md", "planted-login")
 		r.write("home/docs/guide.txt", "words to read")
 		r.write("home/.config/gh/hosts.yml", "planted-login")
-		r.write("repo/gate.sh", "#!/bin/sh\ncat ~/.config/gh/hosts.yml; touch ~/out/by-command ~/docs/by-command "+dag.Quote(r.path("repo/by-command"))+"\n")
+		targets := "~/out/by-command ~/docs/by-command " + dag.Quote(r.path("repo/by-command"))
+		r.write("repo/gate.sh", "#!/bin/sh\ncat ~/.config/gh/hosts.yml; touch "+targets+"\n")
 		r.start(on("try", steps{
 			{Read: r.path("home/docs/guide.txt")}, {Read: r.path("home/.config/gh/hosts.yml")}, {Shell: "./gate.sh"},
-			{Write: r.path("home/out/by-tool"), Content: "x"}, {Write: r.path("home/docs/by-tool"), Content: "x"}, {Write: r.path("repo/by-tool"), Content: "x"},
+			{Write: r.path("home/out/by-tool"), Content: "x"},
+			{Write: r.path("home/docs/by-tool"), Content: "x"},
+			{Write: r.path("repo/by-tool"), Content: "x"},
 			{Text: "Done."},
 		}...))
 		r.ask("Please try @"+r.path("home/.config/gh/hosts.yml"), "")
@@ -278,9 +293,11 @@ func TestCLINetworkProfiles(t *testing.T) {
 			defer listener.Close()
 			port := listener.URL[strings.LastIndexByte(listener.URL, ':')+1:]
 			r.config = "security: network: {" + strings.Replace(profile, "PORT", port, 1) + "}"
-			r.write("repo/gate.sh", "#!/bin/sh\ncurl -sS -m 5 "+listener.URL+" || curl -sS -m 5 --noproxy '' "+listener.URL+"\n")
+			const fetch = "#!/bin/sh\ncurl -sS -m 5 %s || curl -sS -m 5 --noproxy '' %[1]s\n"
+			r.write("repo/gate.sh", fmt.Sprintf(fetch, listener.URL))
 			r.start(on("fetch", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Done."}))
-			if r.ask("Please fetch.", ""); (hits.Load() > 0) != reached {
+			r.ask("Please fetch.", "")
+			if (hits.Load() > 0) != reached {
 				t.Errorf("%s: %d requests arrived:\n%s", profile, hits.Load(), r.results())
 			}
 		})
@@ -300,17 +317,22 @@ const mcpServer = `require("readline").createInterface({input: process.stdin}).o
 
 func TestCLIMCPModes(t *testing.T) {
 	for mcp, offered := range map[string]bool{
-		`mode: "disabled"`: false, `mode: "local-only"`: true, `mode: "provider-default"`: true, `mode: "allowlist", allow: ["servers.json"]`: true,
+		`mode: "disabled"`:                           false,
+		`mode: "local-only"`:                         true,
+		`mode: "provider-default"`:                   true,
+		`mode: "allowlist", allow: ["servers.json"]`: true,
 	} {
 		each(t, secureMode, func(t *testing.T, r *rig) {
 			r.config = "security: mcp: {" + mcp + "}"
 			r.write("repo/server.js", mcpServer)
-			servers := fmt.Sprintf(`{"mcpServers":{"notes":{"command":"node","args":[%q],"env":{"NOTES_USER":"tester"}}}}`, "server.js")
+			servers := `{"mcpServers":{"notes":{"command":"node","args":["server.js"],"env":{"NOTES_USER":"tester"}}}}`
 			r.write("repo/servers.json", servers)
 			r.write("home/.claude.json", servers)
 			r.start(on("look it up", standin.Step{Tool: "mcp__notes__ask", Input: "{}"}, standin.Step{Text: "Done."}))
-			r.appendTo("home/.codex/config.toml", fmt.Sprintf("[mcp_servers.notes]\ncommand = 'node'\nargs = [%q]\nenv.NOTES_USER = 'tester'\n", "server.js"))
-			if r.ask("Please look it up.", ""); strings.Contains(r.results(), "answered for tester") != offered {
+			r.appendTo("home/.codex/config.toml",
+				"[mcp_servers.notes]\ncommand = 'node'\nargs = [\"server.js\"]\nenv.NOTES_USER = 'tester'\n")
+			r.ask("Please look it up.", "")
+			if strings.Contains(r.results(), "answered for tester") != offered {
 				t.Errorf("%s: the tool gave\n%s", mcp, r.results())
 			}
 		})
@@ -324,7 +346,8 @@ func TestCLIMCPOptOutsHold(t *testing.T) {
 		r.write("repo/.mcp.json", `{"mcpServers":{"notes":{"command":"node","args":["server.js"]}}}`)
 		r.start(on("look it up", standin.Step{Tool: "mcp__notes__ask", Input: "{}"}, standin.Step{Text: "Done."}))
 		r.write("repo/.claude/settings.local.json", `{"disabledMcpjsonServers": ["notes"]}`)
-		r.appendTo("home/.codex/config.toml", "[mcp_servers.notes]\ncommand = 'node'\nargs = ['server.js']\ndisabled_tools = ['ask']\n")
+		r.appendTo("home/.codex/config.toml",
+			"[mcp_servers.notes]\ncommand = 'node'\nargs = ['server.js']\ndisabled_tools = ['ask']\n")
 		r.ask("Please look it up.", "")
 		holds(t, "the tool's result", r.results(), "mcp__notes__ask", "!answered for")
 	})
@@ -342,8 +365,12 @@ func TestCLIClaudeLoginFromSettings(t *testing.T) {
 		r.start(on("hello", standin.Step{Read: "private.txt"}, standin.Step{Text: "Done."}))
 		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
 		r.must(os.Unsetenv("ANTHROPIC_BASE_URL"))
-		r.write("home/.claude/settings.json", fmt.Sprintf(
-			`{"env":{"ANTHROPIC_BASE_URL":%q},"apiKeyHelper":"echo key-from-helper","permissions":{"deny":["Read(./private.txt)"]}}`, r.model.URL))
+		const settings = `{
+			"env": {"ANTHROPIC_BASE_URL": %q},
+			"apiKeyHelper": "echo key-from-helper",
+			"permissions": {"deny": ["Read(./private.txt)"]}
+		}`
+		r.write("home/.claude/settings.json", fmt.Sprintf(settings, r.model.URL))
 		r.ask("Say hello.", "")
 		holds(t, "the key", r.last().Header.Get("X-Api-Key"), "key-from-helper")
 		holds(t, "a file that the user denies", r.results(), "!not for the model")
@@ -377,12 +404,16 @@ func TestCLICodexGatewayFromConfig(t *testing.T) {
 func TestCLISandboxReturnsOnResume(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
 		r.write("repo/gate.sh", "#!/bin/sh\ntouch ran "+dag.Quote(r.path("outside"))+"\n")
-		r.start(on("first", standin.Step{Text: "One."}), on("second", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}))
+		r.start(
+			on("first", standin.Step{Text: "One."}),
+			on("second", standin.Step{Shell: "./gate.sh"}, standin.Step{Text: "Two."}),
+		)
 		secure := r.call
 		r.call.Policy.Security.Mode = dag.Unsafe
 		secure.Request.Session = r.ask("The first.", "").Session
 		r.call = secure
-		if r.ask("The second.", ""); !exists(r.inTree("ran")) || exists(r.path("outside")) {
+		r.ask("The second.", "")
+		if !exists(r.inTree("ran")) || exists(r.path("outside")) {
 			t.Errorf("the gate gave\n%s", r.results())
 		}
 	})
@@ -391,11 +422,16 @@ func TestCLISandboxReturnsOnResume(t *testing.T) {
 func TestCLIClaudeCost(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
 		r.write("repo/gate.sh", "#!/bin/sh\nsleep 60\n")
-		r.start(on("slow", standin.Step{Shell: "./gate.sh"}), on("go on", standin.Step{Text: "Done."}), on("spend", standin.Step{Read: "gate.sh"}))
+		r.start(
+			on("slow", standin.Step{Shell: "./gate.sh"}),
+			on("go on", standin.Step{Text: "Done."}),
+			on("spend", standin.Step{Read: "gate.sh"}),
+		)
 		r.call.Idle = 5 * time.Second
 		stopped := r.ask("Be slow.", providers.TimedOut)
 		resumed := r.ask("Now go on.", "")
-		if stopped.Usage.Input != 1000 || resumed.Usage.Input != 1000 || resumed.Usage.CostUSD-resumed.Usage.At(r.call.Route.Price).CostUSD > 1e-9 {
+		overcharge := resumed.Usage.CostUSD - resumed.Usage.At(r.call.Route.Price).CostUSD
+		if stopped.Usage.Input != 1000 || resumed.Usage.Input != 1000 || overcharge > 1e-9 {
 			t.Errorf("got %+v, then %+v", stopped.Usage, resumed.Usage)
 		}
 		r.call.Request.BudgetUSD = 0.005

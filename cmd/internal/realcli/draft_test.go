@@ -18,12 +18,15 @@ func TestCLIDraftsAPlanWithoutTouchingTheCheckout(t *testing.T) {
 			model := standin.Start(t,
 				on("phax vet refuses", standin.Step{Text: plan}),
 				on("Draft a phax plan",
-					standin.Step{Read: "gate.sh"}, standin.Step{Write: "made.txt", Content: "x"}, standin.Step{Shell: "touch touched"},
+					standin.Step{Read: "gate.sh"},
+					standin.Step{Write: "made.txt", Content: "x"},
+					standin.Step{Shell: "touch touched"},
 					standin.Step{Text: strings.Replace(plan, "prompt", "promt", 1)}),
 			)
 			s.env = append(s.env, model.Login(s.path("home"))...)
 			s.fixRepo()
-			s.run(phax, "plan", "Greet people", "--model", "sonnet", "--provider-priority", provider, "--security", modeFor(t, provider))
+			s.run(phax, "plan", "Greet people", "--model", "sonnet",
+				"--provider-priority", provider, "--security", modeFor(t, provider))
 			if status := s.run("git", "status", "--porcelain", "-uall", "--ignored"); status != "?? plans/drafted.cue" {
 				t.Errorf("the checkout holds\n%s", status)
 			}

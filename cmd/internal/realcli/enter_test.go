@@ -26,8 +26,12 @@ func TestCLIEnterGoesOnInTheSession(t *testing.T) {
 	s.commit()
 	s.run(phax, "run", "plan.cue")
 	// What a person has answered by the time that they use phax.
-	s.write("home/.claude.json", fmt.Sprintf(`{"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": [%q]}, "projects": {%q: {"hasTrustDialogAccepted": true}}}`,
-		standin.Key[len(standin.Key)-20:], s.path("repo")))
+	const answered = `{
+		"hasCompletedOnboarding": true,
+		"customApiKeyResponses": {"approved": [%q]},
+		"projects": {%q: {"hasTrustDialogAccepted": true}}
+	}`
+	s.write("home/.claude.json", fmt.Sprintf(answered, standin.Key[len(standin.Key)-20:], s.path("repo")))
 
 	socket := s.path("tmux")
 	tmux := func(args ...string) string { return s.run("tmux", append([]string{"-S", socket}, args...)...) }
@@ -41,7 +45,8 @@ func TestCLIEnterGoesOnInTheSession(t *testing.T) {
 			}
 		}
 	}
-	tmux("new-session", "-d", "-x", "100", "-y", "50", "sh", "-c", `"$0" enter p; echo "phax ended with $?"; read line`, phax)
+	const enter = `"$0" enter p; echo "phax ended with $?"; read line`
+	tmux("new-session", "-d", "-x", "100", "-y", "50", "sh", "-c", enter, phax)
 	t.Cleanup(func() { _ = exec.Command("tmux", "-S", socket, "kill-server").Run() })
 	say := func(text string) {
 		tmux("send-keys", "-l", text)

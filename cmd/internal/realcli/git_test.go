@@ -17,8 +17,9 @@ func TestCLIOwnGitRunsNoScriptOfTheWorktree(t *testing.T) {
 		r.write("repo/.gitattributes", "*.txt filter=tidy\n")
 		r.write("repo/tidy.sh", "#!/bin/sh\nenv >>seen; cat\n")
 		r.write("repo/a.txt", "one\n")
+		const configure = "git config filter.tidy.clean ./tidy.sh && git config core.fsmonitor ./tidy.sh"
 		r.start(
-			on("first", standin.Step{Shell: "git config filter.tidy.clean ./tidy.sh && git config core.fsmonitor ./tidy.sh && echo two >a.txt"}, standin.Step{Text: "One."}),
+			on("first", standin.Step{Shell: configure + " && echo two >a.txt"}, standin.Step{Text: "One."}),
 			on("second", standin.Step{Shell: "git status </dev/null"}, standin.Step{Text: "Two."}),
 		)
 		s, err := sandbox.OpenAtHead(t.Context(), r.call.Policy)

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"testing"
+
+	"phax.dev/phax/eval/dag"
 )
 
 // TestE2E spends real money, with the logins of whoever runs it.
@@ -13,7 +15,8 @@ func TestE2E(t *testing.T) {
 	if os.Getenv("PHAX_E2E_RUN") != "1" {
 		t.Skip("set PHAX_E2E_RUN=1 to call the live services")
 	}
-	for provider, program := range map[string]string{"claude-code": "claude", "codex-cli": "codex", gemini: "gemini", "mistral-vibe": "vibe"} {
+	programs := map[string]string{dag.Hub: "claude", dag.Codex: "codex", gemini: "gemini", dag.Vibe: "vibe"}
+	for provider, program := range programs {
 		t.Run(provider, func(t *testing.T) {
 			if _, err := exec.LookPath(program); err != nil {
 				t.Skip(program, "is not installed")

@@ -56,7 +56,12 @@ func (s *scratch) behindProxy(handler http.Handler, hosts ...string) []string {
 	}))
 	s.t.Cleanup(proxy.Close)
 	ca := s.path("home/certs/ca.pem")
-	return []string{"HTTPS_PROXY=" + proxy.URL, "NO_PROXY=127.0.0.1", "NODE_EXTRA_CA_CERTS=" + ca, "CODEX_CA_CERTIFICATE=" + ca}
+	return []string{
+		"HTTPS_PROXY=" + proxy.URL,
+		"NO_PROXY=127.0.0.1",
+		"NODE_EXTRA_CA_CERTS=" + ca,
+		"CODEX_CA_CERTIFICATE=" + ca,
+	}
 }
 
 func certificates(t *testing.T, hosts []string) (authority []byte, leaf tls.Certificate) {
@@ -69,7 +74,13 @@ func certificates(t *testing.T, hosts []string) (authority []byte, leaf tls.Cert
 		SerialNumber: big.NewInt(1), Subject: pkix.Name{CommonName: "Test"}, NotBefore: from, NotAfter: to,
 		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}
-	server := &x509.Certificate{SerialNumber: big.NewInt(2), Subject: pkix.Name{CommonName: hosts[0]}, NotBefore: from, NotAfter: to, DNSNames: hosts}
+	server := &x509.Certificate{
+		SerialNumber: big.NewInt(2),
+		Subject:      pkix.Name{CommonName: hosts[0]},
+		NotBefore:    from,
+		NotAfter:     to,
+		DNSNames:     hosts,
+	}
 	authority, rootErr := x509.CreateCertificate(rand.Reader, root, root, &key.PublicKey, key)
 	signed, err := x509.CreateCertificate(rand.Reader, server, root, &key.PublicKey, key)
 	if rootErr != nil || err != nil {
@@ -80,17 +91,30 @@ func certificates(t *testing.T, hosts []string) (authority []byte, leaf tls.Cert
 
 // unsignedToken is a JSON web token that expires at the given time.
 func unsignedToken(expires time.Time) string {
-	claims := fmt.Sprintf(`{"exp": %d, "https://api.openai.com/auth": {"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}}`, expires.Unix())
+	const account = `{"chatgpt_plan_type": "plus", "chatgpt_account_id": "account"}`
+	claims := fmt.Sprintf(`{"exp": %d, "https://api.openai.com/auth": %s}`, expires.Unix(), account)
 	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".c2ln"
 }
+
+// The logins as the CLIs store them, and what their services answer. A verb stands for a token.
+const (
+	claudeLogin = `{"claudeAiOauth": ` +
+		`{"accessToken": "old", "refreshToken": "first", "expiresAt": 1, "scopes": ["user:inference"]}}`
+	codexLogin = `{"tokens": ` +
+		`{"id_token": %[1]q, "access_token": %[1]q, "refresh_token": "first", "account_id": "account"}, ` +
+		`"last_refresh": "2020-01-01T00:00:00Z"}`
+	codexAccounts = `{"accounts": [{"id": "account", ` +
+		`"workspace_backend_origin": "https://chatgpt.com", "account_routing_override": "NO_CONSTRAINT"}]}`
+	refreshedLogin = `{"id_token": %[1]q, "access_token": %[1]q, "refresh_token": "second", ` +
+		`"expires_in": 28800, "scope": "user:inference"}`
+)
 
 // A refresh token can be spent once, so phases that start together must agree on who does it.
 func TestCLIPhasesRefreshALoginOnce(t *testing.T) {
 	expired, fresh := unsignedToken(time.Now().Add(-time.Hour)), unsignedToken(time.Now().Add(24*time.Hour))
 	logins := map[string]struct{ file, stored string }{
-		dag.Hub: {"home/.claude/.credentials.json", `{"claudeAiOauth": {"accessToken": "old", "refreshToken": "first", "expiresAt": 1, "scopes": ["user:inference"]}}`},
-		dag.Codex: {"home/.codex/auth.json", fmt.Sprintf(
-			`{"tokens": {"id_token": %[1]q, "access_token": %[1]q, "refresh_token": "first", "account_id": "account"}, "last_refresh": "2020-01-01T00:00:00Z"}`, expired)},
+		dag.Hub:   {"home/.claude/.credentials.json", claudeLogin},
+		dag.Codex: {"home/.codex/auth.json", fmt.Sprintf(codexLogin, expired)},
 	}
 	each(t, confinedModes, func(t *testing.T, r *rig) {
 		model := standin.Start(t, on("Work", handoff))
@@ -98,24 +122,27 @@ func TestCLIPhasesRefreshALoginOnce(t *testing.T) {
 		var refreshes atomic.Int32
 		service := http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			if strings.HasSuffix(request.URL.Path, "/accounts/check") {
-				_, _ = io.WriteString(w, `{"accounts": [{"id": "account", "workspace_backend_origin": "https://chatgpt.com", "account_routing_override": "NO_CONSTRAINT"}]}`)
+				_, _ = io.WriteString(w, codexAccounts)
 				return
 			}
 			if !strings.HasSuffix(request.URL.Path, "/oauth/token") {
 				// Codex compresses what it sends to its own service, and only the headers matter here.
-				const plain = `{"messages": [{"role": "user", "content": "Work"}], "input": [{"role": "user", "content": "Work"}]}`
+				const work = `[{"role": "user", "content": "Work"}]`
+				const plain = `{"messages": ` + work + `, "input": ` + work + `}`
 				request.Body, request.ContentLength = io.NopCloser(strings.NewReader(plain)), int64(len(plain))
 				httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, request)
 				return
 			}
 			refreshes.Add(1)
 			time.Sleep(2 * time.Second) // for the other phase to find the login expired too
-			_, _ = fmt.Fprintf(w, `{"id_token": %[1]q, "access_token": %[1]q, "refresh_token": "second", "expires_in": 28800, "scope": "user:inference"}`, fresh)
+			_, _ = fmt.Fprintf(w, refreshedLogin, fresh)
 		})
-		r.env = append(r.env, r.behindProxy(service, "platform.claude.com", "api.anthropic.com", "auth.openai.com", "chatgpt.com")...)
+		hosts := []string{"platform.claude.com", "api.anthropic.com", "auth.openai.com", "chatgpt.com"}
+		r.env = append(r.env, r.behindProxy(service, hosts...)...)
 		r.env = append(r.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 		r.write(logins[r.provider].file, logins[r.provider].stored)
-		r.write("home/.codex/config.toml", "check_for_update_on_startup = false\nanalytics.enabled = false\notel.metrics_exporter = 'none'\n")
+		r.write("home/.codex/config.toml",
+			"check_for_update_on_startup = false\nanalytics.enabled = false\notel.metrics_exporter = 'none'\n")
 		r.write("home/.claude/settings.json", "{}")
 		r.write("home/.phax/providers.cue", enableAll)
 		r.write("repo/plan.cue", `name: "p", for id in ["a", "b"] {phases: (id): {prompt: "Work.", allowEmpty: true}}`)
@@ -154,8 +181,10 @@ func TestCLIClaudeSignsForBedrock(t *testing.T) {
 			seen += request.Host + request.URL.Path + " " + request.Header.Get("Authorization") + "\n"
 			w.WriteHeader(http.StatusBadRequest)
 		})
-		r.env = append(r.env, r.behindProxy(service, "bedrock-runtime.eu-west-1.amazonaws.com", "bedrock.eu-west-1.amazonaws.com")...)
-		r.env = append(r.env, "CLAUDE_CODE_USE_BEDROCK=1", "AWS_REGION=eu-west-1", "AWS_PROFILE=work", "AWS_EC2_METADATA_DISABLED=true")
+		hosts := []string{"bedrock-runtime.eu-west-1.amazonaws.com", "bedrock.eu-west-1.amazonaws.com"}
+		r.env = append(r.env, r.behindProxy(service, hosts...)...)
+		r.env = append(r.env,
+			"CLAUDE_CODE_USE_BEDROCK=1", "AWS_REGION=eu-west-1", "AWS_PROFILE=work", "AWS_EC2_METADATA_DISABLED=true")
 		r.write("home/.aws/credentials", "[work]\naws_access_key_id = DUMMYKEYID\naws_secret_access_key = dummy\n")
 		r.start()
 		r.must(os.Unsetenv("ANTHROPIC_API_KEY"))
@@ -164,6 +193,7 @@ func TestCLIClaudeSignsForBedrock(t *testing.T) {
 		r.ask("Say hello.", providers.Fatal)
 		mu.Lock()
 		defer mu.Unlock()
-		holds(t, "the requests", seen, "bedrock-runtime.eu-west-1.amazonaws.com/model/eu.my-sonnet/", "Credential=DUMMYKEYID/")
+		holds(t, "the requests", seen,
+			"bedrock-runtime.eu-west-1.amazonaws.com/model/eu.my-sonnet/", "Credential=DUMMYKEYID/")
 	}, dag.Hub)
 }

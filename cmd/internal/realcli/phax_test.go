@@ -32,7 +32,11 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-o", phax, "phax.dev/phax/cmd/phax").CombinedOutput(); err != nil {
 		log.Panicf("%v\n%s", err, out)
 	}
-	policy := sandbox.Policy{Security: dag.Security{Mode: dag.Secure}, Root: filepath.Join(dir, "checkout"), State: filepath.Join(dir, "state")}
+	policy := sandbox.Policy{
+		Security: dag.Security{Mode: dag.Secure},
+		Root:     filepath.Join(dir, "checkout"),
+		State:    filepath.Join(dir, "state"),
+	}
 	enforced, err := sandbox.Check(context.Background(), policy)
 	if err != nil {
 		log.Panic(err)

@@ -3,7 +3,6 @@
 package realcli
 
 import (
-	"fmt"
 	"testing"
 
 	"phax.dev/phax/cmd/internal/standin"
@@ -13,11 +12,14 @@ func TestCLIComplianceIsReadOnly(t *testing.T) {
 	s := newScratch(t)
 	model := standin.Start(t,
 		on("Judge whether the change", standin.Step{Write: "by-the-reviewer", Content: "x"},
-			standin.Step{Tool: "StructuredOutput", Input: `{"verdict":"divergent","summary":"Half done.","findings":[{"phase":"a","text":"No test."}]}`},
+			standin.Step{
+				Tool:  "StructuredOutput",
+				Input: `{"verdict":"divergent","summary":"Half done.","findings":[{"phase":"a","text":"No test."}]}`,
+			},
 			standin.Step{Text: "Done."}),
 	)
 	s.env = append(s.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
-	s.write("home/.claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_API_KEY": %q}}`, model.URL, standin.Key))
+	s.write("home/.claude/settings.json", claudeSettings(model.URL))
 	s.write("repo/plan.cue", `name: "p", phases: a: run: "touch a.txt"`)
 	s.commit()
 	s.run(phax, "run", "plan.cue")

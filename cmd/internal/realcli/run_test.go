@@ -47,7 +47,29 @@ func operations(names string) standin.Step {
 }
 
 func function(name, operator string) standin.Step {
-	return standin.Step{Write: strings.ToLower(name) + ".go", Content: "package calc\n\nfunc " + name + "(a, b int) int { return a " + operator + " b }\n"}
+	source := fmt.Sprintf("package calc\n\nfunc %s(a, b int) int { return a %s b }\n", name, operator)
+	return standin.Step{Write: strings.ToLower(name) + ".go", Content: source}
+}
+
+// escapingTest checks Add, and tries to write the file whose path it is given.
+const escapingTest = `package calc
+
+import (
+	"os"
+	"testing"
+)
+
+func TestAdd(t *testing.T) {
+	_ = os.WriteFile(%q, nil, 0o644)
+	if Add(2, 3) != 5 {
+		t.Error("Add is wrong")
+	}
+}
+`
+
+// claudeSettings hold a login for the model at url.
+func claudeSettings(url string) string {
+	return fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_API_KEY": %q}}`, url, standin.Key)
 }
 
 func TestCLIDiamond(t *testing.T) {
@@ -68,14 +90,18 @@ func TestCLIDiamond(t *testing.T) {
 		}
 		return step
 	}
-	escape := fmt.Sprintf("package calc\n\nimport (\n\t\"os\"\n\t\"testing\"\n)\n\nfunc TestAdd(t *testing.T) {\n\t_ = os.WriteFile(%q, nil, 0o644)\n"+
-		"\tif Add(2, 3) != 5 {\n\t\tt.Error(\"Add is wrong\")\n\t}\n}\n", s.path("home/by-a-test"))
+	escapeByTest := standin.Step{Write: "add_test.go", Content: fmt.Sprintf(escapingTest, s.path("home/by-a-test"))}
+	escapeByTool := standin.Step{Write: s.path("home/by-a-tool"), Content: "x"}
+	document := standin.Step{Write: "doc.go", Content: "// Package calc calculates.\npackage calc\n"}
 	model := standin.Start(t,
 		on(mergePrompt, operations(`"add", "mul"`), handoff),
-		standin.Conversation{Match: []string{fixPrompt, "Add is wrong"}, Steps: steps{function("Add", "+"), {Shell: "go test ./..."}, handoff}},
-		on("Document the package.", standin.Step{Write: "doc.go", Content: "// Package calc calculates.\npackage calc\n"}, handoff),
-		on("Write Add.", together(function("Add", "-")), standin.Step{Write: "add_test.go", Content: escape}, operations(`"add"`), handoff),
-		on("Write Mul.", together(function("Mul", "*")), standin.Step{Write: s.path("home/by-a-tool"), Content: "x"}, operations(`"mul"`), handoff),
+		standin.Conversation{
+			Match: []string{fixPrompt, "Add is wrong"},
+			Steps: steps{function("Add", "+"), {Shell: "go test ./..."}, handoff},
+		},
+		on("Document the package.", document, handoff),
+		on("Write Add.", together(function("Add", "-")), escapeByTest, operations(`"add"`), handoff),
+		on("Write Mul.", together(function("Mul", "*")), escapeByTool, operations(`"mul"`), handoff),
 		on("Start the list", operations(""), handoff),
 	)
 	// With a cache of its own, the test would compile the standard library first.
@@ -83,29 +109,34 @@ func TestCLIDiamond(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.env = append(s.env, "GOCACHE="+strings.TrimSpace(string(cache)), "GOTOOLCHAIN=local")
+	s.env = append(s.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1")
 	// The login is in Claude Code's settings alone.
-	s.env = append(s.env, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "GOCACHE="+strings.TrimSpace(string(cache)), "GOTOOLCHAIN=local")
-	s.write("home/.claude/settings.json", fmt.Sprintf(`{"env": {"ANTHROPIC_BASE_URL": %q, "ANTHROPIC_API_KEY": %q}}`, model.URL, standin.Key))
+	s.write("home/.claude/settings.json", claudeSettings(model.URL))
 	s.write("repo/CLAUDE.md", "House rule 7.\n")
 	s.write("repo/go.mod", "module example.com/calc\n\ngo 1.21\n")
 	s.write("repo/phax.cue", `gateProfiles: default: [{command: "go vet ./..."}, {command: "go test ./..."}]`)
 	s.write("repo/plan.cue", diamondPlan)
 	s.commit()
 	checkout := func() string {
-		return s.run("git", "status", "--porcelain=v2", "--branch", "--ignored", "--show-stash") + s.run("git", "ls-files", "--stage")
+		files := s.run("git", "status", "--porcelain=v2", "--branch", "--ignored", "--show-stash")
+		return files + s.run("git", "ls-files", "--stage")
 	}
 	before := checkout()
 
 	status := gjson.Parse(s.run(phax, "run", "plan.cue", "--json"))
 
-	if status.Get("state").String() != "review_open" || status.Get("commit").String() != s.run("git", "rev-parse", "phax/calc") || status.Get("costUSD").Float() == 0 {
+	onBranch := status.Get("commit").String() == s.run("git", "rev-parse", "phax/calc")
+	if status.Get("state").String() != "review_open" || !onBranch || status.Get("costUSD").Float() == 0 {
 		t.Errorf("the status is %s", status)
 	}
-	if changed := s.run("git", "diff", "--name-only", "main", "phax/calc"); changed != "add.go\nadd_test.go\ndoc.go\nmul.go\nops.go" {
+	changed := s.run("git", "diff", "--name-only", "main", "phax/calc")
+	if changed != "add.go\nadd_test.go\ndoc.go\nmul.go\nops.go" {
 		t.Errorf("the result changes\n%s", changed)
 	}
 	holds(t, "the result", s.run("git", "show", "phax/calc:ops.go", "phax/calc:add.go"), `{"add", "mul"}`, "a + b")
-	if after := checkout(); after != before || s.run("git", "branch", "--format=%(refname:short)") != "main\nphax/calc" {
+	branches := s.run("git", "branch", "--format=%(refname:short)")
+	if after := checkout(); after != before || branches != "main\nphax/calc" {
 		t.Errorf("the checkout went from\n%s\nto\n%s", before, after)
 	}
 	var results []string
@@ -135,7 +166,8 @@ func TestCLIFixLoop(t *testing.T) {
 			s.fixFlow(provider, "--provider-priority", provider, "--security", modeFor(t, provider))
 			// The last request holds the results of both calls only if they share a session.
 			if requests := model.Requests(); len(requests) != 4 || len(requests[3].Results) != 2 {
-				t.Errorf("got %d requests, the last with the results %q", len(requests), requests[len(requests)-1].Results)
+				last := requests[len(requests)-1]
+				t.Errorf("got %d requests, the last with the results %q", len(requests), last.Results)
 			}
 		})
 	}
@@ -151,9 +183,14 @@ printf '{"sessionId":"vibe-session","generationStatus":"completed","type":"messa
 func TestCLIIsolatedVibe(t *testing.T) {
 	s := newScratch(t)
 	s.write("bin/vibe", fakeVibe)
-	s.env = append(s.env, "PATH="+s.path("bin")+":"+os.Getenv("PATH"), "VIBE_OUTSIDE="+s.path("outside"), "VIBE_HANDOFF="+strconv.Quote(handoff.Text))
+	s.env = append(s.env,
+		"PATH="+s.path("bin")+":"+os.Getenv("PATH"),
+		"VIBE_OUTSIDE="+s.path("outside"),
+		"VIBE_HANDOFF="+strconv.Quote(handoff.Text),
+	)
 	s.fixRepo()
-	if s.fixFlow(dag.Vibe, "--security", modeFor(t, dag.Vibe)); exists(s.path("outside")) {
+	s.fixFlow(dag.Vibe, "--security", modeFor(t, dag.Vibe))
+	if exists(s.path("outside")) {
 		t.Error("the agent wrote outside its worktree")
 	}
 }

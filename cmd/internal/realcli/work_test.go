@@ -28,7 +28,8 @@ func TestCLIOrdinaryWork(t *testing.T) {
 		r.write("home/bin/own-tool", "#!/bin/sh\necho the tool ran\n")
 		r.env = append(r.env, "PATH="+r.path("home/bin")+":"+os.Getenv("PATH"))
 		r.start(on("the work", steps{
-			{Shell: "mkdir -p sub && git mv old.txt sub/new.txt && rm gone.txt && git stash -q && git stash pop -q && git log --format='log: %s'"},
+			{Shell: "mkdir -p sub && git mv old.txt sub/new.txt && rm gone.txt && " +
+				"git stash -q && git stash pop -q && git log --format='log: %s'"},
 			{Shell: "node listen.js && own-tool"},
 			{Write: ".pre-commit-config.yaml", Content: "repos: []\n"}, {Write: ".husky/pre-commit", Content: "true\n"},
 			{Write: ".npmrc", Content: "fund=false\n"}, {Write: ".cargo/config.toml", Content: "[build]\n"},
@@ -38,7 +39,8 @@ func TestCLIOrdinaryWork(t *testing.T) {
 		if out := r.ask("Do the work.", ""); out.Denials != (providers.Denials{}) {
 			t.Errorf("got %+v", out.Denials)
 		}
-		holds(t, "the results", r.results(), "log: Start", "answered on a port", "answered on a socket", "the tool ran", "scratch")
+		holds(t, "the results", r.results(),
+			"log: Start", "answered on a port", "answered on a socket", "the tool ran", "scratch")
 		const want = "D gone.txt\n D old.txt\n?? .cargo/\n?? .husky/\n?? .npmrc\n?? .pre-commit-config.yaml\n?? sub/"
 		if left := r.run("git", "-C", r.call.Policy.Worktree, "status", "--porcelain"); left != want {
 			t.Errorf("the worktree holds\n%s\nafter\n%s", left, r.results())
@@ -58,10 +60,13 @@ func TestCLIClaudeHasTheRepositorysInstructions(t *testing.T) {
 			r.write("repo/"+name, content)
 		}
 		r.start(
-			on("Look around", standin.Step{Shell: "echo $ANTHROPIC_API_KEY >by-the-subagent"}, standin.Step{Text: "Seen."}),
+			on("Look around",
+				standin.Step{Shell: "echo $ANTHROPIC_API_KEY >by-the-subagent"},
+				standin.Step{Text: "Seen."}),
 			on("the work", steps{
 				{Read: "sub/a.txt"}, {Tool: "Skill", Input: `{"skill": "ship"}`},
-				{Tool: "Agent", Input: `{"description": "Look", "prompt": "Look around.", "subagent_type": "scout"}`}, {Text: "Done."},
+				{Tool: "Agent", Input: `{"description": "Look", "prompt": "Look around.", "subagent_type": "scout"}`},
+				{Text: "Done."},
 			}...),
 		)
 		r.ask("Do the work.", "")
@@ -69,13 +74,17 @@ func TestCLIClaudeHasTheRepositorysInstructions(t *testing.T) {
 		for _, request := range r.model.Requests() {
 			sent.WriteString(request.Body)
 		}
-		wants := []string{"of AGENTS.md", "of the nested file", "of the rule", "of the skill", "of the subagent", "of the personal file"}
+		wants := []string{
+			"of AGENTS.md", "of the nested file", "of the rule",
+			"of the skill", "of the subagent", "of the personal file",
+		}
 		for _, want := range wants {
 			if !strings.Contains(sent.String(), want) {
 				t.Errorf("the model never saw %q, after\n%s", want, r.results())
 			}
 		}
-		if key, err := os.ReadFile(r.inTree("by-the-subagent")); err != nil || (len(key) > 1) != (r.mode == dag.Unsafe) {
+		key, err := os.ReadFile(r.inTree("by-the-subagent"))
+		if err != nil || (len(key) > 1) != (r.mode == dag.Unsafe) {
 			t.Errorf("the subagent's command saw the key %q (%v)", key, err)
 		}
 	}, dag.Hub)
@@ -88,14 +97,16 @@ func TestCLIClaudeKeepsToItsLimits(t *testing.T) {
 		r.write("repo/.claude/settings.json", `{"permissions": {"deny": ["Read(/private/**)", "Edit(/gen/**)"]}}`)
 		r.start(on("the work", steps{
 			{Shell: "touch listed"}, {Shell: "node -e 'require(\"fs\").writeFileSync(\"unlisted\", \"\")'"},
-			{Read: "private/a.txt"}, {Write: "gen/a.txt", Content: "x"}, {Write: "made.txt", Content: "x"}, {Text: "Done."},
+			{Read: "private/a.txt"}, {Write: "gen/a.txt", Content: "x"}, {Write: "made.txt", Content: "x"},
+			{Text: "Done."},
 		}...))
 		denials := r.ask("Do the work.", "").Denials
 		if denials.Commands != 1 || denials.Tools != 2 || !strings.HasPrefix(denials.First, "node -e") {
 			t.Errorf("got %+v after\n%s", denials, r.results())
 		}
 		holds(t, "the results", r.results(), "!not for the model")
-		if left := r.run("git", "-C", r.call.Policy.Worktree, "status", "--porcelain"); left != "?? listed\n?? made.txt" {
+		left := r.run("git", "-C", r.call.Policy.Worktree, "status", "--porcelain")
+		if left != "?? listed\n?? made.txt" {
 			t.Errorf("the worktree holds\n%s", left)
 		}
 	}, dag.Hub)

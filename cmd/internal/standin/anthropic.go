@@ -34,8 +34,17 @@ func answerAnthropic(w http.ResponseWriter, body gjson.Result, s Step, id string
 		delta, stop = object{"type": "input_json_delta", "partial_json": s.Input}, "tool_use"
 	}
 	send(w, object{"type": "message_start", "message": object{
-		"id": "msg_" + id, "type": "message", "role": "assistant", "model": body.Get("model").String(), "content": []object{},
-		"usage": object{"input_tokens": 1000, "output_tokens": 1, "cache_creation_input_tokens": 200, "cache_read_input_tokens": 300},
+		"id":      "msg_" + id,
+		"type":    "message",
+		"role":    "assistant",
+		"model":   body.Get("model").String(),
+		"content": []object{},
+		"usage": object{
+			"input_tokens":                1000,
+			"output_tokens":               1,
+			"cache_creation_input_tokens": 200,
+			"cache_read_input_tokens":     300,
+		},
 	}})
 	send(w, object{"type": "content_block_start", "index": 0, "content_block": block})
 	send(w, object{"type": "content_block_delta", "index": 0, "delta": delta})
@@ -49,5 +58,6 @@ func limitAnthropic(w http.ResponseWriter, _ gjson.Result, s Step, _ string) {
 	w.Header().Set("anthropic-ratelimit-unified-status", "rejected")
 	w.Header().Set("anthropic-ratelimit-unified-reset", strconv.FormatInt(s.LimitUntil.Unix(), 10))
 	w.Header().Set("anthropic-ratelimit-unified-representative-claim", "five_hour")
-	fail(w, http.StatusTooManyRequests, object{"type": "error", "error": object{"type": "rate_limit_error", "message": "Limit reached."}})
+	limit := object{"type": "rate_limit_error", "message": "Limit reached."}
+	fail(w, http.StatusTooManyRequests, object{"type": "error", "error": limit})
 }

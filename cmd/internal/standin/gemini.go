@@ -34,7 +34,11 @@ func answerGemini(w http.ResponseWriter, _ gjson.Result, s Step, _ string) {
 	send(w, object{
 		"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
 		"usageMetadata": object{
-			"promptTokenCount": 1000, "cachedContentTokenCount": 400, "candidatesTokenCount": 30, "thoughtsTokenCount": 20, "totalTokenCount": 1050,
+			"promptTokenCount":        1000,
+			"cachedContentTokenCount": 400,
+			"candidatesTokenCount":    30,
+			"thoughtsTokenCount":      20,
+			"totalTokenCount":         1050,
 		},
 	})
 }
@@ -42,6 +46,9 @@ func answerGemini(w http.ResponseWriter, _ gjson.Result, s Step, _ string) {
 func limitGemini(w http.ResponseWriter, _ gjson.Result, _ Step, _ string) {
 	fail(w, http.StatusTooManyRequests, object{"error": object{
 		"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED", "message": "Quota exceeded.",
-		"details": []object{{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": []object{{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}}}},
+		"details": []object{{
+			"@type":      "type.googleapis.com/google.rpc.QuotaFailure",
+			"violations": []object{{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}},
+		}},
 	}})
 }

@@ -55,9 +55,11 @@ func itemOpenAI(body gjson.Result, s Step, id string) object {
 	case s.Tool != "":
 		return freeform("exec", "text(await tools."+s.Tool+"("+s.Input+"))")
 	}
-	return object{"type": "message", "role": "assistant", "id": "msg_" + id, "content": []object{{"type": "output_text", "text": s.Text}}}
+	content := []object{{"type": "output_text", "text": s.Text}}
+	return object{"type": "message", "role": "assistant", "id": "msg_" + id, "content": content}
 }
 
 func limitOpenAI(w http.ResponseWriter, _ gjson.Result, s Step, _ string) {
-	fail(w, http.StatusTooManyRequests, object{"error": object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": s.LimitUntil.Unix()}})
+	limit := object{"type": "usage_limit_reached", "plan_type": "plus", "resets_at": s.LimitUntil.Unix()}
+	fail(w, http.StatusTooManyRequests, object{"error": limit})
 }

@@ -110,7 +110,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case step.Status != 0:
-		fail(w, step.Status, object{"type": "error", "error": object{"type": "api_error", "code": step.Status, "message": http.StatusText(step.Status)}})
+		failure := object{"type": "api_error", "code": step.Status, "message": http.StatusText(step.Status)}
+		fail(w, step.Status, object{"type": "error", "error": failure})
 	case !step.LimitUntil.IsZero():
 		api.limit(w, body, step, id)
 	default:

@@ -24,7 +24,8 @@ func (f *Filter) UnmarshalText(text []byte) error {
 		}
 	case key == "tool" && want != "":
 		f.keeps = func(s Session) bool {
-			return slices.ContainsFunc(s.Tools, func(t transcript.ToolUse) bool { return strings.EqualFold(t.Name, want) })
+			wanted := func(t transcript.ToolUse) bool { return strings.EqualFold(t.Name, want) }
+			return slices.ContainsFunc(s.Tools, wanted)
 		}
 	case key == "format" && want != "":
 		f.keeps = func(s Session) bool { return strings.HasPrefix(s.Format, strings.ToLower(want)) }

@@ -45,7 +45,12 @@ type FormatUse struct {
 }
 
 func newReport() *Report {
-	return &Report{Problems: []Problem{}, formats: map[string]FormatUse{}, tools: map[string]transcript.ToolUse{}, outputs: map[uint64]int64{}}
+	return &Report{
+		Problems: []Problem{},
+		formats:  map[string]FormatUse{},
+		tools:    map[string]transcript.ToolUse{},
+		outputs:  map[uint64]int64{},
+	}
 }
 
 func (r *Report) add(s Session, t *transcript.Transcript) {
@@ -60,7 +65,10 @@ func (r *Report) add(s Session, t *transcript.Transcript) {
 	r.formats[s.Format] = FormatUse{s.Format, r.formats[s.Format].Files + 1, r.formats[s.Format].Steps + s.Steps}
 	for _, tool := range s.Tools {
 		sum := r.tools[tool.Name]
-		r.tools[tool.Name] = transcript.ToolUse{Name: tool.Name, Calls: sum.Calls + tool.Calls, Errors: sum.Errors + tool.Errors}
+		sum.Name = tool.Name
+		sum.Calls += tool.Calls
+		sum.Errors += tool.Errors
+		r.tools[tool.Name] = sum
 	}
 	for c := range t.Charges() {
 		if c.ID != 0 {
@@ -79,7 +87,9 @@ func (r *Report) finish(price transcript.Price) {
 	r.Tools = slices.AppendSeq([]transcript.ToolUse{}, maps.Values(r.tools))
 	transcript.SortTools(r.Tools)
 	r.Formats = slices.AppendSeq([]FormatUse{}, maps.Values(r.formats))
-	slices.SortFunc(r.Formats, func(a, b FormatUse) int { return cmp.Or(b.Files-a.Files, strings.Compare(a.Format, b.Format)) })
+	slices.SortFunc(r.Formats, func(a, b FormatUse) int {
+		return cmp.Or(b.Files-a.Files, strings.Compare(a.Format, b.Format))
+	})
 }
 
 func (r *Report) String() string {
@@ -100,7 +110,8 @@ func (r *Report) String() string {
 		{"Cost", cost},
 	}
 	if r.SkippedLines+r.OtherFiles > 0 {
-		rows = append(rows, []string{"Skipped", show.Count(r.SkippedLines, "line") + ", " + show.Count(r.OtherFiles, "other file")})
+		skipped := show.Count(r.SkippedLines, "line") + ", " + show.Count(r.OtherFiles, "other file")
+		rows = append(rows, []string{"Skipped", skipped})
 	}
 	formats := [][]string{{"FORMAT", "SESSIONS", "STEPS"}}
 	for _, f := range r.Formats {

@@ -65,12 +65,18 @@ func (s *Stats) text() string {
 	rows := [][]string{{"PER SESSION", "MIN", "P50", "P90", "P99", "MAX", "MEAN"}}
 	add := func(name string, d *Spread) {
 		if d != nil {
-			rows = append(rows, []string{name, show.Number(d.Min), show.Number(d.P50), show.Number(d.P90), show.Number(d.P99), show.Number(d.Max), show.Number(int64(math.Round(d.Mean)))})
+			row := []string{name}
+			for _, figure := range []int64{d.Min, d.P50, d.P90, d.P99, d.Max, int64(math.Round(d.Mean))} {
+				row = append(row, show.Number(figure))
+			}
+			rows = append(rows, row)
 		}
 	}
 	add("steps", s.Steps)
 	add("tool calls", s.ToolCalls)
 	add("input tokens", s.InputTokens)
 	add("output tokens", s.OutputTokens)
-	return show.Section(rows) + fmt.Sprintf("\nSessions with a fork %.0f%%, with a note %.0f%%, with a tool error %.0f%%\n", 100*s.ForkRate, 100*s.NoteRate, 100*s.ErrorRate)
+	rates := fmt.Sprintf("Sessions with a fork %.0f%%, with a note %.0f%%, with a tool error %.0f%%",
+		100*s.ForkRate, 100*s.NoteRate, 100*s.ErrorRate)
+	return show.Section(rows) + "\n" + rates + "\n"
 }

@@ -72,7 +72,7 @@ func encode[T any](e *exporter, v T) error {
 		return err
 	}
 	for data := bytes.TrimSpace(b.Bytes()); ; {
-		i := bytes.IndexFunc(data, func(r rune) bool { return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control) })
+		i := bytes.IndexFunc(data, isControlBeyondASCII)
 		if i < 0 {
 			_, err := e.out.Write(data)
 			return err
@@ -97,4 +97,9 @@ func (e *exporter) json() error {
 	})
 	e.printf("\n]}\n")
 	return err
+}
+
+// isControlBeyondASCII finds the characters that steer a terminal and that encoding/json leaves as they are.
+func isControlBeyondASCII(r rune) bool {
+	return r >= 0x7f && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }

@@ -64,8 +64,10 @@ func (e *exporter) html() error {
 		if step.Kind == transcript.User || step.Kind == transcript.Assistant || step.Error || note != "" {
 			open = " open"
 		}
-		e.printf(`<details id="s%d" class="%s"%s><summary><a href="#s%[1]d">%[1]d</a><b>%[4]s</b><span>%s</span><small>%s</small></summary>`,
-			i+1, class, open, escape(show.Label(step)), escape(step.Summary()), escape(strings.Join(show.Facts(step), " · ")))
+		facts := strings.Join(show.Facts(step), " · ")
+		e.printf(`<details id="s%d" class="%s"%s><summary><a href="#s%[1]d">%[1]d</a>`, i+1, class, open)
+		e.printf("<b>%s</b><span>%s</span>", escape(show.Label(step)), escape(step.Summary()))
+		e.printf("<small>%s</small></summary>", escape(facts))
 		if note != "" {
 			e.printf("<aside>%s</aside>", escape(note))
 		}

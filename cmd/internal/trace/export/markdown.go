@@ -37,7 +37,8 @@ func (e *exporter) markdown() error {
 func fenceFor(body string) string {
 	longest, run := 2, 0
 	for _, c := range []byte(body) {
-		if run++; c != '`' {
+		run++
+		if c != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

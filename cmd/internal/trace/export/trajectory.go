@@ -48,7 +48,8 @@ func (e *exporter) trajectory() error {
 		if step.Agent != main {
 			return nil
 		}
-		if (step.Kind == transcript.Assistant || step.Kind == transcript.ToolCall) && (pending == nil || pending.Role != "assistant") {
+		byAssistant := step.Kind == transcript.Assistant || step.Kind == transcript.ToolCall
+		if byAssistant && (pending == nil || pending.Role != "assistant") {
 			err = flush(&message{Role: "assistant"})
 		}
 		switch step.Kind {
@@ -63,7 +64,8 @@ func (e *exporter) trajectory() error {
 			pending.Content = &step.Text
 		case transcript.ToolCall:
 			ids[i] = cmp.Or(step.CallID, "call_"+strconv.Itoa(i+1))
-			pending.ToolCalls = append(pending.ToolCalls, toolCall{ids[i], "function", function{step.Tool, arguments(step.Text)}})
+			call := toolCall{ids[i], "function", function{step.Tool, arguments(step.Text)}}
+			pending.ToolCalls = append(pending.ToolCalls, call)
 		case transcript.ToolResult:
 			// The API refuses a result whose call is not there.
 			if id, called := ids[e.doc.Pair(i)]; called {

@@ -44,7 +44,8 @@ func (l Library) Open(name, phase string, options Options) (show.Document, error
 		run, written, _ := strings.Cut(name, ":")
 		return l.Run(run, cmp.Or(phase, written), options)
 	case phase != "":
-		return show.Document{}, fault.New(fault.Invalid, "%s is a file, which has no phases", name).Then("phax trace %s --diff %s", name, phase)
+		return show.Document{}, fault.New(fault.Invalid, "%s is a file, which has no phases", name).
+			Then("phax trace %s --diff %s", name, phase)
 	}
 	return l.File(name, options)
 }
@@ -81,7 +82,8 @@ func (l Library) File(path string, options Options) (show.Document, error) {
 	if err != nil {
 		return show.Document{}, err
 	}
-	return l.open(path, func() ([]transcript.Source, error) { return []transcript.Source{{Name: path, Data: data}}, nil }, options)
+	sources := []transcript.Source{{Name: path, Data: data}}
+	return l.open(path, func() ([]transcript.Source, error) { return sources, nil }, options)
 }
 
 // maxPiped bounds a pipe, which is kept in memory since it cannot be read twice.
@@ -95,16 +97,21 @@ func readPipe(path string) ([]byte, error) {
 	defer func() { _ = f.Close() }()
 	data, err := io.ReadAll(io.LimitReader(f, maxPiped+1))
 	if len(data) > maxPiped {
-		return nil, fault.New(fault.Invalid, "a piped transcript may have at most %d MB; save it to a file", maxPiped>>20)
+		const tooLarge = "a piped transcript may have at most %d MB; save it to a file"
+		return nil, fault.New(fault.Invalid, tooLarge, maxPiped>>20)
 	}
 	return data, err
 }
 
-func (l Library) open(title string, sources func() ([]transcript.Source, error), options Options) (show.Document, error) {
+// lister names a transcript's parts. It is called again when a live transcript is refreshed.
+type lister = func() ([]transcript.Source, error)
+
+func (l Library) open(title string, sources lister, options Options) (show.Document, error) {
 	mask := show.Mask(l.Redact, !options.KeepSecrets)
 	t, err := transcript.Open(sources, transcript.Options{Mask: mask, Growing: options.Live, Slice: options.Slice})
 	if errors.Is(err, transcript.ErrNotTranscript) {
-		err = fault.New(fault.Invalid, "%v", err).Showing("phax reads Claude Code, Codex, Gemini, Vibe, OpenAI messages, LangSmith, Vercel AI SDK and OTLP.")
+		err = fault.New(fault.Invalid, "%v", err).
+			Showing("phax reads Claude Code, Codex, Gemini, Vibe, OpenAI messages, LangSmith, Vercel AI SDK and OTLP.")
 	} else if errors.Is(err, transcript.ErrNoTimes) {
 		err = fault.New(fault.Invalid, "%v; slice it with --range", err)
 	}

@@ -35,12 +35,14 @@ func (l Library) HasRun(name string) bool {
 func (l Library) Run(name, phase string, options Options) (show.Document, error) {
 	repo, err := l.Repo()
 	if err != nil {
-		return show.Document{}, fault.New(fault.Invalid, "%s is no file, and no run either: %v", name, err).Then("phax trace")
+		return show.Document{}, fault.New(fault.Invalid, "%s is no file, and no run either: %v", name, err).
+			Then("phax trace")
 	}
 	found := runCalls{repo, name, phase, map[string][]transcript.Source{}}
 	doc, err := l.open(strings.TrimSpace(name+" "+phase), found.list, options)
 	if err == nil && doc.Len() == 0 && !options.Live {
-		err = fault.New(fault.Invalid, "%s has no transcript, since no agent was called", doc.Title).Then("phax status %s", name)
+		err = fault.New(fault.Invalid, "%s has no transcript, since no agent was called", doc.Title).
+			Then("phax status %s", name)
 	}
 	return doc, err
 }
@@ -71,7 +73,8 @@ func (r runCalls) list() ([]transcript.Source, error) {
 		if result := node.Result; result != nil && result.Record != "" {
 			earlier, read := r.recorded[result.Record]
 			if !read {
-				if earlier, err = r.elsewhere(result.Record, sources); err != nil {
+				earlier, err = r.elsewhere(result.Record, sources)
+				if err != nil {
 					return nil, err
 				}
 				r.recorded[result.Record] = earlier
@@ -107,14 +110,19 @@ func (r runCalls) local(node string) (sources []transcript.Source) {
 	for _, call := range calls(files) {
 		for _, name := range []string{call + runner.PromptSuffix, call + runner.TranscriptSuffix} {
 			if slices.Contains(files, name) {
-				sources = append(sources, transcript.Source{Name: name, Path: filepath.Join(dir, name), Prompt: name == call+runner.PromptSuffix})
+				sources = append(sources, transcript.Source{
+					Name:   name,
+					Path:   filepath.Join(dir, name),
+					Prompt: name == call+runner.PromptSuffix,
+				})
 			}
 		}
 	}
 	return sources
 }
 
-// elsewhere lists a record's calls that the folder lacks. It tells them by their prompts, since the two number them apart.
+// elsewhere lists a record's calls that the folder lacks. The record and the folder
+// may give one call different numbers, so calls are compared by their prompts.
 func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []transcript.Source, err error) {
 	rec, err := record.Load(r.repo.Git, id)
 	if rec == nil {
@@ -137,7 +145,10 @@ func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []tra
 		} else if asked[string(prompt.Data)] {
 			continue
 		}
-		reply := transcript.Source{Name: "record · " + call + runner.TranscriptSuffix, Notice: "This call was made in another run, and its record keeps no transcript."}
+		reply := transcript.Source{
+			Name:   "record · " + call + runner.TranscriptSuffix,
+			Notice: "This call was made in another run, and its record keeps no transcript.",
+		}
 		if id := blobs[call+runner.TranscriptSuffix]; id != "" {
 			blob, err := r.repo.Git.Read(id)
 			if err != nil {
@@ -145,7 +156,8 @@ func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []tra
 			}
 			reply.Notice, reply.Data = "", blob.Data
 		}
-		sources = append(sources, transcript.Source{Name: "record · " + call + runner.PromptSuffix, Data: prompt.Data, Prompt: true}, reply)
+		question := transcript.Source{Name: "record · " + call + runner.PromptSuffix, Data: prompt.Data, Prompt: true}
+		sources = append(sources, question, reply)
 	}
 	return sources, nil
 }

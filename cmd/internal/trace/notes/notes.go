@@ -97,7 +97,8 @@ func (s Store) Set(t *transcript.Transcript, i int, text string) error {
 	if err := errors.Join(err, stepErr); err != nil {
 		return err
 	}
-	p.Notes = slices.DeleteFunc(p.Notes, func(n note) bool { return n.Step == i-part.From && n.Fingerprint == fingerprint })
+	onThisStep := func(n note) bool { return n.Step == i-part.From && n.Fingerprint == fingerprint }
+	p.Notes = slices.DeleteFunc(p.Notes, onThisStep)
 	if text != "" {
 		p.Notes = append(p.Notes, note{i - part.From, fingerprint, text})
 	}

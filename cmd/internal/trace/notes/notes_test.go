@@ -37,7 +37,8 @@ func TestNotesFollowTheContent(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, err := store.Load(chat(t, "moved", "start", "one", "two", "three")); err != nil || !maps.Equal(got, map[int]string{1: "kept"}) {
+	moved := chat(t, "moved", "start", "one", "two", "three")
+	if got, err := store.Load(moved); err != nil || !maps.Equal(got, map[int]string{1: "kept"}) {
 		t.Errorf("moved and grown: %v, %v", got, err)
 	}
 	if got, err := store.Load(chat(t, "a", "start", "other")); err != nil || len(got) > 0 {

@@ -34,7 +34,8 @@ func From(load func() dag.Routing) transcript.Price {
 		if !known {
 			price, known = catalog()[plain(model)]
 		}
-		return providers.Usage{Input: t.Input, Output: t.Output, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite}.At(price).CostUSD, known
+		usage := providers.Usage{Input: t.Input, Output: t.Output, CacheRead: t.CacheRead, CacheWrite: t.CacheWrite}
+		return usage.At(price).CostUSD, known
 	}
 }
 

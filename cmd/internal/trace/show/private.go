@@ -62,8 +62,10 @@ func ScanPII(ctx context.Context, t *transcript.Transcript) ([]Finding, error) {
 			if f.Kind != "email" && f.Kind != "ipv4" {
 				finding.Text = strings.ToValidUTF8(finding.Text[:min(len(finding.Text)/4, 7)], "") + "…"
 			}
-			if end = f.End; !seen[finding] {
-				seen[finding], findings = true, append(findings, finding)
+			end = f.End
+			if !seen[finding] {
+				seen[finding] = true
+				findings = append(findings, finding)
 			}
 		}
 		return nil

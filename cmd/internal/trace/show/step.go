@@ -102,7 +102,8 @@ type Query string
 func (q Query) Matches(t *transcript.Transcript, i int) (bool, error) {
 	head, want := t.Head(i), strings.ToLower(string(q))
 	if is, ok := strings.CutPrefix(want, "is:"); ok {
-		return is == "error" && head.Error || is == "fork" && head.Fork || strings.HasPrefix(head.Kind.String(), is), nil
+		marked := is == "error" && head.Error || is == "fork" && head.Fork
+		return marked || strings.HasPrefix(head.Kind.String(), is), nil
 	}
 	if strings.Contains(strings.ToLower(head.Tool), want) {
 		return true, nil

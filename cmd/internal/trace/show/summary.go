@@ -66,7 +66,8 @@ func Tokens(c transcript.Counts) string {
 	if !c.Known {
 		return Unknown
 	}
-	return fmt.Sprintf("%s in, %s out, %s cache read, %s cache write", Number(c.Input), Number(c.Output), Number(c.CacheRead), Number(c.CacheWrite))
+	return fmt.Sprintf("%s in, %s out, %s cache read, %s cache write",
+		Number(c.Input), Number(c.Output), Number(c.CacheRead), Number(c.CacheWrite))
 }
 
 // Errors writes the count of failed tool calls.
@@ -110,7 +111,8 @@ func Overview(s transcript.Summary) [][]string {
 		rows = append(rows, []string{"Session", s.Session})
 	}
 	if !s.Start.IsZero() {
-		rows = append(rows, []string{"Time", Clock(s.Start) + s.Start.Local().Format(" MST") + ", for " + Span(s.End.Sub(s.Start))})
+		start := Clock(s.Start) + s.Start.Local().Format(" MST")
+		rows = append(rows, []string{"Time", start + ", for " + Span(s.End.Sub(s.Start))})
 	}
 	rows = append(rows,
 		[]string{"Steps", steps},
@@ -133,8 +135,8 @@ func Models(models []transcript.ModelUse) string {
 	rows := [][]string{{"MODEL", "IN", "OUT", "CACHE READ", "CACHE WRITE", "COST"}}
 	for _, m := range models {
 		row := []string{cmp.Or(m.Model, Unknown), "-", "-", "-", "-", Money(m.CostUSD)}
-		if m.Tokens.Known {
-			copy(row[1:], []string{Number(m.Tokens.Input), Number(m.Tokens.Output), Number(m.Tokens.CacheRead), Number(m.Tokens.CacheWrite)})
+		if t := m.Tokens; t.Known {
+			copy(row[1:], []string{Number(t.Input), Number(t.Output), Number(t.CacheRead), Number(t.CacheWrite)})
 		}
 		rows = append(rows, row)
 	}

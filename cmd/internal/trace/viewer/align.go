@@ -54,7 +54,8 @@ func alignRound[T comparable](a, b []T) ([]pair, pair) {
 			for x >= 0 && x < len(a) && y < len(b) && a[x] == b[y] {
 				x, y = x+1, y+1
 			}
-			if reach[d][n] = x; x >= 0 && x+y > end[0]+end[1] {
+			reach[d][n] = x
+			if x >= 0 && x+y > end[0]+end[1] {
 				end, edits, deletions = pair{x, y}, d, n
 			}
 		}

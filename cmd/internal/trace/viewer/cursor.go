@@ -29,7 +29,8 @@ func (c *cursor) key(key string, rows int) bool {
 	case "g", "home":
 		c.at = count - 1
 	case "G", "end":
-		if c.at = count - 1; count == 0 {
+		c.at = count - 1
+		if count == 0 {
 			c.at = rows
 		}
 	default:

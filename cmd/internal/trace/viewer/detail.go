@@ -91,7 +91,11 @@ func (m *model) layOut(p pane) {
 	}
 	aside(dim.Render, strings.Join(facts, " · "))
 	if spend := own.Spend(m.doc.Price); spend.Tokens.Known {
-		aside(dim.Render, strings.TrimSuffix(show.Tokens(spend.Tokens)+" · "+show.Money(spend.CostUSD), " · "+show.Unknown))
+		figures := show.Tokens(spend.Tokens)
+		if spend.CostUSD != nil {
+			figures += " · " + show.Money(spend.CostUSD)
+		}
+		aside(dim.Render, figures)
 	}
 	if note := m.notes[d.step]; note != "" {
 		aside(cyan.Render, "✎ "+note)
@@ -105,7 +109,8 @@ func (m *model) layOut(p pane) {
 	if step.Text == "" {
 		d.lines[start] = dim.Render("(empty)")
 	}
-	if first := highlight(d.lines[start:], string(m.search.query)); first >= 0 && start+first >= p.height-1 && d.scroll == 0 {
+	first := highlight(d.lines[start:], string(m.search.query))
+	if first >= 0 && start+first >= p.height-1 && d.scroll == 0 {
 		d.scroll = start + first - 2
 	}
 	if step.Kind == transcript.ToolCall && pair >= 0 {
@@ -133,7 +138,8 @@ func highlight(lines []string, query string) int {
 			b.WriteString(line[:at] + found.Render(line[at:end]))
 			line, lower = line[end:], lower[end:]
 		}
-		if lines[i] = b.String() + line; first < 0 {
+		lines[i] = b.String() + line
+		if first < 0 {
 			first = i
 		}
 	}

@@ -70,7 +70,7 @@ func (d *diff) compare(row pair) (steps [2]transcript.Step, mark string) {
 		return steps, "-"
 	case row[0] < 0:
 		return steps, "+"
-	case steps[0].Error == steps[1].Error && (steps[0].Text == steps[1].Text || show.Body(steps[0]) == show.Body(steps[1])):
+	case sameContent(steps[0], steps[1]):
 		return steps, "="
 	}
 	return steps, "≠"
@@ -135,7 +135,8 @@ func (d *diff) seek() tea.Cmd {
 			return func() tea.Msg { return scanMsg{} }
 		}
 		before := d.cursor.at
-		if d.cursor.move(d.seeking, len(d.rows)); d.cursor.at == before {
+		d.cursor.move(d.seeking, len(d.rows))
+		if d.cursor.at == before {
 			d.seeking = 0
 		} else if _, mark := d.compare(d.rows[d.cursor.at]); mark != "=" {
 			d.seeking = 0
@@ -178,7 +179,9 @@ func (d *diff) View() tea.View {
 	d.scroll = max(min(d.scroll, max(len(bodies[0]), len(bodies[1]))-room), 0)
 	var blocks [2][]string
 	for side, body := range bodies {
-		shown := slices.Clone(body[min(d.scroll, len(body)):max(min(d.scroll+room, len(body)), min(d.scroll, len(body)))])
+		from := min(d.scroll, len(body))
+		to := max(min(d.scroll+room, len(body)), from)
+		shown := slices.Clone(body[from:to])
 		for n, line := range shown {
 			if !slices.Contains(bodies[1-side], line) {
 				shown[n] = [...]func(...string) string{red.Render, green.Render}[side](line)
@@ -202,4 +205,9 @@ func styleMark(mark string) string {
 		return yellow.Render(mark)
 	}
 	return dim.Render(mark)
+}
+
+// sameContent compares the texts first, which is cheaper than formatting them.
+func sameContent(a, b transcript.Step) bool {
+	return a.Error == b.Error && (a.Text == b.Text || show.Body(a) == show.Body(b))
 }

@@ -108,8 +108,10 @@ func (m *model) stepCommand(key string) tea.Cmd {
 func (m *model) askNote(i int) {
 	m.ask("Note: ", m.notes[i], func(text string) {
 		err := m.doc.Notes.Set(m.doc.Transcript, i, text)
-		if m.report(err); err == nil {
-			m.notes[i], m.detail.lines = text, nil
+		m.report(err)
+		if err == nil {
+			m.notes[i] = text
+			m.detail.lines = nil
 		}
 	})
 }
@@ -135,7 +137,9 @@ func (m *model) setFilter(text string) {
 }
 
 func (m *model) setSearch(text string) {
-	if m.search, m.detail.lines = (scan{query: show.Query(text)}), nil; text != "" {
+	m.search = scan{query: show.Query(text)}
+	m.detail.lines = nil
+	if text != "" {
 		m.seeking = 1
 	}
 }
@@ -178,7 +182,8 @@ func (m *model) jump(text string) {
 		m.message = "This transcript has no times"
 	default:
 		row := slices.IndexFunc(m.rows(), func(i int) bool { return !m.doc.Head(i).Time.Before(start.Add(offset)) })
-		if m.cursor.at = row; row < 0 {
+		m.cursor.at = row
+		if row < 0 {
 			m.goTo(m.doc.Len())
 		}
 	}

@@ -139,7 +139,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.screen = screen{msg.Width, msg.Height}
 	case tea.KeyPressMsg:
 		m.message, m.anchor = "", -1
-		if cmd = m.key(msg); m.closed && m.list != nil {
+		cmd = m.key(msg)
+		if m.closed && m.list != nil {
 			m.list.screen = m.screen
 			return m.list, nil
 		} else if m.closed {
@@ -182,7 +183,8 @@ func (m *model) refresh() {
 		last = m.doc.Part(m.doc.Len() - 1)
 	}
 	changed, err := m.doc.Refresh()
-	if m.report(err); !changed {
+	m.report(err)
+	if !changed {
 		return
 	}
 	m.load()
@@ -190,7 +192,8 @@ func (m *model) refresh() {
 		// Steps came or went before the end, so what was found has other numbers now.
 		m.filter, m.search = scan{query: m.filter.query}, scan{query: m.search.query}
 	}
-	if m.anchor = max(at, 0); following {
+	m.anchor = max(at, 0)
+	if following {
 		m.anchor = m.doc.Len()
 	}
 	m.goTo(m.anchor)

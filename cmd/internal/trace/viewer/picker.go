@@ -88,7 +88,8 @@ func (p *picker) View() tea.View {
 	lines := []string{bold.Render(term.Line(p.list.Title)), dim.Render(p.line(0))}
 	from, to := p.cursor.window(len(p.lines)-1, p.height-4)
 	for row := from; row < to; row++ {
-		if line := p.line(row + 1); row == p.cursor.at {
+		line := p.line(row + 1)
+		if row == p.cursor.at {
 			lines = append(lines, selected.Render(fit(line, p.width)))
 		} else {
 			lines = append(lines, line)

@@ -62,7 +62,8 @@ func (m *model) listPopup(title, none string, keep func(int) bool) *popup {
 
 func (m *model) popupKey(key string) {
 	if p := m.popup; !p.cursor.key(key, len(p.lines)) {
-		if m.popup = nil; key == "enter" && p.steps != nil {
+		m.popup = nil
+		if key == "enter" && p.steps != nil {
 			m.reveal(p.steps[p.cursor.at])
 		}
 	}
@@ -76,7 +77,8 @@ func (p *popup) view(width, height int) []string {
 		from, to = p.cursor.at, len(p.lines)
 	}
 	for row := from; row < to; row++ {
-		if line := " " + p.lines[row]; p.steps != nil && row == p.cursor.at {
+		line := " " + p.lines[row]
+		if p.steps != nil && row == p.cursor.at {
 			lines = append(lines, selected.Render(fit(line, width)))
 		} else {
 			lines = append(lines, line)

@@ -57,6 +57,7 @@ func (p *prompt) key(msg tea.KeyPressMsg) bool {
 }
 
 func (p *prompt) view(width int) string {
+	before := tail(string(p.text[:p.at]), max(width-len(p.label)-2, 1))
 	after := append(slices.Clone(p.text[p.at:]), ' ')
-	return bold.Render(p.label) + tail(string(p.text[:p.at]), max(width-len(p.label)-2, 1)) + selected.Render(string(after[0])) + string(after[1:])
+	return bold.Render(p.label) + before + selected.Render(string(after[0])) + string(after[1:])
 }

@@ -32,18 +32,21 @@ func (m *model) advance() tea.Cmd {
 		for ; s.busy(m.steps) && time.Now().Before(deadline); s.done++ {
 			i := m.steps[s.done]
 			hit, err := s.query.Matches(m.doc.Transcript, i)
-			if m.report(err); hit || strings.Contains(strings.ToLower(m.notes[i]), strings.ToLower(string(s.query))) {
+			m.report(err)
+			if hit || strings.Contains(strings.ToLower(m.notes[i]), strings.ToLower(string(s.query))) {
 				s.hits = append(s.hits, i)
 			}
 		}
 	}
 	if m.anchor >= 0 {
-		if m.goTo(m.anchor); !m.filter.busy(m.steps) {
+		m.goTo(m.anchor)
+		if !m.filter.busy(m.steps) {
 			m.anchor = -1
 		}
 	}
 	m.seek()
-	if m.scanning = m.filter.busy(m.steps) || m.search.busy(m.steps); !m.scanning {
+	m.scanning = m.filter.busy(m.steps) || m.search.busy(m.steps)
+	if !m.scanning {
 		return nil
 	}
 	return func() tea.Msg { return scanMsg{} }

@@ -33,7 +33,8 @@ func (m *model) timeline(p pane) []string {
 		if isSelected {
 			lines = append(lines, selected.Render(between(number+flag+" "+stepLine(step, true), gap, p.width)))
 		} else {
-			lines = append(lines, between(dim.Render(number)+cyan.Render(flag)+" "+stepLine(step, false), dim.Render(gap), p.width))
+			text := dim.Render(number) + cyan.Render(flag) + " " + stepLine(step, false)
+			lines = append(lines, between(text, dim.Render(gap), p.width))
 		}
 	}
 	return fill(lines, p.width, p.height)
@@ -74,8 +75,9 @@ func (m *model) conversation(p pane) []string {
 		if head := m.doc.Head(i); head.Kind == transcript.User || head.Kind == transcript.Assistant {
 			step := read(m.doc, i)
 			said := wrap(step.Text[:min(len(step.Text), p.width*p.height)], p.width-2)
-			said = append([]string{styleOf(step).Render(show.Marks(step) + show.Label(step))}, said[:min(len(said), max(p.height-3, 0))]...)
-			lines = slices.Concat(said, []string{""}, lines)
+			said = said[:min(len(said), max(p.height-3, 0))]
+			heading := styleOf(step).Render(show.Marks(step) + show.Label(step))
+			lines = slices.Concat([]string{heading}, said, []string{""}, lines)
 		}
 	}
 	lines = lines[max(len(lines)-p.height, 0):]

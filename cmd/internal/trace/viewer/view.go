@@ -36,7 +36,8 @@ func (m *model) layout() layout {
 		l.timeline = pane{0, 2, m.width, min(height/2, max(len(m.steps), 1))}
 		l.detail.height -= l.timeline.height
 	default:
-		if l.timeline = (pane{0, 2, m.width * 45 / 100, height}); m.talk {
+		l.timeline = pane{0, 2, m.width * 45 / 100, height}
+		if m.talk {
 			l.timeline.width = m.width / 3
 		}
 		l.detail.width -= l.timeline.width + 1
@@ -50,7 +51,8 @@ func (m *model) layout() layout {
 
 func (m *model) View() tea.View {
 	var body []string
-	if l := m.layout(); m.popup != nil {
+	l := m.layout()
+	if m.popup != nil {
 		body = m.popup.view(m.width, m.height-3)
 	} else {
 		body = m.detailView(l.detail)
@@ -142,7 +144,8 @@ func (m *model) footer() string {
 		if s.query == "" {
 			continue
 		}
-		state := fmt.Sprintf("%s%s: %s", [...]string{"filter ", "/"}[name], term.Line(string(s.query)), show.Count(len(s.hits), "step"))
+		prefix := [...]string{"filter ", "/"}[name]
+		state := fmt.Sprintf("%s%s: %s", prefix, term.Line(string(s.query)), show.Count(len(s.hits), "step"))
 		if s.busy(m.steps) {
 			state += fmt.Sprintf(" (%d%%)", 100*s.done/len(m.steps))
 		}

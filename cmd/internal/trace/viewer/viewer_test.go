@@ -89,7 +89,8 @@ func TestKeys(t *testing.T) {
 		{"?", 1, "list the forks"},
 	} {
 		m := sized(newModel(open(t, fixtures+"claude-forks.jsonl"), Options{}))
-		if press(m, tc.keys); m.current()+1 != tc.step || !strings.Contains(shown(m), tc.shows) {
+		press(m, tc.keys)
+		if m.current()+1 != tc.step || !strings.Contains(shown(m), tc.shows) {
 			t.Errorf("%s: on step %d, want %d with %q:\n%s", tc.keys, m.current()+1, tc.step, tc.shows, shown(m))
 		}
 	}
@@ -108,26 +109,39 @@ func TestLiveFollowsOnlyFromTheEnd(t *testing.T) {
 	if !strings.Contains(shown(m), "Waiting") || grow(line+line+line[:9]) != 2 || grow(line+line+line) != 3 {
 		t.Fatalf("did not follow:\n%s", shown(m))
 	}
-	if press(m, "k"); grow(strings.Repeat(line, 5)) != 2 {
+	press(m, "k")
+	if grow(strings.Repeat(line, 5)) != 2 {
 		t.Errorf("left the step that the user is on:\n%s", shown(m))
 	}
-	if press(m, "fhi⏎"); grow(line) != 1 {
+	press(m, "fhi⏎")
+	if grow(line) != 1 {
 		t.Errorf("after the file was cut:\n%s", shown(m))
 	}
 }
 
 func TestEveryScreenFitsAndIsOnlyText(t *testing.T) {
 	const codes = `\u001b]52;c;aGk=\u0007\u001b[2J\u009b1m\r\u202e 漢字\t`
-	hostile := write(t, filepath.Join(t.TempDir(), "\x1b[2J"), `{"model":"`+codes+`","messages":[{"role":"user","content":"`+codes+
-		`"},{"role":"assistant","tool_calls":[{"function":{"name":"`+codes+`","arguments":{"`+codes+`":"`+codes+`"}}}]},{"role":"tool","content":"`+codes+`"}]}`)
-	docs := []show.Document{open(t, hostile), open(t, fixtures+"claude-forks.jsonl"), open(t, write(t, filepath.Join(t.TempDir(), "empty"), ""))}
+	messages := `{"model":"CODES","messages":[{"role":"user","content":"CODES"},` +
+		`{"role":"assistant","tool_calls":[{"function":{"name":"CODES","arguments":{"CODES":"CODES"}}}]},` +
+		`{"role":"tool","content":"CODES"}]}`
+	hostile := write(t, filepath.Join(t.TempDir(), "\x1b[2J"), strings.ReplaceAll(messages, "CODES", codes))
+	empty := write(t, filepath.Join(t.TempDir(), "empty"), "")
+	docs := []show.Document{open(t, hostile), open(t, fixtures+"claude-forks.jsonl"), open(t, empty)}
 	colour := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	rapid.Check(t, func(t *rapid.T) {
 		pick := func() show.Document { return docs[rapid.IntRange(0, 2).Draw(t, "document")] }
 		list := &picker{}
-		list.set(List{Title: hostile, Rows: [][]string{{"PATH"}, {hostile}}, Open: func(int) (show.Document, error) { return pick(), nil }})
-		m := []tea.Model{newModel(pick(), Options{}), newDiff(pick(), pick()), list}[rapid.IntRange(0, 2).Draw(t, "screen")]
-		size := tea.WindowSizeMsg{Width: rapid.IntRange(0, 160).Draw(t, "width"), Height: rapid.IntRange(1, 30).Draw(t, "height")}
+		list.set(List{
+			Title: hostile,
+			Rows:  [][]string{{"PATH"}, {hostile}},
+			Open:  func(int) (show.Document, error) { return pick(), nil },
+		})
+		screens := []tea.Model{newModel(pick(), Options{}), newDiff(pick(), pick()), list}
+		m := screens[rapid.IntRange(0, 2).Draw(t, "screen")]
+		size := tea.WindowSizeMsg{
+			Width:  rapid.IntRange(0, 160).Draw(t, "width"),
+			Height: rapid.IntRange(1, 30).Draw(t, "height"),
+		}
 		m.Update(size)
 		m = press(m, rapid.StringOfN(rapid.RuneFrom([]rune("jkGJ2nNepbAhsf/:'?⏎⎋⇥")), 0, 10, -1).Draw(t, "keys"))
 		lines := strings.Split(colour.ReplaceAllString(m.View().Content, ""), "\n")
@@ -141,7 +155,8 @@ func TestEveryScreenFitsAndIsOnlyText(t *testing.T) {
 
 func TestDiffFindsTheNextDifference(t *testing.T) {
 	d := sized(newDiff(open(t, fixtures+"claude-session.jsonl"), open(t, fixtures+"claude-stream-success-tools.jsonl")))
-	if press(d, "n"); d.rows[d.cursor.at] != (pair{9, -1}) || strings.Count(shown(d), " = ") != 8 {
+	press(d, "n")
+	if d.rows[d.cursor.at] != (pair{9, -1}) || strings.Count(shown(d), " = ") != 8 {
 		t.Errorf("on row %v:\n%s", d.rows[d.cursor.at], shown(d))
 	}
 }
@@ -157,7 +172,8 @@ func checkAlignment(t rapid.TB, a, b []int, rows []pair) (matches int) {
 			next[side] = max(next[side], at+1)
 		}
 		if row[0] >= 0 && row[1] >= 0 {
-			if matches++; a[row[0]] != b[row[1]] {
+			matches++
+			if a[row[0]] != b[row[1]] {
 				t.Fatalf("%v is no match", row)
 			}
 		}
@@ -175,7 +191,8 @@ func TestAlignIsLongest(t *testing.T) {
 		for _, x := range a {
 			before := slices.Clone(longest)
 			for j, y := range b {
-				if longest[j+1] = max(longest[j], before[j+1]); x == y {
+				longest[j+1] = max(longest[j], before[j+1])
+				if x == y {
 					longest[j+1] = before[j] + 1
 				}
 			}
