@@ -134,8 +134,8 @@ func (p *Pool) free(want git.ID) (*Slot, error) {
 	}
 }
 
-// adopt locks slot n and adds it to the pool, if its owner matches. It passes
-// over a slot that another process has, or that it cannot account for.
+// adopt locks slot n and adds it to the pool, if its owner matches. It passes over a slot that another
+// process has. It also passes over one whose file is damaged or lost, so that any work in its folder stays there.
 func (p *Pool) adopt(ctx context.Context, n int, patience time.Duration, match func(Owner) bool) error {
 	lock := flock.New(p.metaPath(n))
 	locked, err := lock.TryLock()
@@ -152,6 +152,10 @@ func (p *Pool) adopt(ctx context.Context, n int, patience time.Duration, match f
 	m, err := readMeta(lock.Path())
 	if err != nil || !match(m.Owner) || m.Version == 0 && exists(p.path(n)) {
 		return lock.Close()
+	}
+	if m.Version == 0 {
+		// A new slot holds no work, and its file must name an activity whenever it is first saved.
+		m.Activity = Resetting
 	}
 	// git stores a worktree's path with its links resolved.
 	dir, err := filepath.EvalSymlinks(p.dir)

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/repo/git"
 )
@@ -66,6 +66,7 @@ type Setup struct {
 	Tree git.ID `json:"tree,omitempty"`
 }
 
+// readMeta returns the zero value for an empty file, which is that of a new slot.
 func readMeta(path string) (meta, error) {
 	var m meta
 	text, err := os.ReadFile(path)
@@ -73,13 +74,11 @@ func readMeta(path string) (meta, error) {
 		return m, err
 	}
 	// A crash between a write and its truncation leaves old text after the value.
-	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&m); err != nil {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&m); err != nil {
 		return m, err
 	}
-	if m.Version != Version {
-		return m, fmt.Errorf("%s has format %d", path, m.Version)
-	}
-	return m, nil
+	return m, stored.Slot.Check(text[:decoder.InputOffset()])
 }
 
 // Slot is a worktree that this process has locked.
