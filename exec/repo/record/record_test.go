@@ -11,10 +11,13 @@ import (
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/repo/record/recordtest"
 	"phax.dev/phax/exec/run/state"
 )
+
+func TestMain(m *testing.M) { gittest.Main(m) }
 
 func TestMatchingFindsOnlyRecentReplaysOfTheSameWork(t *testing.T) {
 	repo := recordtest.New(t)

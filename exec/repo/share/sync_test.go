@@ -9,10 +9,13 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/repo/record/recordtest"
 	"phax.dev/phax/exec/repo/share"
 )
+
+func TestMain(m *testing.M) { gittest.Main(m) }
 
 const token = "hunter2-correct-horse-battery"
 

@@ -1,12 +1,12 @@
-// Package recordtest makes repositories and records for tests.
+// Package recordtest makes commits and records for tests.
 package recordtest
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 )
@@ -17,27 +17,13 @@ type Repo struct {
 	t *testing.T
 }
 
-// New returns an empty repository that none of the user's settings reach.
-func New(t *testing.T) Repo {
-	t.Setenv("HOME", t.TempDir())
-	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	dir := t.TempDir()
-	if out, err := exec.Command("git", "init", "-q", dir).CombinedOutput(); err != nil {
-		t.Fatalf("git init: %v\n%s", err, out)
-	}
-	repo, err := git.Open(t.Context(), dir)
-	r := Repo{repo, t}
-	r.Check(err)
-	t.Cleanup(repo.Close)
-	return r
-}
+// New returns an empty repository. The package's TestMain must call gittest.Main.
+func New(t *testing.T) Repo { return Repo{gittest.New(t).Repo, t} }
 
 // Check ends the test if there is an error.
 func (r Repo) Check(err error) {
 	r.t.Helper()
-	if err != nil {
-		r.t.Fatal(err)
-	}
+	gittest.Check(r.t, err)
 }
 
 // Commit writes a commit whose tree is one file.
