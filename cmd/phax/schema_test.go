@@ -16,11 +16,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/remote"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/schemas"
 )
 
@@ -79,10 +80,10 @@ var storedFormats = [][2]string{
 	{"**/phases/*/security.json", "security"},
 	{"**/compliance.json", "compliance"},
 	{"**/code-review.json", "code-review"},
-	{"**/{compliance,code-review}*" + runner.TranscriptSuffix, ""},
+	{"**/{compliance,code-review}*" + dialog.TranscriptSuffix, ""},
 	{"**/semantic.jsonl", "semantic"},
 	{"repos/*/worktrees/*.json", "slot"},
-	{"**/phases/*/[0-9]*" + runner.TranscriptSuffix, ""},
+	{"**/phases/*/[0-9]*" + dialog.TranscriptSuffix, ""},
 }
 
 // stored checks all JSON in the state folder and under the current repository's refs, and prints the formats that it met.
@@ -124,7 +125,7 @@ func TestSchemasHaveEveryField(t *testing.T) {
 	for format, stored := range map[string]reflect.Type{
 		"run-status": reflect.TypeFor[store.Summary](),
 		"status":     reflect.TypeFor[state.Node](),
-		"security":   reflect.TypeFor[runner.Security](),
+		"security":   reflect.TypeFor[work.Security](),
 		"record":     reflect.TypeFor[record.Record](),
 		"claim":      reflect.TypeFor[remote.Ticket](),
 		"checkpoint": reflect.TypeFor[record.Checkpoint](),
@@ -139,7 +140,7 @@ func TestSchemasHaveEveryField(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	wantFields(t, job.Defs, job.Properties["job"], reflect.TypeFor[runner.Job](), "job")
+	wantFields(t, job.Defs, job.Properties["job"], reflect.TypeFor[work.Job](), "job")
 	journal, err := readSchema("journal")
 	if err != nil {
 		t.Fatal(err)

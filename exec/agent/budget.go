@@ -1,9 +1,6 @@
 package agent
 
 import (
-	"cmp"
-	"slices"
-
 	"phax.dev/phax/exec/fault"
 )
 
@@ -38,8 +35,15 @@ func (budgets Budgets) overrunBy(costUSD float64) *Budget {
 	return nil
 }
 
+// tightest returns the budget with the least left, and of equal ones the last.
 func (budgets Budgets) tightest() *Budget {
-	return slices.MinFunc(budgets, func(a, b *Budget) int { return cmp.Compare(a.LeftUSD, b.LeftUSD) })
+	tightest := budgets[0]
+	for _, b := range budgets[1:] {
+		if b.LeftUSD <= tightest.LeftUSD {
+			tightest = b
+		}
+	}
+	return tightest
 }
 
 func (budgets Budgets) charge(costUSD float64) {

@@ -66,6 +66,8 @@ type Try struct {
 	Env []string
 	// Transcript, if set, gets the CLI's stdout with secrets masked.
 	Transcript io.Writer
+	// Abort, if set, stops the CLI when it is done. Its cause is then the try's error.
+	Abort context.Context
 }
 
 // Failed is the error of a call whose agent did not finish, and that no other try would help.
@@ -152,6 +154,10 @@ func (c *Caller) Call(ctx context.Context, conversation Conversation) error {
 func (c *Caller) try(ctx context.Context, try Try) (providers.Outcome, error) {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	if try.Abort != nil {
+		unwatch := context.AfterFunc(try.Abort, func() { stop(context.Cause(try.Abort)) })
+		defer unwatch()
+	}
 	masker := c.Masker
 	if masker == nil {
 		masker = secret.Default()

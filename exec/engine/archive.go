@@ -8,7 +8,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/pool"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // Archive removes a run's worktrees and frees its name; its branch and records stay.
@@ -72,7 +72,7 @@ func (e *Engine) remove(ctx context.Context, spec *state.Spec, s *pool.Slot) err
 		return err
 	}
 	if _, err := os.Stat(s.Path); err == nil && spec != nil {
-		job := &runner.Job{Run: spec.Name, Node: state.Vertex{ID: "@cleanup", For: "cleanup"}, Config: spec.Config}
+		job := &work.Job{Run: spec.Name, Node: state.Vertex{ID: "@cleanup", For: "cleanup"}, Config: spec.Config}
 		if err := e.Runner.Tidy(ctx, job, s); err != nil {
 			e.Notify("warning: " + err.Error())
 		}

@@ -22,12 +22,13 @@ import (
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/sched"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
 // Executor does jobs, here or elsewhere. It reports progress to emit, and returns the event that ends the job.
 type Executor interface {
-	Run(ctx context.Context, job *runner.Job, emit func(state.Event)) state.Event
+	Run(ctx context.Context, job *work.Job, emit func(state.Event)) state.Event
 }
 
 // Engine runs the plans of one repository. Its runs share its jobs and its worktrees.

@@ -10,7 +10,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // jobMaker turns the nodes of one run into jobs.
@@ -75,19 +75,19 @@ func (m *jobMaker) phase(id string) dag.Phase {
 }
 
 // job returns the job of a node whose needs have the given results. It has no route yet.
-func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *runner.Job {
+func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *work.Job {
 	spec := m.spec
-	job := &runner.Job{
+	job := &work.Job{
 		Run: spec.Name, Command: spec.Command, Node: v, Plan: spec.Plan, Phase: m.phase(v.ID), Config: spec.Config,
 		BaseTree: git.ID(spec.BaseTree), Inputs: m.inputs[v.ID],
 	}
 	job.Plan.Phases = nil
 	for _, id := range v.Needs {
 		r := resultOf(id)
-		job.Parents = append(job.Parents, runner.Parent{ID: id, Commit: git.ID(r.Commit), Tree: git.ID(r.Tree)})
+		job.Parents = append(job.Parents, work.Parent{ID: id, Commit: git.ID(r.Commit), Tree: git.ID(r.Tree)})
 	}
 	if len(v.Needs) == 0 {
-		job.Parents = []runner.Parent{{ID: "base", Commit: git.ID(spec.Base), Tree: job.BaseTree}}
+		job.Parents = []work.Parent{{ID: "base", Commit: git.ID(spec.Base), Tree: job.BaseTree}}
 	}
 	needs, seen := v.Needs, map[string]bool{}
 	if v.Kind.IsPhase() {
@@ -99,7 +99,7 @@ func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *r
 		}
 		seen[id] = true
 		r, p := resultOf(id), m.phases[id]
-		need := runner.Need{ID: id, Title: p.Title, WorkID: r.WorkID, Record: git.ID(r.Record)}
+		need := work.Need{ID: id, Title: p.Title, WorkID: r.WorkID, Record: git.ID(r.Record)}
 		if !v.Kind.IsPhase() {
 			need.Intent = cmp.Or(p.Prompt, "Run `"+p.Run.String()+"`.")
 		}

@@ -12,6 +12,7 @@ import (
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/sched"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
@@ -46,7 +47,7 @@ func (r *Run) task(id string) sched.Task {
 }
 
 // do takes a job from the cache, or gives it to an executor.
-func (r *Run) do(ctx context.Context, job *runner.Job, emit func(state.Event)) state.Event {
+func (r *Run) do(ctx context.Context, job *work.Job, emit func(state.Event)) state.Event {
 	result, err := r.engine.Runner.Cached(ctx, job)
 	if err != nil {
 		return runner.Ending(ctx, err)
@@ -75,7 +76,7 @@ func (r *Run) do(ctx context.Context, job *runner.Job, emit func(state.Event)) s
 }
 
 // route tells a job who makes its calls, or why nobody can.
-func (r *Run) route(job *runner.Job, current string) {
+func (r *Run) route(job *work.Job, current string) {
 	route, until, err := r.choose(job.Phase, job.Phase.Choice, current)
 	if err != nil {
 		job.NoAgent = fault.From(err)

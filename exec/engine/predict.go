@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // Forecast is what a node would do if the plan were run now.
@@ -130,8 +132,8 @@ func (e *Engine) forecast(maker *jobMaker, graph []state.Vertex) ([]Forecast, er
 }
 
 // forecastOf returns a job's forecast, and as much of its result as is known before it runs.
-func forecastOf(repo *git.Repo, job *runner.Job) (Forecast, state.Result, error) {
-	f := Forecast{ID: job.Node.ID, Kind: job.Node.Kind, Outcome: state.Ran, Reasons: []string{}, Definition: job.Definition(), Checks: job.Checks()}
+func forecastOf(repo *git.Repo, job *work.Job) (Forecast, state.Result, error) {
+	f := Forecast{ID: job.Node.ID, Kind: job.Node.Kind, Outcome: state.Ran, Reasons: []string{}, Definition: job.Definition(), Checks: check.Key(job)}
 	var result state.Result
 	var running []string
 	for _, need := range job.Needs {
@@ -173,7 +175,7 @@ func forecastOf(repo *git.Repo, job *runner.Job) (Forecast, state.Result, error)
 }
 
 // unsettled names the parents whose trees are not known before they have been through their gates.
-func unsettled(parents []runner.Parent) (ids []string) {
+func unsettled(parents []work.Parent) (ids []string) {
 	for _, p := range parents {
 		if p.Tree == "" {
 			ids = append(ids, p.ID)

@@ -3,9 +3,9 @@ package engine
 import (
 	"time"
 
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/providers"
 )
 
@@ -58,7 +58,7 @@ func (r *Run) track(sig state.Signal) {
 	for id, a := range r.active {
 		// A job that waits for a worker has the allowance of when it was sent.
 		if n := r.journal.Run.Node(id); n.Calling || r.Remote != nil && n.Kind == state.AgentPhase && n.State == state.Active && n.Step == "" {
-			a.cancel(runner.OverBudget(r.Spec().Name))
+			a.cancel(dialog.OverBudget(r.Spec().Name))
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // TryGates runs setup and all of a spec's gates, confined, on a commit as it is.
@@ -23,8 +23,8 @@ func (e *Engine) TryGates(ctx context.Context, spec *state.Spec, rev string, emi
 	if _, err := sandbox.Check(ctx, e.Runner.Policy(spec.Config)); err != nil {
 		return nil, err
 	}
-	return e.Runner.Try(ctx, &runner.Job{
+	return e.Runner.Try(ctx, &work.Job{
 		Run: spec.Name, Node: state.Vertex{ID: "@gates", Kind: state.Final, For: "result"}, Plan: spec.Plan, Config: spec.Config,
-		Parents: []runner.Parent{{Commit: commit.ID, Tree: commit.Tree}},
+		Parents: []work.Parent{{Commit: commit.ID, Tree: commit.Tree}},
 	}, emit)
 }

@@ -7,7 +7,7 @@ import (
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // ForFiles knows the secrets of the environment, of the files that copy names, and of the given VAR=x words.
@@ -18,7 +18,7 @@ func ForFiles(e *engine.Engine, copied []string, assignments ...string) *secret.
 
 // ForRun is for what is shown of a run. It is not for searching commits, which may hold the commands themselves.
 func ForRun(e *engine.Engine, spec *state.Spec) *secret.Masker {
-	return ForFiles(e, spec.Config.Copy, runner.Assignments(spec.Plan, spec.Config)...)
+	return ForFiles(e, spec.Config.Copy, work.Assignments(spec.Plan, spec.Config)...)
 }
 
 // CopiedPaths returns the paths of the files that the globs of a config's copy name.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"slices"
 
+	checks "phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // accept makes a worker's record a local one. The commit is made again here,
@@ -20,7 +22,7 @@ func (f *flight) accept(ctx context.Context, id git.ID) (state.Event, error) {
 		return nil, err
 	}
 	mismatch := fault.New(fault.Preflight, "the worker's record is not of the job that it was given: install one release of phax and phax-temporal everywhere")
-	if rec == nil || record.Name(rec.Plan, rec.Node, rec.Definition) != job.RecordName() || rec.Input != job.Input() || rec.Checks.Sum() != job.Checks().Sum() {
+	if rec == nil || record.Name(rec.Plan, rec.Node, rec.Definition) != job.RecordName() || rec.Input != job.Input() || rec.Checks.Sum() != checks.Key(job).Sum() {
 		return nil, mismatch
 	}
 	known, err := runner.Lookup(repo, job)
@@ -32,7 +34,7 @@ func (f *flight) accept(ctx context.Context, id git.ID) (state.Event, error) {
 		return state.NodeSucceeded{Result: known.Exact.Result(rec.Outcome)}, nil
 	}
 	isParent := func(id git.ID) bool {
-		return slices.ContainsFunc(job.Parents, func(p runner.Parent) bool { return p.Commit == id })
+		return slices.ContainsFunc(job.Parents, func(p work.Parent) bool { return p.Commit == id })
 	}
 	if theirs := rec.Commit; !isParent(theirs) && (known.Latest == nil || known.Latest.Commit != theirs) {
 		commit, err := repo.ReadCommit(string(theirs))

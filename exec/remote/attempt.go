@@ -21,7 +21,7 @@ import (
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 const (
@@ -36,7 +36,7 @@ const (
 // attempt is one worker's go at a job.
 type attempt struct {
 	*Worker
-	job      *runner.Job
+	job      *work.Job
 	ref, dir string
 	masker   *secret.Masker
 	news     func(Progress)

@@ -9,7 +9,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // jobRefs holds a ref for each job that is out, as RUN/NONCE, here and on the remote.
@@ -20,8 +20,8 @@ const entryName = "entry.json"
 // entry is a commit on a job's ref. The first holds the job, and each later one is a
 // worker's report of what is new. Its parents are the commits that it names.
 type entry struct {
-	Previous git.ID      `json:"previous,omitempty"`
-	Job      *runner.Job `json:"job,omitempty"`
+	Previous git.ID    `json:"previous,omitempty"`
+	Job      *work.Job `json:"job,omitempty"`
 	// Record, Synced and Checkpoint are the job's refs: as the coordinator has them, or as the worker has changed them.
 	Record     git.ID `json:"record,omitempty"`
 	Synced     git.ID `json:"synced,omitempty"`

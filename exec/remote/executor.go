@@ -18,6 +18,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // Executor gives the jobs of one run to workers. It is an engine.Executor.
@@ -85,7 +86,7 @@ func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queu
 }
 
 // Run has a worker do a job, or picks up the one that a crash left running.
-func (x *Executor) Run(ctx context.Context, job *runner.Job, emit func(state.Event)) state.Event {
+func (x *Executor) Run(ctx context.Context, job *work.Job, emit func(state.Event)) state.Event {
 	x.seen.Store(job.Node.ID, true)
 	ending, err := x.pickUp(ctx, job, emit)
 	if ending == nil && err == nil {
@@ -99,7 +100,7 @@ func (x *Executor) Run(ctx context.Context, job *runner.Job, emit func(state.Eve
 
 // pickUp sees a node's earlier job to its end, at once if it is no longer what is wanted.
 // It returns no ending if the work is to go on in a new job, as failed work does on any resume.
-func (x *Executor) pickUp(ctx context.Context, job *runner.Job, emit func(state.Event)) (state.Event, error) {
+func (x *Executor) pickUp(ctx context.Context, job *work.Job, emit func(state.Event)) (state.Event, error) {
 	c, err := x.claims.load(job.Node.ID)
 	if c == nil {
 		return nil, err
@@ -135,7 +136,7 @@ func (x *Executor) pickUp(ctx context.Context, job *runner.Job, emit func(state.
 	return state.NodeSucceeded{Result: *result}, err
 }
 
-func (x *Executor) begin(ctx context.Context, job *runner.Job, emit func(state.Event)) (state.Event, error) {
+func (x *Executor) begin(ctx context.Context, job *work.Job, emit func(state.Event)) (state.Event, error) {
 	if x.queue == nil {
 		return x.engine.Runner.Run(ctx, job, emit), nil
 	}

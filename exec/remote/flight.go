@@ -11,6 +11,7 @@ import (
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
@@ -26,7 +27,7 @@ type flight struct {
 	taken func()
 
 	// job is as it was sent, and last is the latest entry that was taken in.
-	job  *runner.Job
+	job  *work.Job
 	last *entry
 	// announced is the report that progress last caused a fetch for.
 	announced git.ID

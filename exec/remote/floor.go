@@ -9,13 +9,13 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
 // localise gives a job this machine's settings in place of any that it came with,
 // and refuses one that would be less confined than the worker's own profile.
-func (w *Worker) localise(job *runner.Job) error {
+func (w *Worker) localise(job *work.Job) error {
 	for _, name := range []string{job.Run, job.Node.ID, job.Plan.Name} {
 		if !filepath.IsLocal(name) || name == "." || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '/' }) {
 			return fault.New(fault.Preflight, "%q is not a name that a plan can have", name)

@@ -19,7 +19,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
@@ -34,26 +34,26 @@ func TestFloor(t *testing.T) {
 		Config:  dag.Config{Home: "/worker", GateJobs: 1, Security: floor},
 		Routing: dag.Routing{Providers: map[string]dag.Provider{dag.Hub: {Enabled: true, CLI: dag.CLI{Executable: "own"}}}},
 	}}
-	newJob := func() *runner.Job {
-		job := &runner.Job{
-			Run: "r", Plan: dag.Plan{Name: "p"}, Parents: make([]runner.Parent, 1), Config: dag.Config{Home: "/", GateJobs: 9, Security: secure},
+	newJob := func() *work.Job {
+		job := &work.Job{
+			Run: "r", Plan: dag.Plan{Name: "p"}, Parents: make([]work.Parent, 1), Config: dag.Config{Home: "/", GateJobs: 9, Security: secure},
 			Route: &providers.Route{Provider: dag.Hub, CLI: dag.CLI{Executable: "sh"}}, Escalation: &providers.Route{Provider: "other"},
 		}
 		job.Node.ID = "a"
 		return job
 	}
-	for want, change := range map[string]func(*runner.Job, *dag.Security){
-		"mode unsafe":         func(_ *runner.Job, s *dag.Security) { s.Mode = dag.Unsafe },
-		"mode other":          func(_ *runner.Job, s *dag.Security) { s.Mode = "other" },
-		`"~" in allowWrite`:   func(_ *runner.Job, s *dag.Security) { s.AllowWrite = []string{"/cache", "~"} },
-		"in allowRead":        func(_ *runner.Job, s *dag.Security) { s.AllowRead = []string{"~/.ssh"} },
-		`"*" in passEnv`:      func(_ *runner.Job, s *dag.Security) { s.PassEnv = []string{"*"} },
-		"profile open":        func(_ *runner.Job, s *dag.Security) { s.Network.Profile = dag.Open },
-		"in allowDomains":     func(_ *runner.Job, s *dag.Security) { s.Network.AllowDomains = []string{"b.example"} },
-		"MCP mode":            func(_ *runner.Job, s *dag.Security) { s.MCP.Mode = dag.MCPProviderDefault },
-		`".." is not a name`:  func(j *runner.Job, _ *dag.Security) { j.Run = ".." },
-		`"a/b" is not a name`: func(j *runner.Job, _ *dag.Security) { j.Node.ID = "a/b" },
-		"not complete":        func(j *runner.Job, _ *dag.Security) { j.Parents = nil },
+	for want, change := range map[string]func(*work.Job, *dag.Security){
+		"mode unsafe":         func(_ *work.Job, s *dag.Security) { s.Mode = dag.Unsafe },
+		"mode other":          func(_ *work.Job, s *dag.Security) { s.Mode = "other" },
+		`"~" in allowWrite`:   func(_ *work.Job, s *dag.Security) { s.AllowWrite = []string{"/cache", "~"} },
+		"in allowRead":        func(_ *work.Job, s *dag.Security) { s.AllowRead = []string{"~/.ssh"} },
+		`"*" in passEnv`:      func(_ *work.Job, s *dag.Security) { s.PassEnv = []string{"*"} },
+		"profile open":        func(_ *work.Job, s *dag.Security) { s.Network.Profile = dag.Open },
+		"in allowDomains":     func(_ *work.Job, s *dag.Security) { s.Network.AllowDomains = []string{"b.example"} },
+		"MCP mode":            func(_ *work.Job, s *dag.Security) { s.MCP.Mode = dag.MCPProviderDefault },
+		`".." is not a name`:  func(j *work.Job, _ *dag.Security) { j.Run = ".." },
+		`"a/b" is not a name`: func(j *work.Job, _ *dag.Security) { j.Node.ID = "a/b" },
+		"not complete":        func(j *work.Job, _ *dag.Security) { j.Parents = nil },
 	} {
 		job := newJob()
 		change(job, &job.Config.Security)

@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // piece is a part of a file in a node's folder. Logs and transcripts only grow, so each byte is sent once.
@@ -28,8 +29,8 @@ const pieceSize = 4 << 20
 
 // travels reports whether a file of a node's folder is the runner's, and not the journal's.
 func travels(name string) bool {
-	ofCall := strings.HasSuffix(name, runner.PromptSuffix) || strings.HasSuffix(name, runner.TranscriptSuffix)
-	return name == filepath.Base(name) && (ofCall || name == store.LogName || name == runner.SecurityName)
+	ofCall := strings.HasSuffix(name, dialog.PromptSuffix) || strings.HasSuffix(name, dialog.TranscriptSuffix)
+	return name == filepath.Base(name) && (ofCall || name == store.LogName || name == work.SecurityName)
 }
 
 // cut stores what lies past offset in a file. It returns at least one piece.

@@ -15,7 +15,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // errSuperseded stops an attempt whose ref has been moved or removed by someone else.
@@ -95,7 +95,7 @@ func (a *attempt) advance(e *entry) error {
 		a.checkpoint = e.Checkpoint
 	}
 	for _, p := range e.Pieces {
-		if a.sent[p.Name] = p.Offset + p.Size; p.Name == runner.SecurityName {
+		if a.sent[p.Name] = p.Offset + p.Size; p.Name == work.SecurityName {
 			blob, _ := a.repo.Read(string(p.Blob)) // if not, it is sent again
 			a.security = blob.Data
 		}
@@ -155,7 +155,7 @@ func (a *attempt) addFiles(e *entry) error {
 		offset, known := a.sent[name]
 		unchanged := known && files[name] <= offset
 		// This is the one file that is written anew.
-		if name == runner.SecurityName {
+		if name == work.SecurityName {
 			text, _ := os.ReadFile(path)
 			offset, files[name], unchanged = 0, int64(len(text)), bytes.Equal(text, a.security)
 		}

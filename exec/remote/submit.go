@@ -13,11 +13,14 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
+	checks "phax.dev/phax/exec/check"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // parcel is a job on its way to the remote.
@@ -27,12 +30,12 @@ type parcel struct {
 }
 
 // workOf digests what a job's result depends on.
-func workOf(job *runner.Job) string {
-	return record.Digest(job.Definition().Sum(), job.Input(), job.Checks().Sum(), job.Node.Force)
+func workOf(job *work.Job) string {
+	return record.Digest(job.Definition().Sum(), job.Input(), checks.Key(job).Sum(), job.Node.Force)
 }
 
 // submit claims a job and puts it on the remote.
-func (x *Executor) submit(ctx context.Context, job *runner.Job) (*claim, error) {
+func (x *Executor) submit(ctx context.Context, job *work.Job) (*claim, error) {
 	dir := x.engine.Store.NodeDir(job.Run, job.Node.ID)
 	files, err := sizes(dir)
 	if err != nil {
@@ -69,7 +72,7 @@ func (x *Executor) submit(ctx context.Context, job *runner.Job) (*claim, error) 
 }
 
 // pack stores a job with the earlier work that it may go on from.
-func (x *Executor) pack(job *runner.Job, dir string, files map[string]int64) (*entry, error) {
+func (x *Executor) pack(job *work.Job, dir string, files map[string]int64) (*entry, error) {
 	repo, sent := x.engine.Repo, *job
 	// These say where things are for this machine, and an address can hold a login.
 	c := &sent.Config
@@ -101,7 +104,7 @@ func (x *Executor) pack(job *runner.Job, dir string, files map[string]int64) (*e
 	// Calls are numbered by the prompts before them, and the record takes in those of its own work.
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		call, _, _ := strings.Cut(name, ".")
-		size, isPrompt := files[name], strings.HasSuffix(name, runner.PromptSuffix)
+		size, isPrompt := files[name], strings.HasSuffix(name, dialog.PromptSuffix)
 		if wanted := slices.Contains(calls, call) && (isPrompt || job.Config.Records.Transcript); !wanted && !isPrompt {
 			continue
 		} else if !wanted {
@@ -117,7 +120,7 @@ func (x *Executor) pack(job *runner.Job, dir string, files map[string]int64) (*e
 }
 
 // setAsideSpent frees the job's checkpoint ref of work that is not to be gone on from, and so stays here.
-func (x *Executor) setAsideSpent(job *runner.Job) error {
+func (x *Executor) setAsideSpent(job *work.Job) error {
 	repo := x.engine.Repo
 	spent, err := resolve(repo, job.CheckpointRef())
 	if spent == "" {

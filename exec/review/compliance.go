@@ -11,11 +11,11 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/providers"
 )
 
@@ -144,7 +144,7 @@ func (r Reviewer) ask(
 	if err != nil {
 		return route, outcome, err
 	}
-	transcript, err := os.OpenFile(r.path(name+runner.TranscriptSuffix), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	transcript, err := os.OpenFile(r.path(name+dialog.TranscriptSuffix), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return route, outcome, err
 	}

@@ -7,7 +7,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // Security is what held a phase. A replay may be gated in another mode than the work was done in.
@@ -31,7 +31,7 @@ func securityOf(repo *git.Repo, rec *record.Record, dir string) (Security, error
 		}
 	}
 	// The node's folder says what was enforced on this machine, which may have been in another mode.
-	if enforced := readStored[runner.Security](filepath.Join(dir, runner.SecurityName)); enforced.Mode == s.Gates {
+	if enforced := readStored[work.Security](filepath.Join(dir, work.SecurityName)); enforced.Mode == s.Gates {
 		s.Gaps = enforced.Commands.Gaps
 		if enforced.Agent != nil {
 			s.Gaps = append(s.Gaps, enforced.Agent.Gaps...)

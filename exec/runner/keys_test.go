@@ -7,17 +7,18 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
 func command(argv ...string) dag.Command { return dag.Command{Argv: argv} }
 
 // pinnedJob returns a job of the given kind, with a value in every field that its keys read.
-func pinnedJob(kind state.Kind) *runner.Job {
-	job := &runner.Job{
+func pinnedJob(kind state.Kind) *work.Job {
+	job := &work.Job{
 		Run:  "nightly",
 		Node: state.Vertex{ID: "api", Kind: kind, For: "api"},
 		Plan: dag.Plan{
@@ -37,15 +38,15 @@ func pinnedJob(kind state.Kind) *runner.Job {
 			FileReconciliation: dag.Warn,
 		},
 		BaseTree: "base-tree",
-		Parents: []runner.Parent{
+		Parents: []work.Parent{
 			{ID: "schema", Commit: "schema-commit", Tree: "schema-tree"},
 			{ID: "auth", Commit: "auth-commit", Tree: "auth-tree"},
 		},
-		Needs: []runner.Need{{ID: "schema", WorkID: "schema-work"}, {ID: "auth", WorkID: "auth-work"}},
+		Needs: []work.Need{{ID: "schema", WorkID: "schema-work"}, {ID: "auth", WorkID: "auth-work"}},
 	}
 	if kind.IsPhase() {
 		job.Inputs = "inputs-digest"
-		job.Parents = []runner.Parent{{ID: "@join", Commit: "join-commit", Tree: "join-tree"}}
+		job.Parents = []work.Parent{{ID: "@join", Commit: "join-commit", Tree: "join-tree"}}
 		job.Phase.Gates = []dag.Gate{{Command: command("go", "vet")}}
 		job.Phase.Files = dag.Files{
 			Create:   []string{"b.go", "a.go"},
@@ -158,7 +159,7 @@ checkpoint refs/phax/work/nightly/@result/ef844216a39ead7e62db364b10540891
 func TestKeysStayAsReleased(t *testing.T) {
 	for kind, want := range pinnedKeys {
 		job := pinnedJob(kind)
-		got := "\n" + printKey("definition", job.Definition()) + printKey("checks", job.Checks()) +
+		got := "\n" + printKey("definition", job.Definition()) + printKey("checks", check.Key(job)) +
 			"input " + job.Input() + "\nrecord " + job.RecordName() + "\ncheckpoint " + job.CheckpointRef() + "\n"
 		if got != want {
 			t.Errorf("the keys of %s are%swant%s", kind, got, want)
@@ -167,7 +168,7 @@ func TestKeysStayAsReleased(t *testing.T) {
 }
 
 func TestKeysLeaveOutWhatIsNotSet(t *testing.T) {
-	job := &runner.Job{
+	job := &work.Job{
 		Node:   state.Vertex{ID: "api", Kind: state.AgentPhase},
 		Plan:   dag.Plan{Name: "shop"},
 		Config: dag.Config{FileReconciliation: dag.Fail},
@@ -179,20 +180,20 @@ definition 045d64bd7f64c48f3e84711f43c50843
 checks 9c8aa7b425cd4ebcec62881d2e575339
   file reconciliation: fail
 `
-	if got := "\n" + printKey("definition", job.Definition()) + printKey("checks", job.Checks()); got != want {
+	if got := "\n" + printKey("definition", job.Definition()) + printKey("checks", check.Key(job)); got != want {
 		t.Errorf("the keys are%swant%s", got, want)
 	}
 }
 
 // changedKeys names the keys that edit changes, or returns "".
-func changedKeys(kind state.Kind, edit func(*runner.Job)) string {
+func changedKeys(kind state.Kind, edit func(*work.Job)) string {
 	before, after := pinnedJob(kind), pinnedJob(kind)
 	edit(after)
 	var changed []string
 	if before.Definition().Sum() != after.Definition().Sum() {
 		changed = append(changed, "definition")
 	}
-	if before.Checks().Sum() != after.Checks().Sum() {
+	if check.Key(before).Sum() != check.Key(after).Sum() {
 		changed = append(changed, "checks")
 	}
 	if before.Input() != after.Input() {
@@ -204,7 +205,7 @@ func changedKeys(kind state.Kind, edit func(*runner.Job)) string {
 func swap[T any](items []T) { items[0], items[1] = items[1], items[0] }
 
 func TestWhichFieldChangesWhichKey(t *testing.T) {
-	type job = *runner.Job
+	type job = *work.Job
 	var (
 		every   = []state.Kind{state.AgentPhase, state.CommandPhase, state.Join, state.Final}
 		agents  = every[:1]

@@ -16,7 +16,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 var histories = flag.Int("histories", 16, "how many seeded histories of a node to draw")
@@ -110,7 +110,7 @@ func (l *life) passes() string {
 	return filepath.Join(l.agent.Dir, fmt.Sprint("passes-", l.gate.version))
 }
 
-func (l *life) currentJob() *runner.Job {
+func (l *life) currentJob() *work.Job {
 	job := l.job("phase", state.AgentPhase)
 	job.Node.Force = l.force
 	job.Node.Question = l.question

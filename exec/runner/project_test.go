@@ -20,6 +20,7 @@ import (
 	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 	"phax.dev/phax/providers"
 )
 
@@ -52,8 +53,8 @@ func newProject(t *testing.T, script string, files gittest.Files) *project {
 }
 
 // job returns the job of a node that starts from the base.
-func (p *project) job(id string, kind state.Kind) *runner.Job {
-	return &runner.Job{
+func (p *project) job(id string, kind state.Kind) *work.Job {
+	return &work.Job{
 		Run:   "run",
 		Node:  state.Vertex{ID: id, Kind: kind, For: id},
 		Plan:  dag.Plan{Name: "plan"},
@@ -65,7 +66,7 @@ func (p *project) job(id string, kind state.Kind) *runner.Job {
 			Security: dag.Security{Profile: string(dag.Unsafe), Mode: dag.Unsafe},
 		},
 		BaseTree: p.base.Tree,
-		Parents:  []runner.Parent{{ID: "base", Commit: p.base.ID, Tree: p.base.Tree}},
+		Parents:  []work.Parent{{ID: "base", Commit: p.base.ID, Tree: p.base.Tree}},
 		Route:    &providers.Route{Provider: "scripted", Model: "model", Priced: true, CLI: p.agent.CLI},
 	}
 }
@@ -87,7 +88,7 @@ type stop struct {
 // attempt is one Runner's try at a job, from opening the repository to closing it.
 type attempt struct {
 	Root, Home string
-	Job        *runner.Job
+	Job        *work.Job
 	Stop       stop
 }
 
@@ -136,7 +137,7 @@ func attemptAsChild() {
 }
 
 // run has a new Runner do the job. It returns the events, of which the last is the ending unless it crashed.
-func (p *project) run(job *runner.Job, at stop) (events []state.Event, crashed bool) {
+func (p *project) run(job *work.Job, at stop) (events []state.Event, crashed bool) {
 	p.t.Helper()
 	a := attempt{Root: p.Root, Home: p.home, Job: job, Stop: at}
 	if !at.Crash {

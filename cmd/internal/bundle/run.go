@@ -9,9 +9,10 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // fileRoom bounds each log, prompt and transcript. The end of a longer one is kept.
@@ -31,9 +32,9 @@ func (a *archive) addRun(runs store.Store, run string, conversations bool) {
 	} else {
 		a.add("run/journal.jsonl", journal)
 	}
-	patterns := []string{"phases/*/" + store.LogName, "phases/*/" + runner.SecurityName}
+	patterns := []string{"phases/*/" + store.LogName, "phases/*/" + work.SecurityName}
 	if conversations {
-		patterns = append(patterns, "semantic.jsonl", "phases/*/*"+runner.PromptSuffix, "phases/*/*"+runner.TranscriptSuffix)
+		patterns = append(patterns, "semantic.jsonl", "phases/*/*"+dialog.PromptSuffix, "phases/*/*"+dialog.TranscriptSuffix)
 	}
 	for _, pattern := range patterns {
 		names, _ := fs.Glob(os.DirFS(dir), pattern)

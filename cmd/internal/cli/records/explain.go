@@ -8,10 +8,10 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/term"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
-	"phax.dev/phax/exec/runner"
 )
 
 type ExplainCmd struct {
@@ -78,9 +78,9 @@ func (c *ExplainCmd) explain(env *cli.Env, repo *git.Repo) (x explanation, err e
 	x.ID = x.Record.ID
 	for _, f := range x.Files {
 		into := &x.Prompts
-		if c.Transcript && strings.HasSuffix(f.Path, runner.TranscriptSuffix) {
+		if c.Transcript && strings.HasSuffix(f.Path, dialog.TranscriptSuffix) {
 			into = &x.Transcripts
-		} else if !c.Prompt || !strings.HasSuffix(f.Path, runner.PromptSuffix) {
+		} else if !c.Prompt || !strings.HasSuffix(f.Path, dialog.PromptSuffix) {
 			continue
 		}
 		file, err := repo.Read(string(f.ID))

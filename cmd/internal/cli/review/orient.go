@@ -8,7 +8,7 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/orient"
 )
 
 type OrientCmd struct {
@@ -25,7 +25,7 @@ func (c *OrientCmd) Run(env *cli.Env) error {
 		if len(p.Config.Orient.Argv) == 0 {
 			return fault.New(fault.Invalid, "the project has no orient command").Then("set orient.command in phax.cue")
 		}
-		reply, err := e.Runner.Orient(env.Ctx, p.Config, c.request(p.Root))
+		reply, err := orient.Ask(env.Ctx, e.Runner.Machine, p.Config, c.request(p.Root))
 		switch {
 		case err != nil:
 			return err
@@ -35,8 +35,8 @@ func (c *OrientCmd) Run(env *cli.Env) error {
 			return cli.PrintJSON(env, reply)
 		case c.JSON:
 			return cli.PrintJSON(env, struct {
-				Rows []runner.OrientRow `json:"rows"`
-			}{append([]runner.OrientRow{}, reply.Rows...)})
+				Rows []orient.Row `json:"rows"`
+			}{append([]orient.Row{}, reply.Rows...)})
 		case c.ID != "":
 			env.Printf("%s\n\n%s\n", reply.Row, strings.TrimSpace(reply.Row.Body))
 			return nil
@@ -51,9 +51,9 @@ func (c *OrientCmd) Run(env *cli.Env) error {
 }
 
 // request names files from the repository's root, as a phase's are.
-func (c *OrientCmd) request(root string) runner.OrientRequest {
+func (c *OrientCmd) request(root string) orient.Request {
 	if c.ID != "" {
-		return runner.OrientRequest{Expand: c.ID}
+		return orient.Request{Expand: c.ID}
 	}
 	here, _ := filepath.Abs(".")
 	here, _ = filepath.EvalSymlinks(here)
@@ -67,5 +67,5 @@ func (c *OrientCmd) request(root string) runner.OrientRequest {
 		}
 		files = append(files, file)
 	}
-	return runner.OrientRequest{Files: files}
+	return orient.Request{Files: files}
 }

@@ -7,10 +7,10 @@ import (
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
 )
 
 // afterRun does what the configuration asks for once a run has stopped, and returns
@@ -58,7 +58,7 @@ func judgeAfterRun(env *cli.Env, e *engine.Engine, run *state.Run) error {
 		r.Call = func(choice dag.Choice) (agent.Call, error) {
 			left := budget - run.Usage.CostUSD
 			if left <= 0 {
-				return agent.Call{}, runner.OverBudget(run.Spec.Name)
+				return agent.Call{}, dialog.OverBudget(run.Spec.Name)
 			}
 			call, err := unbounded(choice)
 			call.Request.BudgetUSD = left

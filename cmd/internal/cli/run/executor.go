@@ -11,7 +11,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/remote"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
+	"phax.dev/phax/exec/work"
 )
 
 // connect gives a run the executor that its config names, and returns what ends that.
@@ -69,7 +69,7 @@ func postpone(env *cli.Env, run *engine.Run, cause error) error {
 
 type noWorkers struct{}
 
-func (noWorkers) Run(ctx context.Context, _ *runner.Job, _ func(state.Event)) state.Event {
+func (noWorkers) Run(ctx context.Context, _ *work.Job, _ func(state.Event)) state.Event {
 	<-ctx.Done()
 	return state.NodeInterrupted{}
 }

@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/trace/show"
+	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/providers/transcript"
 )
 
@@ -93,7 +93,7 @@ func (r runCalls) list() ([]transcript.Source, error) {
 func calls(files []string) []string {
 	var names []string
 	for _, file := range files {
-		if name, ok := strings.CutSuffix(file, runner.PromptSuffix); ok {
+		if name, ok := strings.CutSuffix(file, dialog.PromptSuffix); ok {
 			names = append(names, name)
 		}
 	}
@@ -108,12 +108,12 @@ func (r runCalls) local(node string) (sources []transcript.Source) {
 	dir := r.repo.Store.NodeDir(r.name, node)
 	files, _ := fs.Glob(os.DirFS(dir), "*")
 	for _, call := range calls(files) {
-		for _, name := range []string{call + runner.PromptSuffix, call + runner.TranscriptSuffix} {
+		for _, name := range []string{call + dialog.PromptSuffix, call + dialog.TranscriptSuffix} {
 			if slices.Contains(files, name) {
 				sources = append(sources, transcript.Source{
 					Name:   name,
 					Path:   filepath.Join(dir, name),
-					Prompt: name == call+runner.PromptSuffix,
+					Prompt: name == call+dialog.PromptSuffix,
 				})
 			}
 		}
@@ -139,24 +139,24 @@ func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []tra
 		blobs[file.Path] = string(file.ID)
 	}
 	for _, call := range calls(slices.Collect(maps.Keys(blobs))) {
-		prompt, err := r.repo.Git.Read(blobs[call+runner.PromptSuffix])
+		prompt, err := r.repo.Git.Read(blobs[call+dialog.PromptSuffix])
 		if err != nil {
 			return nil, err
 		} else if asked[string(prompt.Data)] {
 			continue
 		}
 		reply := transcript.Source{
-			Name:   "record · " + call + runner.TranscriptSuffix,
+			Name:   "record · " + call + dialog.TranscriptSuffix,
 			Notice: "This call was made in another run, and its record keeps no transcript.",
 		}
-		if id := blobs[call+runner.TranscriptSuffix]; id != "" {
+		if id := blobs[call+dialog.TranscriptSuffix]; id != "" {
 			blob, err := r.repo.Git.Read(id)
 			if err != nil {
 				return nil, err
 			}
 			reply.Notice, reply.Data = "", blob.Data
 		}
-		question := transcript.Source{Name: "record · " + call + runner.PromptSuffix, Data: prompt.Data, Prompt: true}
+		question := transcript.Source{Name: "record · " + call + dialog.PromptSuffix, Data: prompt.Data, Prompt: true}
 		sources = append(sources, question, reply)
 	}
 	return sources, nil

@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"context"
+
+	"phax.dev/phax/exec/check"
+	"phax.dev/phax/exec/dialog"
+	"phax.dev/phax/exec/guard"
+	"phax.dev/phax/exec/produce"
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/work"
+)
+
+// writeRecord commits work that has passed and, last of all, writes its record.
+func writeRecord(ctx context.Context, passed *check.Subject, producer produce.Producer) (state.Result, error) {
+	w := passed.Work
+	w.StartStep(state.Commit)
+	rec, err := recordOf(ctx, w)
+	if err != nil {
+		return state.Result{}, err
+	}
+	rec.Gates = passed.Gates
+	producer.Describe(rec)
+	if err := rec.Write(w.Repo, w.Earlier.Latest); err != nil {
+		return state.Result{}, err
+	}
+	err = w.Slot.Advance(rec.Commit)
+	// The record outdates the checkpoint, so no harm is done if that stays.
+	w.Machine.Later(func() { _ = w.Repo.Update(git.Update{Ref: w.Job.CheckpointRef()}) })
+	return rec.Result(w.Outcome), err
+}
+
+func recordOf(ctx context.Context, w *work.Work) (*record.Record, error) {
+	job, latest := w.Job, w.Earlier.Latest
+	changes, err := w.Changes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := w.Machine.Commit(ctx, job, w.Tree, latest)
+	if err != nil {
+		return nil, err
+	}
+	change := record.Span{Start: w.Start, Commit: commit}
+	rec := &record.Record{
+		Plan:       job.Plan.Name,
+		Node:       job.Node.ID,
+		Kind:       job.Node.Kind,
+		Run:        job.Run,
+		Definition: job.Definition(),
+		Checks:     w.Earlier.Checks,
+		Input:      job.Input(),
+		Outcome:    w.Outcome,
+		WorkID:     w.WorkID,
+		Force:      w.Force,
+		Span:       change,
+		Source:     change,
+		Tree:       w.Tree,
+		Work:       w.Checkpoint.Work,
+		Changes:    changes,
+		Deviations: guard.Reconcile(job.Phase.Files, changes),
+	}
+	// A replay that called no agent still leads a person to the session that did the work.
+	if w.Outcome == state.Replayed && w.Session.ID == "" {
+		rec.Session = latest.Session
+	}
+	rec.Files, err = dialog.StoreFiles(w)
+	return rec, err
+}

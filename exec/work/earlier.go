@@ -1,0 +1,88 @@
+package work
+
+import (
+	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
+)
+
+// Course is the cache's decision on a job.
+type Course int
+
+// The courses, from the cheapest.
+const (
+	// Reuse takes a record that passed the same checks on the same input.
+	Reuse Course = iota
+	// GoOn takes up unfinished work.
+	GoOn
+	// Replay applies the recorded change to the input, and checks it there.
+	Replay
+	// Anew makes the change from nothing.
+	Anew
+)
+
+// Demand is what earlier work must meet to be of use to a job.
+type Demand struct {
+	// Checks is the key of the job's checks.
+	Checks record.Key
+	// SameInput says that a change is never carried to another input, since making it again is free.
+	SameInput bool
+}
+
+// Earlier is the work that git already holds for a job.
+type Earlier struct {
+	Demand
+	// Latest is the definition's last record, and Usable says that no force has ruled it out.
+	Latest *record.Record
+	Usable bool
+	// Exact is a record of that work which passed the job's checks on the job's input.
+	Exact *record.Record
+	// Unfinished is work to go on from.
+	Unfinished *record.Checkpoint
+
+	// outdated is a checkpoint that a later record or a force has overtaken.
+	outdated *record.Checkpoint
+}
+
+// FindEarlier finds the records and the saved work of a job.
+func FindEarlier(repo *git.Repo, job *Job, demand Demand) (Earlier, error) {
+	latest, err := record.Find(repo, job.RecordName())
+	if err != nil {
+		return Earlier{}, err
+	}
+	saved, err := record.LoadCheckpoint(repo, job.CheckpointRef())
+	if err != nil {
+		return Earlier{}, err
+	}
+	meetsForce := func(token string) bool { return job.Node.Force == "" || token == job.Node.Force }
+	e := Earlier{Demand: demand, Latest: latest, Usable: latest != nil && meetsForce(latest.Force)}
+	if saved != nil && saved.After == e.latestID() && meetsForce(saved.Force) {
+		e.Unfinished = saved
+	} else {
+		e.outdated = saved
+	}
+	// A forced run that is under way has been paid for, and is newer than any record.
+	if e.Usable && (e.Unfinished == nil || e.Unfinished.WorkID == latest.WorkID) {
+		e.Exact, err = latest.Matching(repo, job.Input(), demand.Checks)
+	}
+	return e, err
+}
+
+// Course decides what is done with the earlier work, for a run and for its prediction alike.
+func (e Earlier) Course() Course {
+	switch {
+	case e.Exact != nil:
+		return Reuse
+	case e.Unfinished != nil:
+		return GoOn
+	case e.Usable && !e.SameInput:
+		return Replay
+	}
+	return Anew
+}
+
+func (e Earlier) latestID() git.ID {
+	if e.Latest == nil {
+		return ""
+	}
+	return e.Latest.ID
+}
