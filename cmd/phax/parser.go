@@ -10,7 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"phax.dev/phax/cmd/internal/cli/setup"
+	"phax.dev/phax/cmd/internal/scaffold"
 )
 
 // version is set by the linker in a release.
@@ -91,7 +91,7 @@ func parserOptions() []kong.Option {
 	return []kong.Option{
 		kong.Name("phax"),
 		kong.Description("A build system for coding agents."),
-		kong.Vars{"version": "phax " + version, "schemas": strings.Join(setup.SchemaNames(), ",")},
+		kong.Vars{"version": "phax " + version, "schemas": strings.Join(scaffold.SchemaNames(), ",")},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true, FlagsLast: true}),
 	}
 }

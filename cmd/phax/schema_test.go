@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"phax.dev/phax/cmd/internal/scaffold"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/remote"
@@ -22,7 +23,6 @@ import (
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/work"
-	"phax.dev/phax/schemas"
 )
 
 func init() {
@@ -32,7 +32,7 @@ func init() {
 
 func readSchema(format string) (*jsonschema.Schema, error) {
 	var schema jsonschema.Schema
-	text, err := schemas.JSON.ReadFile("json/" + format + ".schema.json")
+	text, err := scaffold.Schema(format)
 	if err == nil {
 		err = json.Unmarshal(text, &schema)
 	}

@@ -33,18 +33,27 @@ type Reason struct {
 	Files []string `json:"files,omitempty"`
 }
 
-// Staleness returns the reasons that an approved plan is stale at HEAD; none if it is fresh.
-func Staleness(ctx context.Context, repo *git.Repo, file *artifact.File, plan *dag.Plan) ([]Reason, error) {
+// Reasons are all that speak against an approval.
+type Reasons []Reason
+
+// proveChange reports whether something has changed. A missing record only leaves that open.
+func (reasons Reasons) proveChange() bool {
+	return slices.ContainsFunc(reasons, func(r Reason) bool { return r.Cause != MissingRecord })
+}
+
+// staleness returns the reasons that an approved plan is stale at HEAD; none if it is fresh.
+func staleness(ctx context.Context, repo *git.Repo, file *artifact.File, plan *dag.Plan) (Reasons, error) {
 	record := file.Approval
 	if record.Hash == "" {
-		return []Reason{{Cause: MissingRecord}}, nil
+		return Reasons{{Cause: MissingRecord}}, nil
 	}
-	var reasons []Reason
+	var reasons Reasons
 	if hash(repo, file, plan) != record.Hash {
 		reasons = append(reasons, Reason{Cause: SelfChanged})
 	}
 	if file.Spec != "" {
-		if spec, err := findSpec(repo, file); err != nil || spec.Hash() != record.Spec || spec.Status == artifact.Abandoned {
+		spec, err := findSpec(repo, file)
+		if err != nil || spec.Hash() != record.Spec || spec.Status == artifact.Abandoned {
 			reasons = append(reasons, Reason{SpecChanged, []string{file.Spec}})
 		}
 	}
@@ -57,7 +66,7 @@ func Staleness(ctx context.Context, repo *git.Repo, file *artifact.File, plan *d
 	if err != nil {
 		return nil, err
 	}
-	changed, err := Changed(ctx, repo, base.ID, head)
+	changed, err := changedPaths(ctx, repo, base.ID, head)
 	// Committing the approval is no change of ground, even for a plan that edits docs/**.
 	changed = slices.DeleteFunc(overlap.Of(plan).Covered(changed), func(path string) bool {
 		return slices.Contains(plan.Sources, path) || path == file.Spec
@@ -68,8 +77,8 @@ func Staleness(ctx context.Context, repo *git.Repo, file *artifact.File, plan *d
 	return reasons, err
 }
 
-// Changed returns the paths that differ between two commits.
-func Changed(ctx context.Context, repo *git.Repo, from, to git.ID) ([]string, error) {
+// changedPaths returns the paths that differ between two commits.
+func changedPaths(ctx context.Context, repo *git.Repo, from, to git.ID) ([]string, error) {
 	changes, err := repo.Diff(ctx, from, to)
 	var paths []string
 	for _, change := range changes {

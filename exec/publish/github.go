@@ -17,25 +17,17 @@ import (
 	"phax.dev/phax/exec/repo/share"
 )
 
-// GitHub's limits, in characters. Bytes, which are counted here, are never fewer.
-const (
-	longestBody  = 65536
-	longestTitle = 256
-)
+// longestTitle is GitHub's limit, in characters.
+const longestTitle = 256
 
-// The review lies between two lines that Markdown does not show, and what people write around them stays.
-const (
-	begin = "[//]: # (phax: the review starts here)"
-	end   = "[//]: # (phax: the review ends here)"
-)
-
-// CheckGH refuses, before anything is pushed, a pull request that could not be opened.
-func (b Branch) CheckGH() error {
-	if _, err := proc.LookPath("gh", b.Repo.Root, proc.Environ()); err != nil && b.Config.CreatePullRequest {
-		return fault.New(fault.Preflight, "a pull request needs GitHub's program gh, which is not on PATH").
-			Then("install gh and run gh auth login, or set publish.createPullRequest to false; then phax publish-pr %s", b.Run.Spec.Name)
+// checkGH refuses, before anything is pushed, a pull request that could not be opened.
+func (b *branch) checkGH() error {
+	if _, err := proc.LookPath("gh", b.repo.Root, proc.Environ()); err == nil || !b.config.CreatePullRequest {
+		return nil
 	}
-	return nil
+	const next = "install gh and run gh auth login, or set publish.createPullRequest to false; then phax publish-pr %s"
+	return fault.New(fault.Preflight, "a pull request needs GitHub's program gh, which is not on PATH").
+		Then(next, b.run.Spec.Name)
 }
 
 type pullRequest struct {
@@ -45,66 +37,84 @@ type pullRequest struct {
 	FromFork bool `json:"isCrossRepository"`
 }
 
-// PullRequest opens one for the branch, or updates the one that is open. review returns its text within a limit.
-func (b Branch) PullRequest(ctx context.Context, masker *secret.Masker, review func(limit int) string) (url string, opened bool, err error) {
-	spec := b.Run.Spec
-	out, err := b.gh(ctx, "", "list", "--head", spec.Branch(), "--state", "open", "--json", "url,body,isCrossRepository")
+// offer opens a pull request for the branch, or updates the one that is open.
+func (b *branch) offer(ctx context.Context, masker *secret.Masker, text reviewText) (url string, opened bool, err error) {
+	open, err := b.openPullRequest(ctx)
 	if err != nil {
 		return "", false, err
 	}
+	// A mask is never longer than a secret, so the limit still holds.
+	masked := func(limit int) string { return masker.String(text(limit)) }
+	if open != nil {
+		_, err := b.gh(ctx, withReview(open.Body, masked), "edit", open.URL, "--body-file", "-")
+		return open.URL, false, err
+	}
+	url, err = b.createPullRequest(ctx, b.title(masker), withReview("", masked))
+	return url, err == nil, err
+}
+
+// openPullRequest returns the branch's, or nil.
+func (b *branch) openPullRequest(ctx context.Context) (*pullRequest, error) {
+	const fields = "url,body,isCrossRepository"
+	out, err := b.gh(ctx, "", "list", "--head", b.run.Spec.Branch(), "--state", "open", "--json", fields)
+	if err != nil {
+		return nil, err
+	}
 	var open []pullRequest
 	if err := json.Unmarshal([]byte(cmp.Or(out, "[]")), &open); err != nil {
-		return "", false, b.failed("gh pr list did not answer with a list", out)
-	}
-	masked := func(limit int) string {
-		// A mask is never longer than a secret.
-		return masker.String(review(limit))
+		return nil, b.failed("gh pr list did not answer with a list", out)
 	}
 	if i := slices.IndexFunc(open, func(pr pullRequest) bool { return !pr.FromFork }); i >= 0 {
-		_, err := b.gh(ctx, withReview(open[i].Body, masked), "edit", open[i].URL, "--body-file", "-")
-		return open[i].URL, false, err
+		return &open[i], nil
 	}
-	title := []rune(strings.Join(strings.Fields(masker.String(cmp.Or(b.Config.Title, spec.Plan.Title, spec.Name))), " "))
-	args := []string{"--head", spec.Branch(), "--title", string(title[:min(len(title), longestTitle)]), "--body-file", "-"}
-	base := cmp.Or(b.Config.BaseBranch, spec.BaseBranch)
+	return nil, nil
+}
+
+func (b *branch) title(masker *secret.Masker) string {
+	text := masker.String(cmp.Or(b.config.Title, b.run.Spec.Plan.Title, b.run.Spec.Name))
+	oneLine := []rune(strings.Join(strings.Fields(text), " "))
+	return string(oneLine[:min(len(oneLine), longestTitle)])
+}
+
+func (b *branch) createPullRequest(ctx context.Context, title, body string) (url string, err error) {
+	args := []string{"--head", b.run.Spec.Branch(), "--title", title, "--body-file", "-"}
+	base := cmp.Or(b.config.BaseBranch, b.run.Spec.BaseBranch)
 	if base != "" {
 		args = append(args, "--base", base)
 	}
-	if out, err = b.gh(ctx, withReview("", masked), "create", args...); err != nil {
-		if stop, ok := errors.AsType[*fault.Error](err); ok && base != "" && b.Remote.Refs["refs/heads/"+base] == "" {
-			stop.Next = fmt.Sprintf("git push %s %s, since the pull request's base is not there, or set publish.baseBranch; then %s", dag.Quote(b.Remote.String()), dag.Quote(base), stop.Next)
+	out, err := b.gh(ctx, body, "create", args...)
+	if err != nil {
+		baseMissing := base != "" && b.remote.Refs["refs/heads/"+base] == ""
+		if stop, ok := errors.AsType[*fault.Error](err); ok && baseMissing {
+			const next = "git push %s %s, since the pull request's base is not there, " +
+				"or set publish.baseBranch; then %s"
+			stop.Next = fmt.Sprintf(next, dag.Quote(b.remote.String()), dag.Quote(base), stop.Next)
 		}
-		return "", false, err
+		return "", err
 	}
-	if url = out[strings.LastIndexByte(out, '\n')+1:]; !strings.HasPrefix(url, "http") {
-		return "", false, b.failed("gh pr create did not name the pull request", out)
+	lastLine := out[strings.LastIndexByte(out, '\n')+1:]
+	if !strings.HasPrefix(lastLine, "http") {
+		return "", b.failed("gh pr create did not name the pull request", out)
 	}
-	return url, true, nil
+	return lastLine, nil
 }
 
-// withReview returns a body with its review replaced, or added at the end.
-func withReview(body string, review func(limit int) string) string {
-	before, after := body, ""
-	if from, to := strings.Index(body, begin), strings.LastIndex(body, end); from >= 0 && to > from {
-		before, after = body[:from], body[to+len(end):]
-	}
-	if before = strings.TrimSpace(before); before != "" {
-		before += "\n\n"
-	}
-	before, after = before+begin+"\n\n", "\n"+end+cmp.Or(after, "\n")
-	return before + review(longestBody-len(before)-len(after)) + after
-}
-
-func (b Branch) gh(ctx context.Context, stdin, verb string, args ...string) (string, error) {
+func (b *branch) gh(ctx context.Context, stdin, verb string, args ...string) (string, error) {
 	argv := append([]string{"gh", "pr", verb}, args...)
 	if repository := b.repository(); repository != "" {
 		argv = append(argv, "--repo", repository)
 	}
+	plainOutput := []string{"GH_PROMPT_DISABLED=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE=", "NO_COLOR=1"}
 	var stdout strings.Builder
 	var stderr proc.Excerpt
 	exit, err := proc.Run(ctx, proc.Spec{
-		Argv: argv, Dir: b.Repo.Root, Env: slices.Concat(proc.Environ(), []string{"GH_PROMPT_DISABLED=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE=", "NO_COLOR=1"}),
-		Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr, Timeout: 2 * time.Minute,
+		Argv:    argv,
+		Dir:     b.repo.Root,
+		Env:     slices.Concat(proc.Environ(), plainOutput),
+		Stdin:   strings.NewReader(stdin),
+		Stdout:  &stdout,
+		Stderr:  &stderr,
+		Timeout: 2 * time.Minute,
 	})
 	if err == nil && exit.Code != 0 {
 		err = b.failed("gh pr "+verb+" failed", stderr.String())
@@ -114,22 +124,27 @@ func (b Branch) gh(ctx context.Context, stdin, verb string, args ...string) (str
 
 // repository returns the address that the branch went to, where gh could take another
 // remote for it. With only one, gh is left to find it, since it also knows SSH aliases.
-func (b Branch) repository() string {
-	settings, _ := b.Repo.Config()
-	address, others := b.Config.Remote, false
-	for _, s := range settings {
-		if s.Key == "remote."+b.Config.Remote+".url" {
+func (b *branch) repository() string {
+	gitConfig, _ := b.repo.Config()
+	address := b.config.Remote
+	hasOthers := false
+	for _, s := range gitConfig {
+		if s.Key == "remote."+b.config.Remote+".url" {
 			address = s.Value
 		} else if strings.HasPrefix(s.Key, "remote.") && strings.HasSuffix(s.Key, ".url") {
-			others = true
+			hasOthers = true
 		}
 	}
-	if !others && address != b.Config.Remote || !strings.Contains(address, ":") || strings.HasPrefix(address, "file:") {
+	isOnlyRemote := !hasOthers && address != b.config.Remote
+	isLocal := !strings.Contains(address, ":") || strings.HasPrefix(address, "file:")
+	if isOnlyRemote || isLocal {
 		return ""
 	}
 	return share.WithoutLogin(address)
 }
 
-func (b Branch) failed(what, output string) error {
-	return fault.New(fault.Other, "the branch is on the remote, but %s", what).Showing(secret.Default().String(output)).Then("phax publish-pr %s", b.Run.Spec.Name)
+func (b *branch) failed(what, output string) error {
+	return fault.New(fault.Other, "the branch is on the remote, but %s", what).
+		Showing(secret.Default().String(output)).
+		Then("phax publish-pr %s", b.run.Spec.Name)
 }

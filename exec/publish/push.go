@@ -1,4 +1,3 @@
-// Package publish pushes a run's branch, and opens or updates its pull request.
 package publish
 
 import (
@@ -19,70 +18,83 @@ import (
 // leases holds, as REMOTE/RUN, the last tip that phax pushed and may replace.
 const leases = "refs/phax/pushed/"
 
-// Branch is a finished run's branch on its way to a remote.
-type Branch struct {
-	Repo   *git.Repo
-	Run    *state.Run
-	Config dag.Publish
-	Remote *share.Remote
-	// Tip is the commit that has passed the gates.
-	Tip git.ID
+// branch is a finished run's branch on its way to a remote.
+type branch struct {
+	repo   *git.Repo
+	run    *state.Run
+	config dag.Publish
+	remote *share.Remote
+	// tip is the commit that has passed the gates.
+	tip git.ID
 }
 
-// Push makes Tip the remote's branch, or without pushBranch checks that it is.
-func (b Branch) Push(ctx context.Context, masker *secret.Masker) error {
-	remote, name, branch := b.Remote, b.Run.Spec.Name, b.Run.Spec.Branch()
-	ref, leaseRef := "refs/heads/"+branch, leases+record.Digest(b.Config.Remote)+"/"+name
-	theirs := remote.Refs[ref]
-	if !b.Config.PushBranch {
-		if theirs == b.Tip {
-			return nil
-		}
-		return fault.New(fault.UnsafeGit, "publish.pushBranch is off, and %s on %s is not the commit that passed the gates", branch, remote).
-			Then("git push %s %s, then phax publish-pr %s", dag.Quote(remote.String()), branch, name)
+// push makes the tip the remote's branch, or without pushBranch checks that it is.
+func (b *branch) push(ctx context.Context, masker *secret.Masker) error {
+	ref := "refs/heads/" + b.run.Spec.Branch()
+	theirs := b.remote.Refs[ref]
+	if !b.config.PushBranch {
+		return b.checkPushed(theirs)
 	}
-	lease, err := b.Repo.Read(leaseRef)
+	leaseRef := leases + record.Digest(b.config.Remote) + "/" + b.run.Spec.Name
+	lease, err := b.repo.Read(leaseRef)
 	if err != nil {
 		return err
 	}
-	ours := theirs == "" || theirs == lease.ID
-	if !ours && !b.holds(ctx, theirs) {
-		return fault.New(fault.UnsafeGit, "%s on %s has commits that phax did not push, and will not overwrite", branch, remote).
-			Then("git -C %s pull --no-rebase %s %s, then phax publish-pr %s", dag.Quote(b.Run.Worktree), dag.Quote(remote.String()), branch, name)
+	replaceable := theirs == "" || theirs == lease.ID
+	if !replaceable && !b.holds(ctx, theirs) {
+		return b.diverged()
 	}
-	if theirs != b.Tip {
-		if err := remote.Prepare(ctx, masker, b.Tip); err != nil {
+	if theirs != b.tip {
+		if err := b.remote.Prepare(ctx, masker, b.tip); err != nil {
 			return err
 		}
-		if err := remote.Push(ctx, git.Update{Ref: ref, To: b.Tip, From: theirs, Checked: true}); err != nil {
+		if err := b.remote.Push(ctx, git.Update{Ref: ref, To: b.tip, From: theirs, Checked: true}); err != nil {
 			return err
 		}
 	}
 	// A tip that builds on what somebody else pushed is never phax's to replace.
-	if !ours && string(b.Tip) != b.Run.Commit {
-		return b.Repo.Update(git.Update{Ref: leaseRef})
+	if !replaceable && string(b.tip) != b.run.Commit {
+		return b.repo.Update(git.Update{Ref: leaseRef})
 	}
-	return b.Repo.Update(git.Update{Ref: leaseRef, To: b.Tip})
+	return b.repo.Update(git.Update{Ref: leaseRef, To: b.tip})
 }
 
-// holds reports whether commit, which may never have been fetched, is in Tip's history.
-func (b Branch) holds(ctx context.Context, commit git.ID) bool {
-	_, err := b.Repo.Run(ctx, "merge-base", "--is-ancestor", string(commit), string(b.Tip))
+func (b *branch) checkPushed(theirs git.ID) error {
+	if theirs == b.tip {
+		return nil
+	}
+	const unpushed = "publish.pushBranch is off, and %s on %s is not the commit that passed the gates"
+	spec := b.run.Spec
+	return fault.New(fault.UnsafeGit, unpushed, spec.Branch(), b.remote).
+		Then("git push %s %s, then phax publish-pr %s", dag.Quote(b.remote.String()), spec.Branch(), spec.Name)
+}
+
+func (b *branch) diverged() error {
+	const foreign = "%s on %s has commits that phax did not push, and will not overwrite"
+	spec := b.run.Spec
+	source := dag.Quote(b.remote.String()) + " " + spec.Branch()
+	return fault.New(fault.UnsafeGit, foreign, spec.Branch(), b.remote).
+		Then("git -C %s pull --no-rebase %s, then phax publish-pr %s", dag.Quote(b.run.Worktree), source, spec.Name)
+}
+
+// holds reports whether commit, which may never have been fetched, is in the tip's history.
+func (b *branch) holds(ctx context.Context, commit git.ID) bool {
+	_, err := b.repo.Run(ctx, "merge-base", "--is-ancestor", string(commit), string(b.tip))
 	return err == nil
 }
 
-// Uncommitted returns how the review worktree differs from Tip, if that can be told.
+// uncommitted returns how the review worktree differs from the tip, if that can be told.
 // It uses an index of its own, and leaves the person's alone.
-func (b Branch) Uncommitted(ctx context.Context) []git.Change {
+func (b *branch) uncommitted(ctx context.Context) []git.Change {
 	tmp, err := os.MkdirTemp("", "phax-index-")
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = os.RemoveAll(tmp) }()
-	worktree := b.Repo.Borrow(b.Run.Worktree, filepath.Join(tmp, "index"))
-	if worktree.Assume(ctx, b.Tip) != nil {
+	worktree := b.repo.Borrow(b.run.Worktree, filepath.Join(tmp, "index"))
+	if err := worktree.Assume(ctx, b.tip); err != nil {
 		return nil
 	}
 	changes, _ := worktree.Status(ctx)
-	return slices.DeleteFunc(changes, func(c git.Change) bool { return dag.MatchAny(b.Run.Spec.Config.Copy, c.Path) })
+	return slices.DeleteFunc(changes, func(c git.Change) bool { return dag.MatchAny(b.run.Spec.Config.Copy, c.Path) })
 }

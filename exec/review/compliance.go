@@ -6,9 +6,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"phax.dev/phax/eval/answer"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/dialog"
@@ -54,11 +53,6 @@ type Finding struct {
 	Text  string `json:"text"`
 }
 
-const answerSchema = `{"type":"object","additionalProperties":false,"required":["verdict","summary","findings"],"properties":{
-"verdict":{"type":"string","enum":["` + Conformant + `","` + WithDeviations + `","` + Divergent + `"]},"summary":{"type":"string"},
-"findings":{"type":"array","items":{"type":"object","additionalProperties":false,"required":["phase","text"],
-"properties":{"phase":{"type":"string"},"text":{"type":"string"}}}}}}`
-
 const complianceTask = `Judge whether the change below does what its plan asked: no less, and no more. Code quality is not your concern.
 Go through the phases, and give a finding for each thing that was asked and not done, done and not asked, or only claimed,
 and for each test that was weakened. The verdict is ` + Conformant + ` with no findings, ` + WithDeviations + ` if the plan's
@@ -70,8 +64,8 @@ type Reviewer struct {
 	Runs   store.Store
 	Run    *state.Run
 	Review *Review
-	// Call returns an agent call with its route, policy and masker. It is not called for an answer that is stored.
-	Call func(dag.Choice) (agent.Call, error)
+	// Caller is not called for an answer that is stored.
+	Caller func(dag.Choice) (*agent.Caller, error)
 	// Charge is told what each call has used.
 	Charge func(providers.Usage)
 }
@@ -92,8 +86,8 @@ func (r Reviewer) Compliance(ctx context.Context, choice dag.Choice, again bool)
 	if c := r.Review.Compliance; c != nil && c.Asked == asked && c.Verdict != Inconclusive && !again {
 		return c, nil
 	}
-	request := providers.Request{Prompt: brief, Schema: []byte(answerSchema)}
-	route, outcome, err := r.ask(ctx, complianceName, choice, request)
+	question := agent.Question{Prompt: brief, Schema: answer.Compliance.Schema()}
+	route, outcome, err := r.ask(ctx, complianceName, choice, question)
 	if err != nil {
 		return nil, err
 	}
@@ -103,20 +97,21 @@ func (r Reviewer) Compliance(ctx context.Context, choice dag.Choice, again bool)
 		Asked:   asked,
 		Model:   route.Model,
 		CostUSD: outcome.Usage.CostUSD,
-		Answer:  parseAnswer(outcome.Message),
+		Answer:  answerIn(outcome.Message),
 	}
 	return c, store.WriteJSON(r.path(complianceName+".json"), c)
 }
 
-// parseAnswer allows for the words and fences that a CLI with no structured output puts around JSON.
-func parseAnswer(message string) Answer {
-	answer := Answer{Findings: []Finding{}}
-	start := max(0, strings.Index(message, "{"))
-	err := json.NewDecoder(strings.NewReader(message[start:])).Decode(&answer)
-	if err != nil || !slices.Contains([]Verdict{Conformant, WithDeviations, Divergent}, answer.Verdict) {
-		return Answer{Inconclusive, message, []Finding{}}
+// answerIn takes a message that holds no valid answer for the summary of an inconclusive one.
+func answerIn(message string) Answer {
+	found, err := agent.Decode[Answer](message, answer.Compliance.Check)
+	if err != nil {
+		found = Answer{Verdict: Inconclusive, Summary: message}
 	}
-	return answer
+	if found.Findings == nil {
+		found.Findings = []Finding{}
+	}
+	return found
 }
 
 func storedCompliance(runs store.Store, run string) *Compliance {
@@ -136,23 +131,28 @@ func readStored[T any](path string) (value T) {
 	return read
 }
 
-// ask makes one call, and keeps its transcript under name in the run's folder.
+// ask puts one question, and keeps its transcript under name in the run's folder.
+// The route is the one that has answered.
 func (r Reviewer) ask(
-	ctx context.Context, name string, choice dag.Choice, request providers.Request,
+	ctx context.Context, name string, choice dag.Choice, question agent.Question,
 ) (route providers.Route, outcome providers.Outcome, err error) {
-	call, err := r.Call(choice)
+	caller, err := r.Caller(choice)
 	if err != nil {
+		return route, outcome, err
+	}
+	// A call that cannot be made must leave the last one's transcript alone.
+	if err := caller.Ready(ctx); err != nil {
 		return route, outcome, err
 	}
 	transcript, err := os.OpenFile(r.path(name+dialog.TranscriptSuffix), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return route, outcome, err
 	}
-	request.Access, request.BudgetUSD = providers.ReadOnly, call.Request.BudgetUSD
-	request.Prompt = call.Masker.String(request.Prompt)
-	call.Request, call.Transcript = request, transcript
-	call.Env = []string{"PHAX_RUN=" + r.Run.Spec.Name, "PHAX_PHASE=result", "PHAX_STEP=" + string(state.Review)}
-	outcome, err = agent.Ask(ctx, call, r.Run.Spec.Config.Agent)
+	question.Prompt = caller.Masker.String(question.Prompt)
+	question.Access = providers.ReadOnly
+	question.Env = []string{"PHAX_RUN=" + r.Run.Spec.Name, "PHAX_PHASE=result", "PHAX_STEP=" + string(state.Review)}
+	question.Transcript = transcript
+	outcome, err = caller.Ask(ctx, question)
 	r.Charge(outcome.Usage)
-	return call.Route, outcome, errors.Join(err, transcript.Close())
+	return caller.Route(), outcome, errors.Join(err, transcript.Close())
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/providers"
 )
 
 // Session is a conversation with an agent that a person can take up. With no ID there is none.
@@ -76,7 +76,7 @@ func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (Code
 	if err != nil {
 		return CodeReview{}, err
 	}
-	route, outcome, err := r.ask(ctx, name, choice, providers.Request{Prompt: brief})
+	route, outcome, err := r.ask(ctx, name, choice, agent.Question{Prompt: brief})
 	if err != nil {
 		return CodeReview{}, err
 	}

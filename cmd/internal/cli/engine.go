@@ -39,6 +39,7 @@ func (env *Env) Engine() (*engine.Engine, error) {
 	return env.EngineFor(repo, home), nil
 }
 
+// EngineFor returns an engine that owns repo, and that prints each of its notes once. The caller must Close it.
 func (env *Env) EngineFor(repo *git.Repo, home string) *engine.Engine {
 	e := engine.New(repo, home, func() (dag.Routing, error) {
 		routing, err := load.Routing(env.Ctx, repo.Root)
@@ -52,7 +53,7 @@ func (env *Env) EngineFor(repo *git.Repo, home string) *engine.Engine {
 	var said sync.Map
 	e.Notify = func(message string) {
 		if _, again := said.LoadOrStore(message, true); !again {
-			env.Notef("%s", message)
+			env.Note(message)
 		}
 	}
 	return e

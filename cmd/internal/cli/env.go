@@ -29,10 +29,11 @@ func (env *Env) Printf(format string, args ...any) {
 	_, _ = env.Stdout.WriteString(term.Text(fmt.Sprintf(format, args...)))
 }
 
-// Notef writes a line of progress or a warning.
-func (env *Env) Notef(format string, args ...any) {
-	_, _ = env.Stderr.WriteString(term.Text(fmt.Sprintf(format, args...)) + "\n")
-}
+// Note writes a line of progress or a warning.
+func (env *Env) Note(message string) { _, _ = env.Stderr.WriteString(term.Text(message) + "\n") }
+
+// Notef is Note with a format.
+func (env *Env) Notef(format string, args ...any) { env.Note(fmt.Sprintf(format, args...)) }
 
 // PrintJSON writes a result for scripts.
 func PrintJSON[T any](env *Env, value T) error {
@@ -58,7 +59,7 @@ func (env *Env) ExitCode(err error) int {
 	stop := fault.From(err)
 	env.Notef("phax: %s", stop.Message)
 	if stop.Detail != "" {
-		env.Notef("%s", term.Indent(stop.Detail, "  | "))
+		env.Note(term.Indent(stop.Detail, "  | "))
 	}
 	if stop.Next != "" {
 		env.Notef("Next: %s", stop.Next)

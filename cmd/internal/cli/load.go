@@ -3,14 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
-	"phax.dev/phax/eval/source"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/load"
+	"phax.dev/phax/exec/planset"
 )
 
 // TagFlags is for the commands that compile a plan.
@@ -43,26 +42,12 @@ func (env *Env) Plan(p *eval.Project, path string, tags []string) (*dag.Plan, er
 func (env *Env) Plans(p *eval.Project, paths, tags []string) ([]*dag.Plan, error) {
 	var plans []*dag.Plan
 	var failed error
-	for i, tags := range ShareTags(paths, tags) {
+	for i, tags := range planset.ShareTags(paths, tags) {
 		plan, err := env.Plan(p, paths[i], tags)
-		plans, failed = append(plans, plan), cmp.Or(failed, err)
+		plans = append(plans, plan)
+		failed = cmp.Or(failed, err)
 	}
 	return plans, failed
-}
-
-// ShareTags gives each plan the tags that it declares. One that none declares
-// goes to all, which makes it an error.
-func ShareTags(paths, tags []string) [][]string {
-	shares := make([][]string, len(paths))
-	for i, path := range paths {
-		shares[i] = source.Declared(path, tags)
-	}
-	declared := slices.Concat(shares...)
-	unknown := slices.DeleteFunc(slices.Clone(tags), func(tag string) bool { return slices.Contains(declared, tag) })
-	for i := range shares {
-		shares[i] = append(shares[i], unknown...)
-	}
-	return shares
 }
 
 // Explain prints the findings in err, if it has any, and returns the error to end with.

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// ExamplePlan suits any repository.
+// examplePlan suits any repository.
 //
 //go:embed example.cue
-var ExamplePlan string
+var examplePlan string
 
-// Config returns a phax.cue. The hook, if any, becomes a gate or else a comment that offers one.
-func Config(toolchains []Toolchain, hook string, gateHook bool) string {
+// configText returns a phax.cue. The hook, if any, becomes a gate or else a comment that offers one.
+func configText(toolchains []Toolchain, hook string, hookAsGate bool) string {
 	var setup, lock, gates []string
 	for _, t := range toolchains {
 		if t.presetCommands {
@@ -30,13 +30,13 @@ func Config(toolchains []Toolchain, hook string, gateHook bool) string {
 			gates = append(gates, fmt.Sprintf("for gate in presets.%s.gates {gate},", t.preset))
 		}
 	}
-	if hook != "" && gateHook {
+	if hook != "" && hookAsGate {
 		gates = append(gates, gate(hook))
 	}
 	if len(gates) == 0 {
 		gates = append(gates, "// "+gate("./run-tests.sh"))
 	}
-	if hook != "" && !gateHook {
+	if hook != "" && !hookAsGate {
 		gates = append(gates, "// phax runs no git hooks. To hold phases to your pre-commit hook:", "// "+gate(hook))
 	}
 

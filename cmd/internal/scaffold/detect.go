@@ -1,4 +1,5 @@
-// Package scaffold works out the first files for a repository from what it holds.
+// Package scaffold writes phax's files into a repository: the first ones, worked out
+// from what it holds, and the schemas for editors.
 package scaffold
 
 import (
@@ -23,14 +24,14 @@ type Toolchain struct {
 	setup, gates []string
 }
 
-// Detect returns the toolchains of the repository.
-func Detect(root fs.FS) []Toolchain {
+// detect returns the toolchains of the repository.
+func detect(root fs.FS) []Toolchain {
 	var found []Toolchain
 	detectors := []func(folder) (Toolchain, bool){
 		detectGo, detectNode, detectPython, detectRust, detectGradle, detectMaven,
 	}
-	for _, detect := range detectors {
-		if t, ok := detect(folder{root}); ok {
+	for _, detector := range detectors {
+		if t, ok := detector(folder{root}); ok {
 			found = append(found, t)
 		}
 	}
@@ -127,9 +128,9 @@ func detectMake(f folder) (Toolchain, bool) {
 	return t, makefile != ""
 }
 
-// Hook returns a command that runs the repository's pre-commit hook in a worktree, or "".
+// hookCommand returns a command that runs the repository's pre-commit hook in a worktree, or "".
 // installed says whether git has one to run.
-func Hook(root fs.FS, installed bool) string {
+func hookCommand(root fs.FS, installed bool) string {
 	switch f := (folder{root}); {
 	case f.has(".husky/pre-commit"):
 		return "npm exec -- sh -e .husky/pre-commit"

@@ -61,7 +61,7 @@ func TestConfigs(t *testing.T) {
 			for name, content := range c.files {
 				write(name, content)
 			}
-			write("phax.cue", Config(Detect(os.DirFS(root)), "hook", false))
+			write("phax.cue", configText(detect(os.DirFS(root)), "hook", false))
 			p, err := eval.Open(root, eval.Overrides{})
 			if err != nil {
 				t.Fatal(err)

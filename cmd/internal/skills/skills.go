@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Skill is a SKILL.md with the name of its folder.
-type Skill struct{ Name, Text string }
+// skill is a SKILL.md with the name of its folder.
+type skill struct{ name, text string }
 
 var (
 	//go:embed phax-planning/SKILL.md
@@ -18,8 +18,7 @@ var (
 	usage string
 )
 
-// All returns the skills.
-func All() []Skill { return []Skill{{"phax-planning", planning}, {"phax-cli", usage}} }
+func all() []skill { return []skill{{"phax-planning", planning}, {"phax-cli", usage}} }
 
 // Planning returns the guide to writing plans, without its front matter.
 func Planning() string {
@@ -29,14 +28,14 @@ func Planning() string {
 
 const sealPrefix = "\n<!-- Installed by phax, which updates this file unless it has been edited. "
 
-// Sealed returns text with a last line from which Unedited can tell that it is as phax wrote it.
-func Sealed(text string) string {
+// sealed returns text with a last line from which unedited can tell that it is as phax wrote it.
+func sealed(text string) string {
 	return fmt.Sprintf("%s%s%08x -->\n", text, sealPrefix, crc32.ChecksumIEEE([]byte(text)))
 }
 
-// Unedited reports whether a file is as some version of phax wrote it, line ends aside.
-func Unedited(file string) bool {
+// unedited reports whether a file is as some version of phax wrote it, line ends aside.
+func unedited(file string) bool {
 	file = strings.ReplaceAll(file, "\r\n", "\n")
 	text, _, _ := strings.Cut(file, sealPrefix)
-	return file == Sealed(text)
+	return file == sealed(text)
 }

@@ -1,17 +1,10 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
-
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
-	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/eval/overlap"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/providers"
+	"phax.dev/phax/exec/visit"
 )
 
 type AdjustCmd struct {
@@ -25,7 +18,8 @@ type AdjustCmd struct {
 }
 
 func (AdjustCmd) Help() string {
-	return "This opens the agent's own interactive session in your checkout, under its own permission prompts. phax itself edits nothing."
+	return "This opens the agent's own interactive session in your checkout, under its own permission prompts. " +
+		"phax itself edits nothing."
 }
 
 func (c *AdjustCmd) Run(env *cli.Env) error {
@@ -33,36 +27,23 @@ func (c *AdjustCmd) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	run, changed, err := landedRun(env, c.Landed)
+	landed, err := landedRun(env, c.Landed)
 	if err != nil {
 		return err
 	}
-	prompt := adjustPrompt(plan, run, changed)
+	prompt := landed.AdjustPrompt(plan)
 	if c.Print {
 		env.Printf("%s", prompt)
 		return nil
 	}
-	p, err := env.Project(eval.Overrides{})
+	p, routing, err := env.RoutedProject(eval.Overrides{})
 	if err != nil {
 		return err
 	}
-	chosen, err := routeFor(env, p, dag.Choice{Model: c.Model, Effort: c.Effort}, p.Config.Review.Code, nil)
+	choice := cli.ChoiceOver(p.Config.Review.Code, c.Model, c.Effort)
+	routes, err := agent.Resolve(routing, agent.Wish{Choice: choice, Mode: p.Config.Security.Mode})
 	if err != nil {
 		return err
 	}
-	argv, environ := agent.Interactive(chosen, providers.Session{}, p.Root, p.Root, prompt)
-	return env.Attach(p.Root, p.Root, environ, argv...)
-}
-
-func adjustPrompt(plan *dag.Plan, run *state.Run, changed []string) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Help me bring the phax plan %s up to date. The run %s has finished since it was written.\n\n", plan.Path, run.Spec.Name)
-	fmt.Fprintf(&b, "That run changed %s. Read its changes with: git diff %s %s\n", cmp.Or(cli.SomeFiles(changed), "no file"), run.Spec.Base, run.Commit)
-	if shared := overlap.Of(plan).Covered(changed); len(shared) > 0 {
-		fmt.Fprintf(&b, "Of those files, the plan names %s.\n", cli.SomeFiles(shared))
-	}
-	fmt.Fprintf(&b, "\nFind what in the plan no longer holds: work that is done, files and names that have moved, decisions that were made "+
-		"otherwise. Propose the edits, and make them once I agree. Edit only the plan, do not carry it out, and leave its status and "+
-		"approval to me. Check the result with: phax vet %s\n", dag.Quote(plan.Path))
-	return b.String()
+	return env.Attach(visit.NewSession(routes[0], p.Root, prompt))
 }

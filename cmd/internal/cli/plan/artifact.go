@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -12,7 +11,6 @@ import (
 	"phax.dev/phax/eval/artifact"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
-	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/lifecycle"
 )
 
@@ -27,12 +25,6 @@ type ArtifactCmd struct {
 
 func (ArtifactCmd) Help() string {
 	return "The status is kept in the file itself. phax edits that field only, and commits nothing."
-}
-
-// artifactVerbs name the subcommand that gives each status.
-var artifactVerbs = map[artifact.Status]string{
-	artifact.Approved: "approve", artifact.Stale: "stale", artifact.Draft: "reopen",
-	artifact.Abandoned: "abandon", artifact.Completed: "complete",
 }
 
 type artifactStep struct {
@@ -50,12 +42,7 @@ type artifactReport struct {
 }
 
 func (c *artifactStep) Run(env *cli.Env, parsed *kong.Context) error {
-	file, err := artifact.Read(eval.Abs(c.Path))
-	for status, verb := range artifactVerbs {
-		if err == nil && verb == parsed.Selected().Name {
-			file, err = c.change(env, file, status)
-		}
-	}
+	file, err := c.apply(env, parsed.Selected().Name)
 	if err != nil {
 		return env.Explain(err)
 	}
@@ -64,35 +51,23 @@ func (c *artifactStep) Run(env *cli.Env, parsed *kong.Context) error {
 		return cli.PrintJSON(env, artifactReport{path, file.Kind, file.Status, file.Next(), file.Approval})
 	}
 	var verbs []string
-	for _, status := range file.Next() {
-		verbs = append(verbs, artifactVerbs[status])
+	for _, next := range file.Next() {
+		verbs = append(verbs, lifecycle.Verb(next))
 	}
 	env.Printf("%s: %s, %s (next: %s)\n", path, file.Kind, cmp.Or(file.Status, "no status"), strings.Join(verbs, ", "))
 	return nil
 }
 
-func (c *artifactStep) change(env *cli.Env, file *artifact.File, status artifact.Status) (*artifact.File, error) {
-	if status != file.Status && !slices.Contains(file.Next(), status) {
-		return nil, fault.New(fault.Unapproved, "a %s that is %s cannot become %s", file.Kind, cmp.Or(file.Status, "without a status"), status).
-			Then("phax artifact %s %s", artifactVerbs[file.Next()[0]], dag.Quote(c.Path))
+// apply returns the file as it is after the subcommand.
+func (c *artifactStep) apply(env *cli.Env, subcommand string) (*artifact.File, error) {
+	next, changes := lifecycle.StatusAfter(subcommand)
+	if !changes {
+		return artifact.Read(eval.Abs(c.Path))
 	}
-	record := file.Approval
-	if status == artifact.Draft {
-		record = artifact.Approval{}
-	}
-	if status == artifact.Approved && file.Kind == artifact.Plan {
-		plan, err := env.Plan(cli.BareProject(), c.Path, c.Tag)
-		if err != nil {
-			return nil, err
-		}
-		repo, err := env.Repo()
-		if err != nil {
-			return nil, err
-		}
-		defer repo.Close()
-		if record, err = lifecycle.Record(repo, file, plan); err != nil {
-			return nil, err
-		}
-	}
-	return lifecycle.Save(file, status, record)
+	return lifecycle.Change(c.Path, next, compiler(env, c.Path, c.Tag), env.Repo)
+}
+
+// compiler compiles a plan without the configuration, which has no part in an approval.
+func compiler(env *cli.Env, path string, tags []string) lifecycle.Compile {
+	return func() (*dag.Plan, error) { return env.Plan(cli.BareProject(), path, tags) }
 }

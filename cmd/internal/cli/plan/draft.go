@@ -1,21 +1,18 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/cmd/internal/skills"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
-	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/checkout"
+	"phax.dev/phax/exec/draft"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/host/sandbox"
-	"phax.dev/phax/providers/route"
 )
 
 type DraftCmd struct {
@@ -47,59 +44,60 @@ func (c DraftCmd) Run(env *cli.Env) error {
 		return fault.New(fault.Invalid, "the goal is empty").Then(`phax plan "what you want done"`)
 	}
 	if _, err := os.Lstat(c.Out); c.Out != "" && (err == nil || filepath.Ext(c.Out) != ".cue") {
-		return fault.New(fault.Invalid, "--out must name a new file that ends in .cue, which %s does not", c.Out).Then("phax plan --help")
+		return fault.New(fault.Invalid, "--out must name a new file that ends in .cue, which %s does not", c.Out).
+			Then("phax plan --help")
 	}
 	p, routing, err := env.RoutedProject(eval.Overrides{Security: c.Security})
 	if err != nil {
 		return err
 	}
-	policy, done := checkout.Policy(env.Ctx, p)
-	defer done()
-	d, err := c.drafter(env, p, routing, policy)
-	if err != nil {
-		return err
+	drafter := draft.Drafter{
+		Project:  p,
+		Routing:  routing,
+		Choice:   dag.Choice{Model: c.Model, Effort: c.Effort},
+		Priority: c.ProviderPriority,
+		Guide:    skills.Planning(),
+		Notify:   env.Note,
+		OnUpdate: env.NoteUpdate,
+		OnRetry:  env.NoteRetry,
 	}
-	plan, draftErr := d.draft(goal)
-	if d.text == "" {
+	drafted, draftErr := drafter.Draft(env.Ctx, goal)
+	if drafted.Text == "" {
 		return draftErr
 	}
-	// A draft that is not valid has been paid for too.
-	path, err := cli.WriteNew(cmp.Or(c.Out, filepath.Join(d.project.Root, "plans", cmp.Or(plan.Name, "draft")+".cue")), d.text)
+	path, err := drafted.Save(p.Root, c.Out)
 	if err != nil {
-		env.Printf("%s", d.text)
+		// It has been paid for, so it must not be lost.
+		env.Printf("%s", drafted.Text)
 		return errors.Join(draftErr, err)
 	}
-	path = diag.Short(path)
 	if draftErr != nil {
-		env.Notef("The last draft is in %s.", path)
-		if stop := fault.From(draftErr); stop.Kind != fault.Interrupted {
-			return stop.Then("edit it, then phax vet %s", dag.Quote(path))
-		}
-		return draftErr
+		return unfinishedDraft(env, diag.Short(path), draftErr)
 	}
+	return c.print(env, diag.Short(path), drafted)
+}
+
+func unfinishedDraft(env *cli.Env, path string, err error) error {
+	env.Notef("The last draft is in %s.", path)
+	if stop := fault.From(err); stop.Kind != fault.Interrupted {
+		return stop.Then("edit it, then phax vet %s", dag.Quote(path))
+	}
+	return err
+}
+
+func (c DraftCmd) print(env *cli.Env, path string, drafted draft.Draft) error {
+	plan := drafted.Plan
 	if c.JSON {
-		return cli.PrintJSON(env, draftResult{path, plan.Name, len(plan.Phases), d.calls, d.costUSD})
+		return cli.PrintJSON(env, draftResult{path, plan.Name, len(plan.Phases), drafted.Calls, drafted.CostUSD})
 	}
 	env.Printf("%s\n", path)
 	for _, phase := range plan.Phases {
-		env.Notef("  %s", strings.TrimSuffix(phase.ID+", after "+strings.Join(phase.Needs, ", "), ", after "))
+		if len(phase.Needs) == 0 {
+			env.Notef("  %s", phase.ID)
+		} else {
+			env.Notef("  %s, after %s", phase.ID, strings.Join(phase.Needs, ", "))
+		}
 	}
-	env.Notef("Drafted for $%.2f. Read it before you run it.\nNext: phax run %s", d.costUSD, dag.Quote(path))
+	env.Notef("Drafted for $%.2f. Read it before you run it.\nNext: phax run %s", drafted.CostUSD, dag.Quote(path))
 	return nil
-}
-
-func (c DraftCmd) drafter(env *cli.Env, p *eval.Project, routing dag.Routing, policy sandbox.Policy) (*drafter, error) {
-	if policy.Repo == nil {
-		return nil, fault.New(fault.UnsafeGit, "%s is not in a git checkout", p.Root).Then("git init")
-	}
-	routes, err := route.Resolve(routing, dag.Choice{Model: c.Model, Effort: c.Effort}, policy.Security.Mode, c.ProviderPriority)
-	if err != nil {
-		return nil, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
-	}
-	login, err := agent.Preflight(env.Ctx, routes[0], policy)
-	if err != nil {
-		return nil, err
-	}
-	env.Notef("Drafting with %s (%s), on %s", routes[0].Model, routes[0].Provider, login)
-	return newDrafter(env, p, routing, agent.Call{Route: routes[0], Policy: policy}), nil
 }

@@ -8,12 +8,14 @@ import (
 	"github.com/google/renameio/v2"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/extract"
 	"phax.dev/phax/eval/markdown"
 	"phax.dev/phax/eval/source"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/freeform"
 )
 
 type ExtractCmd struct {
@@ -27,53 +29,81 @@ type ExtractCmd struct {
 }
 
 func (ExtractCmd) Help() string {
-	return "A plan with phase headings is read with no model. Other text goes to one model call without tools, whose answer is checked and cached."
+	return "A plan with phase headings is read with no model. " +
+		"Other text goes to one model call without tools, whose answer is checked and cached."
 }
 
 func (c *ExtractCmd) Run(env *cli.Env) error {
-	path, format := cmp.Or(c.PlanMd, c.File), filepath.Ext(cmp.Or(c.Out, ".cue"))
-	if !markdown.Is(path) || (c.PlanMd != "" && c.File != "") {
-		return fault.New(fault.Invalid, "name one plan in Markdown").Then("phax extract-plan --plan-md plan.md --out plan.cue")
+	path := cmp.Or(c.PlanMd, c.File)
+	if err := c.checkFlags(path); err != nil {
+		return err
 	}
-	if format != ".cue" && format != ".json" {
-		return fault.New(fault.Invalid, "--out must end in .cue or .json").Then("phax extract-plan --help")
-	}
-	if _, err := os.Lstat(c.Out); err == nil && !c.Force {
-		return fault.New(fault.Invalid, "%s exists already", c.Out).
-			Then("phax extract-plan --plan-md %s --out %s --force", dag.Quote(path), dag.Quote(c.Out))
-	}
-	choice := dag.Choice{Model: c.Model, Effort: c.Effort}
-	if _, err := ExtractFreeForm(env, Extraction{Path: path, Refresh: c.Refresh, Choice: choice}); err != nil {
+	if err := c.findPhases(env, path); err != nil {
 		return err
 	}
 	plan, err := env.Plan(cli.BareProject(), path, nil)
 	if err != nil {
 		return err
 	}
-	text, _ := source.Read(path, new(diag.List))
-	write := extract.CUE
-	if format == ".json" {
-		write = extract.JSON
+	convert := extract.CUE
+	if c.format() == ".json" {
+		convert = extract.JSON
 	}
-	content, err := write(plan, markdown.ReadExtras(text))
+	text, _ := source.Read(path, new(diag.List))
+	content, err := convert(plan, markdown.ReadExtras(text))
 	if err != nil {
 		return err
 	}
+	return c.write(env, content)
+}
+
+func (c *ExtractCmd) format() string { return filepath.Ext(cmp.Or(c.Out, ".cue")) }
+
+func (c *ExtractCmd) checkFlags(path string) error {
+	if !markdown.Is(path) || (c.PlanMd != "" && c.File != "") {
+		return fault.New(fault.Invalid, "name one plan in Markdown").
+			Then("phax extract-plan --plan-md plan.md --out plan.cue")
+	}
+	if c.format() != ".cue" && c.format() != ".json" {
+		return fault.New(fault.Invalid, "--out must end in .cue or .json").Then("phax extract-plan --help")
+	}
+	if _, err := os.Lstat(c.Out); err == nil && !c.Force {
+		return fault.New(fault.Invalid, "%s exists already", c.Out).
+			Then("phax extract-plan --plan-md %s --out %s --force", dag.Quote(path), dag.Quote(c.Out))
+	}
+	return nil
+}
+
+// findPhases asks a model, if the plan needs one.
+func (c *ExtractCmd) findPhases(env *cli.Env, path string) error {
+	doc, err := freeform.Pending(env.Ctx, path, c.Refresh)
+	if err != nil || doc == nil {
+		return err
+	}
+	p, routing, err := env.RoutedProject(eval.Overrides{})
+	if err != nil {
+		return err
+	}
+	extractor := freeform.Extractor{
+		Project: p,
+		Choice:  cli.ChoiceOver(p.Config.Agent.ExtractPlan, c.Model, c.Effort),
+		Notify:  env.Note,
+	}
+	_, err = extractor.Extract(env.Ctx, routing, doc)
+	return err
+}
+
+func (c *ExtractCmd) write(env *cli.Env, content []byte) error {
 	if c.Out == "" {
 		env.Printf("%s", content)
 		return nil
 	}
-	if err := writeWhole(c.Out, content); err != nil {
+	if err := os.MkdirAll(filepath.Dir(c.Out), 0o755); err != nil {
+		return err
+	}
+	if err := renameio.WriteFile(c.Out, content, 0o644); err != nil {
 		return err
 	}
 	env.Printf("%s\n", c.Out)
 	return nil
-}
-
-// writeWhole replaces a file in one step, and makes its folder.
-func writeWhole(path string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	return renameio.WriteFile(path, content, 0o644)
 }

@@ -6,10 +6,9 @@ import (
 	"slices"
 
 	"phax.dev/phax/cmd/internal/cli"
-	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/artifact"
 	"phax.dev/phax/exec/lifecycle"
-	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/planset"
 )
 
 type StatusCmd struct {
@@ -20,14 +19,8 @@ type StatusCmd struct {
 }
 
 func (StatusCmd) Help() string {
-	return "An approved plan is stale once it, its spec or a file that it plans has changed, or if its approval has no record."
-}
-
-type planStatus struct {
-	Path    string             `json:"path"`
-	Status  artifact.Status    `json:"status"`
-	Stale   bool               `json:"stale"`
-	Reasons []lifecycle.Reason `json:"reasons"`
+	return "An approved plan is stale once it, its spec or a file that it plans has changed, " +
+		"or if its approval has no record."
 }
 
 func (c *StatusCmd) Run(env *cli.Env) error {
@@ -39,28 +32,24 @@ func (c *StatusCmd) Run(env *cli.Env) error {
 	paths := c.Plans
 	if len(paths) == 0 {
 		paths = slices.Concat(
-			filesIn(filepath.Join(repo.Root, "docs", "plans"), ".md", ".cue"),
-			filesIn(filepath.Join(repo.Root, "plans"), ".md", ".cue"))
+			planset.InFolder(filepath.Join(repo.Root, "docs", "plans"), ".md", ".cue"),
+			planset.InFolder(filepath.Join(repo.Root, "plans"), ".md", ".cue"))
 	}
-	statuses := []planStatus{}
+	statuses := []lifecycle.PlanStatus{}
 	var failed error
-	for i, tags := range cli.ShareTags(paths, c.Tag) {
-		status, err := c.status(env, repo, paths[i], tags)
-		if failed = cmp.Or(failed, env.Explain(err)); err == nil {
-			statuses = append(statuses, status)
+	for i, tags := range planset.ShareTags(paths, c.Tag) {
+		s, err := lifecycle.StatusOf(env.Ctx, repo, paths[i], compiler(env, paths[i], tags), c.Apply)
+		if err != nil {
+			failed = cmp.Or(failed, env.Explain(err))
+			continue
 		}
+		statuses = append(statuses, s)
 	}
 	if c.JSON {
 		return cmp.Or(cli.PrintJSON(env, statuses), failed)
 	}
 	for _, s := range statuses {
-		verdict := ""
-		if s.Stale {
-			verdict = ", stale: " + describeReasons(s.Reasons)
-		} else if s.Status == artifact.Approved {
-			verdict = ", fresh"
-		}
-		env.Printf("%s: %s%s\n", s.Path, cmp.Or(s.Status, "no status"), verdict)
+		env.Printf("%s: %s%s\n", s.Path, cmp.Or(s.Status, "no status"), freshness(s))
 	}
 	if len(paths) == 0 {
 		env.Notef("There is no plan in docs/plans or plans.")
@@ -68,24 +57,12 @@ func (c *StatusCmd) Run(env *cli.Env) error {
 	return failed
 }
 
-func (c *StatusCmd) status(env *cli.Env, repo *git.Repo, path string, tags []string) (planStatus, error) {
-	file, err := artifact.Read(eval.Abs(path))
-	if err != nil {
-		return planStatus{}, err
+func freshness(s lifecycle.PlanStatus) string {
+	switch {
+	case s.Stale:
+		return ", stale: " + s.Reasons.String()
+	case s.Status == artifact.Approved:
+		return ", fresh"
 	}
-	s := planStatus{Path: path, Status: file.Status, Reasons: []lifecycle.Reason{}}
-	if file.Status != artifact.Approved {
-		return s, nil
-	}
-	plan, err := env.Plan(cli.BareProject(), path, tags)
-	if err != nil {
-		return s, err
-	}
-	reasons, err := lifecycle.Staleness(env.Ctx, repo, file, plan)
-	s.Stale, s.Reasons = len(reasons) > 0, append(s.Reasons, reasons...)
-	if err == nil && s.Stale && c.Apply {
-		s.Status = artifact.Stale
-		_, err = lifecycle.Save(file, s.Status, file.Approval)
-	}
-	return s, err
+	return ""
 }

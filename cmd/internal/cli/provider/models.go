@@ -32,25 +32,32 @@ func (c ModelsCmd) Run(env *cli.Env) error {
 		return err
 	}
 	var models []listedModel
-	rows := [][]string{{"PROVIDER", "FAMILY", "MODEL", "EFFORTS", "USD/MTOK IN, OUT", ""}}
-	for _, e := range route.Catalog(routing) {
-		e.Status, e.Efforts = cmp.Or(e.Status, "active"), append([]string{}, e.Efforts...)
-		model := listedModel{e, routing.Providers[e.Provider].Enabled}
-		var notes []string
-		if !model.Enabled {
-			notes = append(notes, "disabled")
-		}
-		if e.Deprecated() {
-			notes = append(notes, e.Status)
-		}
-		models = append(models, model)
-		rows = append(rows, []string{e.Provider, e.Family, e.ID, cmp.Or(strings.Join(e.Efforts, ","), "-"), priceText(e.Price), strings.Join(notes, ", ")})
+	for _, entry := range route.Catalog(routing) {
+		entry.Status = cmp.Or(entry.Status, "active")
+		entry.Efforts = append([]string{}, entry.Efforts...)
+		models = append(models, listedModel{entry, routing.Providers[entry.Provider].Enabled})
 	}
 	if c.JSON {
 		return cli.PrintJSON(env, models)
 	}
-	env.Printf("%sPriority: %s\n", cli.Table(rows), strings.Join(routing.ProviderPriority, ", "))
+	rows := [][]string{{"PROVIDER", "FAMILY", "MODEL", "EFFORTS", "USD/MTOK IN, OUT", ""}}
+	for _, model := range models {
+		rows = append(rows, model.row())
+	}
+	env.Printf("%sPriority: %s\n", table(rows), strings.Join(routing.ProviderPriority, ", "))
 	return nil
+}
+
+func (m listedModel) row() []string {
+	var notes []string
+	if !m.Enabled {
+		notes = append(notes, "disabled")
+	}
+	if m.Deprecated() {
+		notes = append(notes, m.Status)
+	}
+	efforts := cmp.Or(strings.Join(m.Efforts, ","), "-")
+	return []string{m.Provider, m.Family, m.ID, efforts, priceText(m.Price), strings.Join(notes, ", ")}
 }
 
 func priceText(p dag.Price) string {

@@ -7,9 +7,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/providers"
-	"phax.dev/phax/providers/route"
 )
 
 type ResolveCmd struct {
@@ -53,20 +52,16 @@ func (c ResolveCmd) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	choice, mode := dag.Choice{Model: c.Model, Effort: c.Effort}, p.Config.Security.Mode
-	routes, err := route.Resolve(routing, choice, mode, c.ProviderPriority)
+	wish := agent.Wish{
+		Choice:   dag.Choice{Model: c.Model, Effort: c.Effort},
+		Mode:     p.Config.Security.Mode,
+		Priority: c.ProviderPriority,
+	}
+	routes, err := agent.Resolve(routing, wish)
 	if err != nil {
-		return fault.New(fault.Preflight, "%v", err).Then("phax agent models")
+		return err
 	}
-	first := routes[0]
-	r := resolution{Requested: choice, Selected: selected(first), Relationship: first.Relationship, Skipped: first.Skipped, Warning: first.Warning}
-	r.Reason = fmt.Sprintf("%s is the first enabled provider that can run %s or its equivalent in %s mode", first.Provider, c.Model, mode)
-	if len(r.Skipped) > 0 {
-		r.Reason += " (skipped " + strings.Join(r.Skipped, "; ") + ")"
-	}
-	for _, next := range routes[1:] {
-		r.Fallbacks = append(r.Fallbacks, selected(next))
-	}
+	r := resolutionOf(wish, routes)
 	if r.Warning != "" {
 		env.Notef("warning: %s", r.Warning)
 	}
@@ -78,4 +73,24 @@ func (c ResolveCmd) Run(env *cli.Env) error {
 		env.Printf("At a usage limit: %v\n", next)
 	}
 	return nil
+}
+
+func resolutionOf(wish agent.Wish, routes []providers.Route) resolution {
+	const reason = "%s is the first enabled provider that can run %s or its equivalent in %s mode"
+	first := routes[0]
+	r := resolution{
+		Requested:    wish.Choice,
+		Selected:     selected(first),
+		Relationship: first.Relationship,
+		Reason:       fmt.Sprintf(reason, first.Provider, wish.Model, wish.Mode),
+		Skipped:      first.Skipped,
+		Warning:      first.Warning,
+	}
+	if len(r.Skipped) > 0 {
+		r.Reason += " (skipped " + strings.Join(r.Skipped, "; ") + ")"
+	}
+	for _, next := range routes[1:] {
+		r.Fallbacks = append(r.Fallbacks, selected(next))
+	}
+	return r
 }

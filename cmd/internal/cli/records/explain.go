@@ -8,9 +8,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/term"
-	"phax.dev/phax/exec/dialog"
-	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/record"
 )
 
@@ -23,39 +21,26 @@ type ExplainCmd struct {
 	JSON       bool   `name:"json" help:"Print JSON."`
 }
 
-// explanation is a record, with the parts that were asked for.
-type explanation struct {
-	ID git.ID `json:"record"`
-	// Exact is false for a commit that was rebased or amended after the gates passed.
-	Exact bool `json:"exact"`
-	*record.Record
-	Prompts     []recordFile `json:"prompts,omitempty"`
-	Diff        string       `json:"diff,omitempty"`
-	Transcripts []recordFile `json:"transcripts,omitempty"`
-}
-
-type recordFile struct {
-	Name string `json:"name"`
-	Text string `json:"text"`
-}
-
 func (c *ExplainCmd) Run(env *cli.Env) error {
 	repo, err := env.Repo()
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	x, err := c.explain(env, repo)
+	parts := records.Parts{Prompts: c.Prompt, Diff: c.Diff, Transcripts: c.Transcript}
+	x, err := records.Explain(env.Ctx, repo, c.Commit, parts)
 	if err != nil {
 		return err
 	}
 	if !x.Exact {
-		env.Notef("warning: no record is of exactly that commit; this is the record of commit %s, of the same phase", x.Commit.Short())
+		const inexact = "warning: no record is of exactly that commit; " +
+			"this is the record of commit %s, of the same phase"
+		env.Notef(inexact, x.Commit.Short())
 	}
 	if c.JSON {
 		return cli.PrintJSON(env, x)
 	}
-	if !c.Prompt && !c.Diff && !c.Gates && !c.Transcript {
+	if parts == (records.Parts{}) && !c.Gates {
 		env.Printf("%s", describeRecord(x.Record))
 	}
 	for _, f := range x.Prompts {
@@ -71,40 +56,17 @@ func (c *ExplainCmd) Run(env *cli.Env) error {
 	return nil
 }
 
-func (c *ExplainCmd) explain(env *cli.Env, repo *git.Repo) (x explanation, err error) {
-	if x.Record, x.Exact, err = record.Behind(env.Ctx, repo, c.Commit); err != nil {
-		return x, err
-	}
-	x.ID = x.Record.ID
-	for _, f := range x.Files {
-		into := &x.Prompts
-		if c.Transcript && strings.HasSuffix(f.Path, dialog.TranscriptSuffix) {
-			into = &x.Transcripts
-		} else if !c.Prompt || !strings.HasSuffix(f.Path, dialog.PromptSuffix) {
-			continue
-		}
-		file, err := repo.Read(string(f.ID))
-		if err != nil || file.ID == "" {
-			return x, fault.New(fault.Damaged, "the record %s is damaged: its %s cannot be read", x.ID.Short(), f.Path).Then("git fsck")
-		}
-		*into = append(*into, recordFile{f.Path, string(file.Data)})
-	}
-	if c.Transcript && len(x.Transcripts) == 0 {
-		return x, fault.New(fault.Other, "the record holds no transcript: records keep them only with records.transcript").Then("phax trace %s", x.Run)
-	}
-	if c.Diff {
-		x.Diff, err = repo.Run(env.Ctx, "diff-tree", "-p", "-M", "--end-of-options", string(x.Start), string(x.Commit))
-	}
-	return x, err
-}
-
 func describeRecord(r *record.Record) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "record:  %s, %s\nplan:    %s, run %s\nphase:   %s (%s)\ncommit:  %s, on %s\n",
-		r.ID.Short(), r.Time.Local().Format("2006-01-02 15:04"), r.Plan, r.Run, r.Node, r.Outcome, r.Commit.Short(), r.Start.Short())
-	if u := r.Usage; r.Provider != "" {
-		fmt.Fprintf(&out, "agent:   %s\ncost:    $%.2f; tokens: %d in, %d out, %d read from cache\n",
-			term.Line(r.Provider+" "+r.Model+" "+r.Effort), u.CostUSD, u.Input, u.Output, u.CacheRead)
+	fmt.Fprintf(&out, "record:  %s, %s\n", r.ID.Short(), localMinute(r.Time))
+	fmt.Fprintf(&out, "plan:    %s, run %s\n", r.Plan, r.Run)
+	fmt.Fprintf(&out, "phase:   %s (%s)\n", r.Node, r.Outcome)
+	fmt.Fprintf(&out, "commit:  %s, on %s\n", r.Commit.Short(), r.Start.Short())
+	if r.Provider != "" {
+		used := r.Usage
+		fmt.Fprintf(&out, "agent:   %s\n", term.Line(r.Provider+" "+r.Model+" "+r.Effort))
+		fmt.Fprintf(&out, "cost:    $%.2f; tokens: %d in, %d out, %d read from cache\n",
+			used.CostUSD, used.Input, used.Output, used.CacheRead)
 	}
 	out.WriteString("\nchanges:\n")
 	for _, c := range r.Changes {

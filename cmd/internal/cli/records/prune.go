@@ -8,6 +8,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/records"
+	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 )
 
@@ -19,45 +21,51 @@ type PruneCmd struct {
 	JSON      bool   `name:"json" help:"Print JSON."`
 }
 
+type pruneReport struct {
+	DryRun bool     `json:"dryRun"`
+	Refs   []string `json:"refs"`
+}
+
 func (c *PruneCmd) Run(env *cli.Env) error {
 	age, err := parseAge(c.OlderThan)
 	if err != nil {
 		return err
 	}
 	return withShelf(env, func(e *engine.Engine, shelf *record.Shelf) error {
-		pruning := record.Pruning{Before: time.Now().Add(-age), Run: c.Only, Saved: c.Saved}
-		deletions, err := pruning.Unused(env.Ctx, e.Repo, e.Store, shelf)
+		deletions, err := records.Prune(env.Ctx, e, shelf, records.Pruning{
+			Pruning: record.Pruning{Before: time.Now().Add(-age), Run: c.Only, Saved: c.Saved},
+			DryRun:  c.DryRun,
+		})
 		if len(deletions) == 0 {
-			noteUnknownRun(env, e, shelf, c.Only)
-		} else if !c.DryRun {
-			err = e.Repo.Update(deletions...)
+			noteUnknownRun(env, e.Store, shelf, c.Only)
 		}
 		if err != nil {
 			return err
 		}
+		return c.print(env, deletions)
+	})
+}
+
+func (c *PruneCmd) print(env *cli.Env, deletions []git.Update) error {
+	if c.JSON {
 		refs := []string{}
 		for _, d := range deletions {
 			refs = append(refs, d.Ref)
 		}
-		if c.JSON {
-			return cli.PrintJSON(env, struct {
-				DryRun bool     `json:"dryRun"`
-				Refs   []string `json:"refs"`
-			}{c.DryRun, refs})
-		}
-		for _, d := range deletions {
-			env.Printf("%s %s\n", d.From.Short(), d.Ref)
-		}
-		switch {
-		case len(refs) == 0:
-			env.Printf("Nothing to prune.\n")
-		case c.DryRun:
-			env.Printf("Would drop %d.\n", len(refs))
-		default:
-			env.Printf("Dropped %d. git gc frees the space.\n", len(refs))
-		}
-		return nil
-	})
+		return cli.PrintJSON(env, pruneReport{DryRun: c.DryRun, Refs: refs})
+	}
+	for _, d := range deletions {
+		env.Printf("%s %s\n", d.From.Short(), d.Ref)
+	}
+	switch {
+	case len(deletions) == 0:
+		env.Printf("Nothing to prune.\n")
+	case c.DryRun:
+		env.Printf("Would drop %d.\n", len(deletions))
+	default:
+		env.Printf("Dropped %d. git gc frees the space.\n", len(deletions))
+	}
+	return nil
 }
 
 func parseAge(text string) (time.Duration, error) {
@@ -68,7 +76,8 @@ func parseAge(text string) (time.Duration, error) {
 		age = time.Duration(days) * 24 * time.Hour
 	}
 	if err != nil || age < 0 {
-		return 0, fault.New(fault.Invalid, "--older-than %q is not an age such as 30d or 12h", text).Then("phax records prune --help")
+		return 0, fault.New(fault.Invalid, "--older-than %q is not an age such as 30d or 12h", text).
+			Then("phax records prune --help")
 	}
 	return age, nil
 }

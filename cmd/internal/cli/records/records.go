@@ -5,10 +5,12 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/store"
 )
@@ -30,7 +32,8 @@ func withShelf(env *cli.Env, use func(*engine.Engine, *record.Shelf) error) erro
 
 // nameDamage prints each damaged record, and returns what to end with after err.
 func nameDamage(env *cli.Env, damaged map[string]error, err error) error {
-	if len(damaged) == 0 || errors.Is(err, env.Ctx.Err()) && err != nil {
+	interrupted := err != nil && errors.Is(err, env.Ctx.Err())
+	if len(damaged) == 0 || interrupted {
 		return err
 	}
 	env.ExitCode(err)
@@ -41,15 +44,13 @@ func nameDamage(env *cli.Env, damaged map[string]error, err error) error {
 }
 
 // noteUnknownRun points out a --run that no run or record has. It is no error, since all may have been pruned.
-func noteUnknownRun(env *cli.Env, e *engine.Engine, shelf *record.Shelf, name string) {
-	names := e.Store.Names()
-	for _, records := range []map[string]*record.Record{shelf.Local, shelf.Synced} {
-		for _, r := range records {
-			names = append(names, r.Run, r.Plan)
-		}
+func noteUnknownRun(env *cli.Env, runs store.Store, shelf *record.Shelf, name string) {
+	if name == "" {
+		return
 	}
-	slices.Sort(names)
-	if name != "" && !slices.Contains(names, name) {
-		env.Notef("%s", store.Unknown("run", name, slices.Compact(names)).Message)
+	if known := records.KnownNames(runs, shelf); !slices.Contains(known, name) {
+		env.Note(store.Unknown("run", name, known).Message)
 	}
 }
+
+func localMinute(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }

@@ -1,11 +1,10 @@
 package review
 
 import (
-	"fmt"
-
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/review"
+	"phax.dev/phax/exec/visit"
 )
 
 type CodeCmd struct {
@@ -16,23 +15,21 @@ type CodeCmd struct {
 
 func (c *CodeCmd) Run(env *cli.Env) error {
 	return withReviewer(env, c.Name, func(r review.Reviewer, config dag.Review) error {
-		dir, err := cli.WorktreeOf(r.Run, "")
+		dir, err := visit.Worktree(r.Run, "")
 		if err != nil {
 			return err
 		}
-		code, err := r.Code(env.Ctx, c.over(config.Code), c.NewSession || c.choiceFlags != choiceFlags{})
+		afresh := c.NewSession || c.choiceFlags != choiceFlags{}
+		code, err := r.Code(env.Ctx, c.over(config.Code), afresh)
 		if err != nil {
 			return err
 		}
 		env.Printf("%s\n", code.Findings)
-		var first string
-		if code.ID == "" {
-			first = "You reviewed the branch in this folder, and found the following. Wait for my questions.\n\n" + code.Findings + "\n\n"
-		}
 		if code.Commit != r.Review.Tip {
-			env.Notef("warning: those findings are on %s, and the branch has moved since; the agent is asked about the rest", code.Commit.Short())
-			first += fmt.Sprintf("The branch has changed since your review. Review `git diff %s %s`.", code.Commit.Short(), r.Review.Tip.Short())
+			const moved = "warning: those findings are on %s, and the branch has moved since; " +
+				"the agent is asked about the rest"
+			env.Notef(moved, code.Commit.Short())
 		}
-		return env.Join(r.Repo.Root, code.Session, dir, first)
+		return join(env, r.Repo.Root, visit.Place{Session: code.Session, Dir: dir}, visit.Opening(code, r.Review.Tip))
 	})
 }

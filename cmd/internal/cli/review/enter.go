@@ -1,12 +1,10 @@
 package review
 
 import (
-	"slices"
-
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/visit"
 )
 
 type EnterCmd struct {
@@ -15,23 +13,14 @@ type EnterCmd struct {
 
 func (c *EnterCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
-		sessions, err := sessionsOf(env, e, run)
+		sessions, err := visit.Sessions(env.Ctx, e.Repo, run)
 		if err != nil {
 			return err
 		}
-		if len(sessions) == 0 {
-			return fault.New(fault.Invalid, "run %s has no agent session", c.Name).Then("phax shell %s", c.Name)
+		n, err := visit.MostUrgent(run, sessions)
+		if err != nil {
+			return err
 		}
-		i := slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.Broken })
-		if i < 0 {
-			i = slices.IndexFunc(sessions, func(s phaseSession) bool { return s.State == state.AwaitingAnswer })
-		}
-		if i < 0 {
-			i = slices.IndexFunc(sessions, func(s phaseSession) bool { return run.Node(s.Phase).Result == nil })
-		}
-		if i < 0 {
-			i = len(sessions) - 1
-		}
-		return enter(env, e, run, run.Node(sessions[i].Phase))
+		return enter(env, e, run, n)
 	})
 }

@@ -1,12 +1,10 @@
 package review
 
 import (
-	"runtime"
-
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/visit"
 )
 
 type OpenCmd struct {
@@ -16,14 +14,10 @@ type OpenCmd struct {
 
 func (c *OpenCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
-		dir, err := cli.WorktreeOf(run, c.Phase)
+		dir, err := visit.Worktree(run, c.Phase)
 		if err != nil {
 			return err
 		}
-		opener := "xdg-open"
-		if runtime.GOOS == "darwin" {
-			opener = "open"
-		}
-		return env.Attach(e.Repo.Root, dir, proc.Environ(), opener, dir)
+		return env.Attach(visit.Opener(e.Repo.Root, dir))
 	})
 }

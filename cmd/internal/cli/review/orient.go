@@ -29,25 +29,31 @@ func (c *OrientCmd) Run(env *cli.Env) error {
 		switch {
 		case err != nil:
 			return err
-		case c.ID != "" && reply.Row == nil:
+		case c.ID == "":
+			return c.printRows(env, reply.Rows)
+		case reply.Row == nil:
 			return fault.New(fault.Invalid, "the orient command has no row %q", c.ID).Then("phax orient --file FILE")
-		case c.JSON && c.ID != "":
-			return cli.PrintJSON(env, reply)
 		case c.JSON:
-			return cli.PrintJSON(env, struct {
-				Rows []orient.Row `json:"rows"`
-			}{append([]orient.Row{}, reply.Rows...)})
-		case c.ID != "":
-			env.Printf("%s\n\n%s\n", reply.Row, strings.TrimSpace(reply.Row.Body))
-			return nil
-		case len(reply.Rows) == 0:
-			env.Notef("no rows")
+			return cli.PrintJSON(env, reply)
 		}
-		for _, row := range reply.Rows {
-			env.Printf("%s\n", row)
-		}
+		env.Printf("%s\n\n%s\n", reply.Row, strings.TrimSpace(reply.Row.Body))
 		return nil
 	})
+}
+
+func (c *OrientCmd) printRows(env *cli.Env, rows []orient.Row) error {
+	if c.JSON {
+		return cli.PrintJSON(env, struct {
+			Rows []orient.Row `json:"rows"`
+		}{append([]orient.Row{}, rows...)})
+	}
+	if len(rows) == 0 {
+		env.Notef("no rows")
+	}
+	for _, row := range rows {
+		env.Printf("%s\n", row)
+	}
+	return nil
 }
 
 // request names files from the repository's root, as a phase's are.

@@ -6,11 +6,10 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/run/view"
+	"phax.dev/phax/exec/visit"
 )
 
 type SessionInfoCmd struct {
@@ -19,15 +18,16 @@ type SessionInfoCmd struct {
 	JSON  bool   `name:"json" help:"Print JSON."`
 }
 
-type phaseSession struct {
-	Phase string          `json:"phase"`
-	State state.NodeState `json:"state"`
-	review.Session
+type sessionInfo struct {
+	Name     string               `json:"name"`
+	State    state.RunState       `json:"state"`
+	Worktree status.Text          `json:"worktree"`
+	Sessions []visit.PhaseSession `json:"sessions"`
 }
 
 func (c *SessionInfoCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
-		sessions, err := sessionsOf(env, e, run)
+		sessions, err := visit.Sessions(env.Ctx, e.Repo, run)
 		if err != nil {
 			return err
 		}
@@ -36,44 +36,30 @@ func (c *SessionInfoCmd) Run(env *cli.Env) error {
 			if err != nil {
 				return err
 			}
-			sessions = slices.DeleteFunc(sessions, func(s phaseSession) bool { return s.Phase != n.ID })
+			sessions = slices.DeleteFunc(sessions, func(s visit.PhaseSession) bool { return s.Phase != n.ID })
 		}
-		worktree, _ := cli.WorktreeOf(run, "")
+		worktree, _ := visit.Worktree(run, "")
+		info := sessionInfo{Name: c.Name, State: run.State, Worktree: status.Text(worktree), Sessions: sessions}
 		if c.JSON {
-			return cli.PrintJSON(env, struct {
-				Name     string         `json:"name"`
-				State    state.RunState `json:"state"`
-				Worktree status.Text    `json:"worktree"`
-				Sessions []phaseSession `json:"sessions"`
-			}{c.Name, run.State, status.Text(worktree), sessions})
+			return cli.PrintJSON(env, info)
 		}
-		if env.Printf("%s: %s\n", c.Name, run.State); worktree != "" {
-			env.Printf("worktree: %s\n", worktree)
-		}
-		if len(sessions) == 0 {
-			env.Printf("There is no agent session.\n")
-			return nil
-		}
-		rows := [][]string{{"PHASE", "STATE", "PROVIDER", "MODEL", "SESSION"}}
-		for _, s := range sessions {
-			rows = append(rows, []string{s.Phase, string(s.State), s.Provider, s.Model, s.ID})
-		}
-		env.Printf("%sTo join one: phax enter-phase %s PHASE\n", show.Table(rows), c.Name)
+		info.print(env)
 		return nil
 	})
 }
 
-// sessionsOf returns those of a run's nodes, each after its needs'.
-func sessionsOf(env *cli.Env, e *engine.Engine, run *state.Run) ([]phaseSession, error) {
-	sessions := []phaseSession{}
-	for _, n := range view.Of(run).Order() {
-		s, err := review.SessionOf(env.Ctx, e.Repo, run.Spec.Name, &n.Node)
-		if err != nil {
-			return nil, err
-		}
-		if s.ID != "" {
-			sessions = append(sessions, phaseSession{n.ID, n.State, s})
-		}
+func (info sessionInfo) print(env *cli.Env) {
+	env.Printf("%s: %s\n", info.Name, info.State)
+	if info.Worktree != "" {
+		env.Printf("worktree: %s\n", info.Worktree)
 	}
-	return sessions, nil
+	if len(info.Sessions) == 0 {
+		env.Printf("There is no agent session.\n")
+		return
+	}
+	rows := [][]string{{"PHASE", "STATE", "PROVIDER", "MODEL", "SESSION"}}
+	for _, s := range info.Sessions {
+		rows = append(rows, []string{s.Phase, string(s.State), s.Provider, s.Model, s.ID})
+	}
+	env.Printf("%sTo join one: phax enter-phase %s PHASE\n", show.Table(rows), info.Name)
 }

@@ -1,13 +1,10 @@
 package review
 
 import (
-	"cmp"
-	"os"
-
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/visit"
 )
 
 type ShellCmd struct {
@@ -17,11 +14,11 @@ type ShellCmd struct {
 
 func (c *ShellCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(e *engine.Engine, run *state.Run) error {
-		dir, err := cli.WorktreeOf(run, c.Phase)
+		dir, err := visit.Worktree(run, c.Phase)
 		if err != nil {
 			return err
 		}
 		env.Notef("Starting a shell in %s, outside phax's sandbox. Leave it with exit.", dir)
-		return env.Attach(e.Repo.Root, dir, proc.Environ(), cmp.Or(os.Getenv("SHELL"), "sh"))
+		return env.Attach(visit.Shell(e.Repo.Root, dir))
 	})
 }

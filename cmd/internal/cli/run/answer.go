@@ -5,7 +5,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/steer"
 )
 
 type AnswerCmd struct {
@@ -19,5 +19,5 @@ func (c *AnswerCmd) Run(env *cli.Env) error {
 	if text == "" {
 		return fault.New(fault.Invalid, "the answer is empty")
 	}
-	return tell(env, c.Name, c.Phase, state.Answered{Text: text}, "answer")
+	return tell(env, c.Name, c.Phase, steer.Answer(text))
 }

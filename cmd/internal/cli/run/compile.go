@@ -7,9 +7,11 @@ import (
 	"sync"
 
 	"phax.dev/phax/cmd/internal/cli"
-	plancmd "phax.dev/phax/cmd/internal/cli/plan"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/overlap"
 	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/lifecycle"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
 )
@@ -45,16 +47,21 @@ func (f driveFlags) Validate() error {
 }
 
 func (f driveFlags) overrides() eval.Overrides {
-	return eval.Overrides{Jobs: cli.OrZero(f.Jobs), Security: f.Security, Executor: f.Executor}
+	return eval.Overrides{Jobs: orZero(f.Jobs), Security: f.Security, Executor: f.Executor}
 }
 
-// intent is what plans are compiled for.
-type intent int
+func orZero[T any](p *T) T { return *cmp.Or(p, new(T)) }
 
-const (
-	toForecast intent = iota
-	toRun
-)
+// compilation asks for plan files to be turned into requests.
+type compilation struct {
+	paths []string
+	// name, if set, is the run's instead of its plan's.
+	name string
+	compileFlags
+	driveFlags
+	// forecast says that nothing will be run.
+	forecast bool
+}
 
 // compiled is plans that are ready for an engine, which the caller must Close.
 type compiled struct {
@@ -63,39 +70,55 @@ type compiled struct {
 	requests []engine.Request
 }
 
-// compilePlans turns plan files into requests.
-func compilePlans(env *cli.Env, intent intent, paths []string, name string, c compileFlags, d driveFlags) (*compiled, error) {
+func (c compilation) compile(env *cli.Env) (*compiled, error) {
 	// git starts up while CUE evaluates.
-	repo := sync.OnceValues(func() (*git.Repo, error) {
+	openRepo := sync.OnceValues(func() (*git.Repo, error) {
 		repo, err := env.Repo()
 		if err == nil {
-			repo.Warm(intent == toRun)
+			repo.Warm(!c.forecast)
 		}
 		return repo, err
 	})
-	go func() { _, _ = repo() }()
-	project, err := env.Project(d.overrides())
+	go func() { _, _ = openRepo() }()
+	project, err := env.Project(c.overrides())
 	if err != nil {
 		return nil, err
 	}
-	plans, err := env.Plans(project, paths, c.Tags)
+	plans, err := env.Plans(project, c.paths, c.Tags)
 	if err != nil {
 		return nil, err
 	}
-	plancmd.ShowOverlap(env, plans)
+	if len(plans) > 1 {
+		env.Note(lifecycle.DescribeOverlap(overlap.Predict(plans)))
+	}
 	var requests []engine.Request
 	for _, plan := range plans {
-		requests = append(requests, engine.Request{
-			Spec: state.Spec{
-				Name: cmp.Or(name, plan.Name), Plan: *plan, Config: project.Config, Jobs: cli.OrZero(d.Jobs),
-				Priority: d.ProviderPriority, BudgetUSD: cli.OrZero(d.Budget), DropReview: d.DropReview,
-			},
-			Rev: c.Base, Force: c.Force, Refresh: c.Refresh,
-		})
+		requests = append(requests, c.request(project, plan))
 	}
-	opened, err := repo()
+	repo, err := openRepo()
 	if err != nil {
 		return nil, err
 	}
-	return &compiled{project, env.EngineFor(opened, project.Config.Home), requests}, nil
+	return &compiled{project, env.EngineFor(repo, project.Config.Home), requests}, nil
+}
+
+func (c compilation) request(project *eval.Project, plan *dag.Plan) engine.Request {
+	return engine.Request{
+		Spec: state.Spec{
+			Name:       cmp.Or(c.name, plan.Name),
+			Plan:       *plan,
+			Config:     project.Config,
+			Jobs:       orZero(c.Jobs),
+			Priority:   c.ProviderPriority,
+			BudgetUSD:  orZero(c.Budget),
+			DropReview: c.DropReview,
+		},
+		Rev:     c.Base,
+		Force:   c.Force,
+		Refresh: c.Refresh,
+	}
+}
+
+func (c *compiled) checkApproval(env *cli.Env, plan *dag.Plan) error {
+	return env.Explain(lifecycle.CheckApproval(env.Ctx, c.engine.Repo, c.project.Root, plan, env.Note))
 }

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/cli/inspect"
 	"phax.dev/phax/exec/engine"
+	"phax.dev/phax/exec/executor"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/telemetry"
@@ -22,21 +22,15 @@ import (
 // Its error is that of the first run that did not finish.
 func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) error {
 	for _, run := range runs {
-		done, err := equip(env, e, run)
+		closeTelemetry := addTelemetry(env, e, run)
+		defer closeTelemetry()
+		disconnect, err := executor.Connect(env.Ctx, e, run, env.Note)
 		if err != nil {
 			return err
 		}
-		defer done()
+		defer disconnect()
 	}
-	stopWatching := inspect.Watch(env, e, runs)
-	defer stopWatching()
-	errs := make([]error, len(runs))
-	var driving conc.WaitGroup
-	for i, run := range runs {
-		driving.Go(func() { errs[i] = run.Drive(env.Ctx) })
-	}
-	driving.Wait()
-	stopWatching()
+	errs := driveWatched(env, e, runs)
 
 	var reports []status.Run
 	for i, run := range runs {
@@ -47,11 +41,13 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) erro
 		if errs[i] == nil {
 			errs[i] = afterRun(env, e, run.State())
 		}
-		if reports = append(reports, status.Of(view.Of(run.State()))); !asJSON {
+		if asJSON {
+			reports = append(reports, status.Of(view.Of(run.State())))
+		} else {
 			inspect.PrintRecap(env, run.State())
 		}
 	}
-	if asJSON && len(reports) > 0 {
+	if len(reports) > 0 {
 		if err := printOneOrMany(env, reports); err != nil {
 			return err
 		}
@@ -59,10 +55,32 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) erro
 	if len(runs) == 1 {
 		return errs[0]
 	}
+	return reportEach(env, runs, errs)
+}
+
+// driveWatched shows the runs' progress while it drives them, and returns the error of each.
+func driveWatched(env *cli.Env, e *engine.Engine, runs []*engine.Run) []error {
+	stopWatching := inspect.Watch(env, e, runs)
+	defer stopWatching()
+	errs := make([]error, len(runs))
+	var driving conc.WaitGroup
+	for i, run := range runs {
+		driving.Go(func() { errs[i] = run.Drive(env.Ctx) })
+	}
+	driving.Wait()
+	return errs
+}
+
+// reportEach prints the error of each run under its name, and ends with the exit code of the first.
+func reportEach(env *cli.Env, runs []*engine.Run, errs []error) error {
 	var first error
 	for i, err := range errs {
-		if err != nil {
-			first = cmp.Or(first, error(cli.Reported(env.ExitCode(fmt.Errorf("%s: %w", runs[i].Spec().Name, err)))))
+		if err == nil {
+			continue
+		}
+		code := env.ExitCode(fmt.Errorf("%s: %w", runs[i].Spec().Name, err))
+		if first == nil {
+			first = cli.Reported(code)
 		}
 	}
 	return first
@@ -76,29 +94,21 @@ func printOneOrMany[T any](env *cli.Env, values []T) error {
 	return cli.PrintJSON(env, values)
 }
 
-// equip gives a run its telemetry and its executor, and returns what ends them.
-func equip(env *cli.Env, e *engine.Engine, run *engine.Run) (done func(), err error) {
+// addTelemetry gives a run the sinks that --verbose and --trace ask for, and returns what closes them.
+func addTelemetry(env *cli.Env, e *engine.Engine, run *engine.Run) (done func()) {
 	if env.Verbose {
 		run.Telemetry = append(run.Telemetry, telemetry.Text(env.Stderr))
 	}
-	closeTrace := func() {}
-	if env.Trace {
-		dir := e.Store.RunDir(run.Spec().Name)
-		mkdirErr := os.MkdirAll(dir, 0o700)
-		file, openErr := os.OpenFile(filepath.Join(dir, "semantic.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-		if err := errors.Join(mkdirErr, openErr); err != nil {
-			env.Notef("warning: --trace is off: %v", err)
-		} else {
-			run.Telemetry, closeTrace = append(run.Telemetry, telemetry.JSON(file)), func() { _ = file.Close() }
-		}
+	if !env.Trace {
+		return func() {}
 	}
-	disconnect, err := connect(env, e, run)
-	if err != nil {
-		closeTrace()
-		return nil, err
+	dir := e.Store.RunDir(run.Spec().Name)
+	mkdirErr := os.MkdirAll(dir, 0o700)
+	file, openErr := os.OpenFile(filepath.Join(dir, "semantic.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err := errors.Join(mkdirErr, openErr); err != nil {
+		env.Notef("warning: --trace is off: %v", err)
+		return func() {}
 	}
-	return func() {
-		disconnect()
-		closeTrace()
-	}, nil
+	run.Telemetry = append(run.Telemetry, telemetry.JSON(file))
+	return func() { _ = file.Close() }
 }

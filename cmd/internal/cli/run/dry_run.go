@@ -2,7 +2,6 @@ package run
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
-	plancmd "phax.dev/phax/cmd/internal/cli/plan"
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
@@ -27,7 +26,7 @@ func dryRun(env *cli.Env, plans *compiled, asJSON bool) error {
 			return err
 		}
 		report := newDryRunReport(req, prediction)
-		refusal := plancmd.CheckApproval(env, plans.project, &req.Spec.Plan)
+		refusal := plans.checkApproval(env, &req.Spec.Plan)
 		if refusal == nil {
 			refusal = plans.engine.Refusal(env.Ctx, prediction)
 		}

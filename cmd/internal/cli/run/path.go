@@ -4,6 +4,7 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/visit"
 )
 
 type PathCmd struct {
@@ -14,7 +15,7 @@ type PathCmd struct {
 
 func (c *PathCmd) Run(env *cli.Env) error {
 	return env.WithRun(c.Name, func(_ *engine.Engine, run *state.Run) error {
-		path, err := cli.WorktreeOf(run, c.Phase)
+		path, err := visit.Worktree(run, c.Phase)
 		if err != nil {
 			return err
 		}

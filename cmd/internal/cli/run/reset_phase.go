@@ -20,7 +20,8 @@ func (c *ResetPhaseCmd) Run(env *cli.Env) error {
 	defer e.Close()
 	ids, err := e.Reset(c.Name, c.Phase)
 	if err == nil {
-		env.Printf("Reset %s. The work so far stays under refs/phax/.\nNext: phax resume %s\n", strings.Join(ids, ", "), c.Name)
+		env.Printf("Reset %s. The work so far stays under refs/phax/.\n", strings.Join(ids, ", "))
+		env.Printf("Next: phax resume %s\n", c.Name)
 	}
 	return err
 }

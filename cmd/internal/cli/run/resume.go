@@ -16,8 +16,11 @@ type ResumeCmd struct {
 
 func (c *ResumeCmd) Run(env *cli.Env) error {
 	with := state.RunResumed{
-		Jobs: cli.OrZero(c.Jobs), Executor: dag.ExecutorKind(c.Executor), Priority: c.ProviderPriority,
-		BudgetUSD: cli.OrZero(c.Budget), DropReview: c.DropReview,
+		Jobs:       orZero(c.Jobs),
+		Executor:   dag.ExecutorKind(c.Executor),
+		Priority:   c.ProviderPriority,
+		BudgetUSD:  orZero(c.Budget),
+		DropReview: c.DropReview,
 	}
 	if err := eval.CheckExecutor(c.Executor); err != nil {
 		return env.Explain(err)

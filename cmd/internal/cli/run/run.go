@@ -3,18 +3,15 @@ package run
 
 import (
 	"cmp"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"phax.dev/phax/cmd/internal/cli"
-	plancmd "phax.dev/phax/cmd/internal/cli/plan"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/planset"
 	"phax.dev/phax/providers"
 )
 
@@ -50,7 +47,7 @@ func (c *Cmd) Run(env *cli.Env) error {
 }
 
 func (c *Cmd) forecast(env *cli.Env, paths []string, name string) error {
-	plans, err := c.compile(env, toForecast, paths, name)
+	plans, err := c.compile(env, paths, name)
 	if err != nil {
 		return err
 	}
@@ -59,17 +56,21 @@ func (c *Cmd) forecast(env *cli.Env, paths []string, name string) error {
 }
 
 func (c *Cmd) start(env *cli.Env, paths []string, name string) error {
-	extractions, err := c.extract(env, paths, name)
-	if err != nil {
-		return err
+	var extractions []providers.Usage
+	for _, path := range paths {
+		used, err := c.extract(env, path, name)
+		if err != nil {
+			return err
+		}
+		extractions = append(extractions, used)
 	}
-	plans, err := c.compile(env, toRun, paths, name)
+	plans, err := c.compile(env, paths, name)
 	if err != nil {
 		return err
 	}
 	defer plans.engine.Close()
 	for _, req := range plans.requests {
-		if err := plancmd.CheckApproval(env, plans.project, &req.Spec.Plan); err != nil {
+		if err := plans.checkApproval(env, &req.Spec.Plan); err != nil {
 			return err
 		}
 	}
@@ -86,54 +87,31 @@ func (c *Cmd) start(env *cli.Env, paths []string, name string) error {
 	return drive(env, plans.engine, runs, c.JSON)
 }
 
-func (c *Cmd) compile(env *cli.Env, purpose intent, paths []string, name string) (*compiled, error) {
-	plans, err := compilePlans(env, purpose, paths, name, c.compileFlags, c.driveFlags)
+func (c *Cmd) compile(env *cli.Env, paths []string, name string) (*compiled, error) {
+	plans, err := compilation{
+		paths:        paths,
+		name:         name,
+		compileFlags: c.compileFlags,
+		driveFlags:   c.driveFlags,
+		forecast:     c.DryRun,
+	}.compile(env)
 	if err != nil {
 		return nil, err
 	}
-	for i, tags := range cli.ShareTags(paths, c.Tags) {
+	pathOf := map[string]string{}
+	for i, tags := range planset.ShareTags(paths, c.Tags) {
 		req := &plans.requests[i]
-		req.Spec.Only, req.AllowDirty = c.Only, c.AllowDirty
+		req.AllowDirty = c.AllowDirty
+		req.Spec.Only = c.Only
 		req.Spec.Command = c.again(paths[i], name, tags)
-		namesake := slices.IndexFunc(plans.requests[:i], func(r engine.Request) bool { return r.Spec.Name == req.Spec.Name })
-		if namesake >= 0 {
+		if other, taken := pathOf[req.Spec.Name]; taken {
 			plans.engine.Close()
-			return nil, fault.New(fault.Invalid, "%s and %s are both named %s, and would share a branch",
-				paths[namesake], paths[i], req.Spec.Name)
+			const namesakes = "%s and %s are both named %s, and would share a branch"
+			return nil, fault.New(fault.Invalid, namesakes, other, paths[i], req.Spec.Name)
 		}
+		pathOf[req.Spec.Name] = paths[i]
 	}
 	return plans, nil
-}
-
-// extract has a model find the phases of each plan that needs it, and returns what that used for each.
-func (c *Cmd) extract(env *cli.Env, paths []string, name string) ([]providers.Usage, error) {
-	used := make([]providers.Usage, len(paths))
-	for i, path := range paths {
-		var err error
-		used[i], err = plancmd.ExtractFreeForm(env, plancmd.Extraction{
-			Path: path, Refresh: c.Refresh, Overrides: c.overrides(), Priority: c.ProviderPriority, BudgetUSD: cli.OrZero(c.Budget),
-			Preflight: func(p *eval.Project) error { return c.checkStart(env, p, path, name) },
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return used, nil
-}
-
-// checkStart refuses a run that could not start, whatever its plan's phases turn out to be.
-func (c *Cmd) checkStart(env *cli.Env, p *eval.Project, path, name string) error {
-	repo, err := env.Repo()
-	if err != nil {
-		return err
-	}
-	e := env.EngineFor(repo, p.Config.Home)
-	defer e.Close()
-	// With several profiles, compiling will ask for one.
-	gates, _ := p.Gates("")
-	inRepo, _ := filepath.Rel(p.Root, eval.Abs(path))
-	spec := state.Spec{Plan: dag.Plan{Path: inRepo, Gates: gates}, Config: p.Config, Command: c.again(path, name, nil)}
-	return e.CheckStart(env.Ctx, engine.Request{Spec: spec, Rev: c.Base, AllowDirty: c.AllowDirty})
 }
 
 // again returns the command that compiles and runs one plan the same way, without forcing anything.
@@ -145,11 +123,16 @@ func (c *Cmd) again(path, name string, tags []string) string {
 	for _, tag := range tags {
 		argv = append(argv, "-t", tag)
 	}
-	for _, flag := range [][2]string{{"--base", c.Base}, {"--only", c.Only}, {"--security", c.Security}, {"--executor", c.Executor}, {"--provider-priority", strings.Join(c.ProviderPriority, ",")}} {
-		if flag[1] != "" {
-			argv = append(argv, flag[:]...)
+	addIfSet := func(flag, value string) {
+		if value != "" {
+			argv = append(argv, flag, value)
 		}
 	}
+	addIfSet("--base", c.Base)
+	addIfSet("--only", c.Only)
+	addIfSet("--security", c.Security)
+	addIfSet("--executor", c.Executor)
+	addIfSet("--provider-priority", strings.Join(c.ProviderPriority, ","))
 	if c.Budget != nil {
 		argv = append(argv, "--budget", strconv.FormatFloat(*c.Budget, 'f', -1, 64))
 	}

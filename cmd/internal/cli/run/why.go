@@ -20,12 +20,17 @@ type WhyCmd struct {
 }
 
 func (c *WhyCmd) Run(env *cli.Env) error {
-	compiled, err := compilePlans(env, toForecast, []string{c.Plan}, "", c.compileFlags, driveFlags{Security: c.Security})
+	plans, err := compilation{
+		paths:        []string{c.Plan},
+		compileFlags: c.compileFlags,
+		driveFlags:   driveFlags{Security: c.Security},
+		forecast:     true,
+	}.compile(env)
 	if err != nil {
 		return err
 	}
-	defer compiled.engine.Close()
-	prediction, err := compiled.engine.Predict(env.Ctx, compiled.requests[0])
+	defer plans.engine.Close()
+	prediction, err := plans.engine.Predict(env.Ctx, plans.requests[0])
 	if err != nil {
 		return err
 	}

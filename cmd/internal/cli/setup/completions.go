@@ -82,20 +82,33 @@ func runNames(env *cli.Env) []string {
 
 // phaseNames returns the phases of the run or the plan that the line names, and none if it cannot be read.
 func phaseNames(env *cli.Env, typed complete.Typed) []string {
-	var plan *dag.Plan
+	plan := namedPlan(env, typed)
+	if plan == nil {
+		return nil
+	}
+	var names []string
+	for _, phase := range plan.Phases {
+		names = append(names, phase.ID)
+	}
+	return names
+}
+
+func namedPlan(env *cli.Env, typed complete.Typed) (plan *dag.Plan) {
 	if runs := slices.Concat(typed["run"], typed["target"]); len(runs) > 0 {
 		_ = env.WithRun(runs[0], func(_ *engine.Engine, run *state.Run) error {
 			plan = &run.Spec.Plan
 			return nil
 		})
-	} else if paths := slices.Concat(typed["file"], typed["plan"]); len(paths) > 0 {
-		if project, err := env.Project(eval.Overrides{}); err == nil {
-			plan, _ = env.Plan(project, paths[0], typed["key=value"])
-		}
+		return plan
 	}
-	var names []string
-	for _, phase := range cli.OrZero(plan).Phases {
-		names = append(names, phase.ID)
+	paths := slices.Concat(typed["file"], typed["plan"])
+	if len(paths) == 0 {
+		return nil
 	}
-	return names
+	project, err := env.Project(eval.Overrides{})
+	if err != nil {
+		return nil
+	}
+	plan, _ = env.Plan(project, paths[0], typed["key=value"])
+	return plan
 }

@@ -36,9 +36,11 @@ func (c *ConfigCmd) Run(env *cli.Env) error {
 	}
 	for len(settings) > 0 {
 		// The items of a list that are from one line share a line here too.
-		first, values := settings[0], []string{}
+		first := settings[0]
+		var values []string
 		for len(settings) > 0 && settings[0].Key == first.Key && origin(settings[0]) == origin(first) {
-			values, settings = append(values, string(settings[0].Value)), settings[1:]
+			values = append(values, string(settings[0].Value))
+			settings = settings[1:]
 		}
 		value := strings.Join(values, ", ")
 		if first.Item {
