@@ -82,7 +82,8 @@ func (b *bench) write(name, content string) {
 // command describes a program that runs in the scratch folder dir.
 func (b *bench) command(dir, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = b.path(dir), append(slices.Clone(b.env), "PHAX_HOME="+cmp.Or(b.state, b.path(".phax")))
+	cmd.Dir = b.path(dir)
+	cmd.Env = append(slices.Clone(b.env), "PHAX_HOME="+cmp.Or(b.state, b.path(".phax")))
 	return cmd
 }
 
@@ -148,7 +149,9 @@ func race(rounds int, sides ...side) []cost {
 		for turn := range sides {
 			i := (turn + round) % len(sides)
 			c := timed(sides[i]())
-			walls[i], cpus[i], sizes[i] = append(walls[i], c.wall), append(cpus[i], c.cpu), append(sizes[i], c.rss)
+			walls[i] = append(walls[i], c.wall)
+			cpus[i] = append(cpus[i], c.cpu)
+			sizes[i] = append(sizes[i], c.rss)
 		}
 	}
 	medians := make([]cost, len(sides))

@@ -33,7 +33,8 @@ func vet(b *bench) {
 	bare := b.baseline()
 	var times []cost
 	for _, n := range []int{10, 1000, 10000} {
-		dir, rounds := fmt.Sprint(n), b.Rounds
+		dir := fmt.Sprint(n)
+		rounds := b.Rounds
 		if n == 10 {
 			rounds *= quickRounds
 		}

@@ -45,7 +45,8 @@ func (b *bench) raceCcusage(work string, tokens int64, times int, args ...string
 		}
 	}
 	c := race(b.Rounds, sides...)
-	target, memory := fmt.Sprintf("≤ 1/%d of ccusage", times), megabytes(c[0].rss)
+	target := fmt.Sprintf("≤ 1/%d of ccusage", times)
+	memory := megabytes(c[0].rss)
 	if len(c) == 1 {
 		line(work+", CPU", duration(c[0].cpu), target, "ccusage is not installed")
 	} else {

@@ -47,15 +47,19 @@ func (c *Cart) Total(ctx context.Context) (int64, error) {
 func writeSession(path string, seed, size int) (tokens int64) {
 	check(os.MkdirAll(filepath.Dir(path), 0o755))
 	file := must(os.Create(path))
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(uint64(seed), 0))
+	out := bufio.NewWriter(file)
+	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	uuid := func() string {
 		return fmt.Sprintf("%08x-0000-4000-8000-%012x", random.Uint32(), random.Uint64()>>16)
 	}
-	session, parent, now := uuid(), "", time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
+	session := uuid()
+	parent := ""
+	now := time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
 	write := func(fields string) {
 		id := uuid()
 		size -= must(fmt.Fprintf(out, sessionLine, parent, session, fields, id, now.Format("2006-01-02T15:04:05.000Z")))
-		parent, now = id, now.Add(time.Second)
+		parent = id
+		now = now.Add(time.Second)
 	}
 	write(`"type":"user","message":{"role":"user","content":"Fix the cart."}`)
 	for size > 0 {

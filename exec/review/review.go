@@ -105,7 +105,8 @@ func (r *Review) Passed(gates []record.Gate) {
 
 func masked(gates []record.Gate, masker *secret.Masker) []record.Gate {
 	for i, g := range gates {
-		gates[i].Command, gates[i].Output = masker.String(g.Command), masker.String(g.Output)
+		gates[i].Command = masker.String(g.Command)
+		gates[i].Output = masker.String(g.Output)
 	}
 	return gates
 }

@@ -148,7 +148,8 @@ func (c *claude) result(v *value, out *output) {
 	byModel := v.GetObject("model_usage_since_last_result")
 	if byModel == nil && size(v, "modelUsage") > 0 {
 		// Older versions report only a total, which starts at zero with the process.
-		byModel, out.ledger.settled = v.GetObject("modelUsage"), 0
+		byModel = v.GetObject("modelUsage")
+		out.ledger.settled = 0
 	}
 	switch {
 	case byModel != nil && byModel.Len() > 0:

@@ -58,7 +58,8 @@ func (c *codex) record(v *value, out *output) {
 		}
 	}
 	if c.rewound && len(out.drafts) > 0 {
-		out.drafts[0].Fork, c.rewound = true, false
+		out.drafts[0].Fork = true
+		c.rewound = false
 	}
 }
 

@@ -14,7 +14,8 @@ func (c *codex) stream(kind string, v *value, out *output) {
 		if has(v, "usage") {
 			total := codexTokens(v.Get("usage"))
 			out.spend(nil, total.since(c.total))
-			c.total, out.cumulative = total, true
+			c.total = total
+			out.cumulative = true
 		}
 	case "turn.failed":
 		out.note(Notice, str(v, "error", "message"), true)
@@ -26,7 +27,8 @@ func (c *codex) stream(kind string, v *value, out *output) {
 }
 
 func (c *codex) streamItem(item *value, done bool, out *output) {
-	id, kind := str(item, "id"), str(item, "type")
+	id := str(item, "id")
+	kind := str(item, "type")
 	var body *value
 	switch kind {
 	case "agent_message", "reasoning", "error":

@@ -77,8 +77,12 @@ func (f *file) update() (changed bool, err error) {
 }
 
 func (f *file) reset(format *Format) {
-	f.index, f.out, f.skips, f.lines = newIndex(f.mask), output{model: f.source.Model}, nil, nil
-	f.format, f.parser = format, nil
+	f.index = newIndex(f.mask)
+	f.out = output{model: f.source.Model}
+	f.skips = nil
+	f.lines = nil
+	f.format = format
+	f.parser = nil
 	if format != nil {
 		f.parser = format.parser()
 	}
@@ -169,7 +173,8 @@ func (f *file) finish() {
 	f.out.begin()
 	if parser, ok := f.parser.(finisher); ok {
 		parser.finish(&f.out)
-		f.skips, f.lines = f.skipped(), nil
+		f.skips = f.skipped()
+		f.lines = nil
 	}
 	if f.format == Vibe && strings.HasPrefix(filepath.Base(f.source.Path), "messages") {
 		if data, err := os.ReadFile(filepath.Join(filepath.Dir(f.source.Path), "meta.json")); err == nil {
@@ -189,7 +194,8 @@ func (f *file) skipped() []Skip {
 		skips = addSkip(skips, "cut short", f.lines.number+1)
 	}
 	for i := range skips {
-		skips[i].File, skips[i].Reason = f.mask(f.source.Name), f.mask(skips[i].Reason)
+		skips[i].File = f.mask(f.source.Name)
+		skips[i].Reason = f.mask(skips[i].Reason)
 	}
 	return skips
 }

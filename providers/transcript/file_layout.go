@@ -57,7 +57,8 @@ func (f *file) readAll(content *io.SectionReader) error {
 		if err := attempt(content); err != nil || f.format != nil {
 			return err
 		}
-		f.skips, f.lines = f.skipped(), nil
+		f.skips = f.skipped()
+		f.lines = nil
 	}
 	return nil
 }

@@ -110,7 +110,8 @@ func TestFixtures(t *testing.T) {
 			if skips := tr.Skips(); len(skips) > 0 {
 				t.Errorf("skipped %+v", skips)
 			}
-			got, golden := dump(t, tr), filepath.Join("testdata/golden", name+".txt")
+			got := dump(t, tr)
+			golden := filepath.Join("testdata/golden", name+".txt")
 			if *update {
 				if err := os.WriteFile(golden, []byte(got), 0o644); err != nil {
 					t.Fatal(err)

@@ -43,14 +43,16 @@ func (g *gemini) record(v *value, out *output) {
 		g.stream(v, out)
 	}
 	if g.rewound && len(out.drafts) > 0 {
-		out.drafts[0].Fork, g.rewound = true, false
+		out.drafts[0].Fork = true
+		g.rewound = false
 	}
 }
 
 // messages keys every step, since a message is written again each time it grows.
 func (*gemini) messages(messages []*value, out *output) {
 	for _, m := range messages {
-		id, start := str(m, "id"), len(out.drafts)
+		id := str(m, "id")
+		start := len(out.drafts)
 		out.time = moment(m, "timestamp")
 		switch kind := str(m, "type"); kind {
 		case "user":

@@ -52,7 +52,8 @@ func (x *index) intern(name string) uint32 {
 	id, ok := x.ids[name]
 	if !ok {
 		id = uint32(len(x.names))
-		x.ids[name], x.names = id, append(x.names, x.mask(name))
+		x.ids[name] = id
+		x.names = append(x.names, x.mask(name))
 	}
 	return id
 }
@@ -73,7 +74,8 @@ func (x *index) add(drafts []draft, line Line) {
 			e.nanos = d.Time.UnixNano()
 		}
 		if e.held {
-			e.offset, x.held = int64(len(x.held)), append(x.held, d.whole())
+			e.offset = int64(len(x.held))
+			x.held = append(x.held, d.whole())
 		}
 		if !x.replace(d.key, e) {
 			x.entries.add(e)
@@ -110,13 +112,16 @@ func (x *index) replace(key string, e entry) bool {
 		return false
 	}
 	old := x.entries.at(int(i))
-	e.pair, e.tool, e.fork = old.pair, cmp.Or(e.tool, old.tool), old.fork
+	e.pair = old.pair
+	e.tool = cmp.Or(e.tool, old.tool)
+	e.fork = old.fork
 	*old = e
 	return true
 }
 
 func (x *index) link(i int32, callID string) {
-	e, id := x.entries.at(int(i)), hash([]byte(callID))
+	e := x.entries.at(int(i))
+	id := hash([]byte(callID))
 	if e.kind == ToolCall {
 		x.waiting[id] = append(x.waiting[id], i)
 	}
@@ -136,7 +141,9 @@ func (x *index) link(i int32, callID string) {
 		x.waiting[id] = calls[:len(calls)-1]
 	}
 	other := x.entries.at(int(call))
-	other.pair, e.pair, e.tool = i, call, other.tool
+	other.pair = i
+	e.pair = call
+	e.tool = other.tool
 }
 
 func (x *index) head(i int) Step {

@@ -136,7 +136,8 @@ func TestProtobufMatchesJSON(t *testing.T) {
 }
 
 func TestGrowingFileEndsUpTheSame(t *testing.T) {
-	paths, path := lineFixtures(t), filepath.Join(t.TempDir(), "live")
+	paths := lineFixtures(t)
+	path := filepath.Join(t.TempDir(), "live")
 	rapid.Check(t, func(t *rapid.T) {
 		data := fixture(t, rapid.SampledFrom(paths).Draw(t, "file"))
 		cuts := slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, len(data)), 0, 5).Draw(t, "cuts")))

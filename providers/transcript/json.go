@@ -116,7 +116,8 @@ func text(v *value) string {
 	if blocks := v.GetArray(); len(blocks) > 0 && isBlock(blocks[0]) {
 		return join(blocks, "\n")
 	}
-	switch kind := str(v, "type"); {
+	kind := str(v, "type")
+	switch {
 	case v.GetStringBytes("text") != nil:
 		return str(v, "text")
 	case strings.Contains(kind, "image") || v.Exists("inlineData"):

@@ -45,10 +45,13 @@ func (r *runs) merge(v *value, parent *run) {
 	one := r.byID[id]
 	if one == nil {
 		one = &run{node: node{id: id}}
-		r.byID[id], r.all = one, append(r.all, one)
+		r.byID[id] = one
+		r.all = append(r.all, one)
 	}
 	if parent != nil {
-		one.parentID, one.trace, one.start = parent.id, parent.trace, parent.start
+		one.parentID = parent.id
+		one.trace = parent.trace
+		one.start = parent.start
 	}
 	set(&one.parentID, v, "parent_run_id")
 	set(&one.trace, v, "trace_id")
@@ -57,7 +60,8 @@ func (r *runs) merge(v *value, parent *run) {
 	set(&one.failure, v, "error")
 	set(&one.model, v, "extra", "invocation_params", "model")
 	set(&one.model, v, "extra", "metadata", "ls_model_name")
-	one.start, one.end = cmp.Or(moment(v, "start_time"), one.start), cmp.Or(moment(v, "end_time"), one.end)
+	one.start = cmp.Or(moment(v, "start_time"), one.start)
+	one.end = cmp.Or(moment(v, "end_time"), one.end)
 	if one.kind == "llm" || one.kind == "" {
 		one.readModel(v)
 	}
@@ -125,8 +129,10 @@ func (r *run) readTool(v *value) {
 	}
 	if outputs := v.Get("outputs"); has(outputs) {
 		message := langChainFields(cmp.Or(outputs.Get("output"), outputs))
-		r.given.CallID, r.finished = str(message, "tool_call_id"), true
-		r.gave.Text, r.gave.Error = text(cmp.Or(message.Get("content"), message)), is(message, "status", "error")
+		r.given.CallID = str(message, "tool_call_id")
+		r.finished = true
+		r.gave.Text = text(cmp.Or(message.Get("content"), message))
+		r.gave.Error = is(message, "status", "error")
 	}
 }
 

@@ -34,7 +34,8 @@ func (l *Lines) Write(p []byte) (int, error) {
 		l.size += int64(len(piece))
 		switch {
 		case l.size > MaxLine:
-			l.partial, piece = nil, nil
+			l.partial = nil
+			piece = nil
 		case !ended || len(l.partial) > 0:
 			l.keep(piece)
 			piece = l.partial
@@ -67,5 +68,6 @@ func (l *Lines) emit(line []byte) {
 	l.number++
 	l.each(Line{Bytes: line, TooLong: l.size > MaxLine, Number: l.number, Offset: l.offset})
 	l.offset += l.size
-	l.partial, l.size = l.partial[:0], 0
+	l.partial = l.partial[:0]
+	l.size = 0
 }

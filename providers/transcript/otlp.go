@@ -56,7 +56,8 @@ func (s *spans) add(one span, out *output) {
 		s.seen = map[string]bool{}
 	}
 	if id := one.trace + one.id; one.id == "" || !s.seen[id] {
-		s.seen[id], s.nodes = true, append(s.nodes, one.node())
+		s.seen[id] = true
+		s.nodes = append(s.nodes, one.node())
 		out.session = cmp.Or(out.session, one.attributes["gen_ai.conversation.id"])
 	}
 }

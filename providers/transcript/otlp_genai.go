@@ -116,7 +116,9 @@ func (s span) node() *node {
 func (a attributes) indexed(prefix string, fallback Kind, out *output) {
 	for i := 0; ; i++ {
 		at := fmt.Sprintf("%s.%d.", prefix, i)
-		role, content, speaker := a[at+"role"], a[at+"content"], fallback
+		role := a[at+"role"]
+		content := a[at+"content"]
+		speaker := fallback
 		if role == "" && content == "" && a[at+"tool_calls.0.name"] == "" {
 			return
 		}

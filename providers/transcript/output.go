@@ -54,15 +54,22 @@ type output struct {
 }
 
 func (o *output) begin() {
-	o.time, o.agent, o.unknown, o.closing = time.Time{}, "", "", false
-	o.drafts, o.pending = o.drafts[:0], o.pending[:0]
+	o.time = time.Time{}
+	o.agent = ""
+	o.unknown = ""
+	o.closing = false
+	o.drafts = o.drafts[:0]
+	o.pending = o.pending[:0]
 }
 
 // add appends a step. The pointer is good until the next one.
 func (o *output) add(kind Kind, body *value) *draft {
 	o.drafts = append(o.drafts, draft{})
 	d := &o.drafts[len(o.drafts)-1]
-	d.Kind, d.Time, d.Agent, d.body = kind, o.time, o.agent, body
+	d.Kind = kind
+	d.Time = o.time
+	d.Agent = o.agent
+	d.body = body
 	if kind == Assistant || kind == Thinking || kind == ToolCall {
 		d.Model = o.model
 	}

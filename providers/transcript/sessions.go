@@ -95,7 +95,8 @@ func firstPrompt(path string, mask func(string) string) string {
 
 // WithSubAgents lists the file at path, and the files that Claude Code keeps for that session's sub-agents.
 func WithSubAgents(path string) func() ([]Source, error) {
-	dir, id := filepath.Dir(path), strings.TrimSuffix(filepath.Base(path), ".jsonl")
+	dir := filepath.Dir(path)
+	id := strings.TrimSuffix(filepath.Base(path), ".jsonl")
 	var beside []string
 	if !strings.HasPrefix(id, "agent-") {
 		beside = slices.DeleteFunc(glob(dir, "agent-*.jsonl"), func(other string) bool {

@@ -25,7 +25,8 @@ func (s Slice) outside(t *Transcript) []bool {
 	if s == (Slice{}) {
 		return nil
 	}
-	outside, start := make([]bool, t.Len()), t.Start()
+	outside := make([]bool, t.Len())
+	start := t.Start()
 	var at time.Duration
 	for i := range outside {
 		// A step without a time goes with the one before it.

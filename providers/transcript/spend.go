@@ -62,12 +62,14 @@ func (t *Tally) Add(u Usage) {
 			if t.at == nil {
 				t.at = map[tallyKey]int{}
 			}
-			t.last, t.at[key] = len(t.usage), len(t.usage)
+			t.last = len(t.usage)
+			t.at[key] = len(t.usage)
 			t.usage = append(t.usage, Usage{Model: u.Model, Reported: u.Reported})
 		}
 	}
 	sum := &t.usage[t.last]
-	sum.Tokens, sum.CostUSD = sum.Tokens.Plus(u.Tokens), sum.CostUSD+u.CostUSD
+	sum.Tokens = sum.Tokens.Plus(u.Tokens)
+	sum.CostUSD += u.CostUSD
 }
 
 // Spend prices the tally. It asks price only for what the CLI did not price itself; with nil it gives no costs.
@@ -130,7 +132,8 @@ func (t *Transcript) Charges() iter.Seq[Charge] {
 					counted[f.out.session] = total
 				}
 				if c.Model != model {
-					model, masked = c.Model, t.options.Mask(c.Model)
+					model = c.Model
+					masked = t.options.Mask(c.Model)
 				}
 				c.Model = masked
 				if t.inSlice(c.Step) && !yield(c) {

@@ -49,7 +49,9 @@ func SortTools(tools []ToolUse) {
 func (t *Transcript) Summary(price Price) Summary {
 	s := Summary{Tools: []ToolUse{}}
 	var errors int
-	tools, agents, models := map[string]int{}, map[string]bool{}, map[string]bool{}
+	tools := map[string]int{}
+	agents := map[string]bool{}
+	models := map[string]bool{}
 	for _, step := range t.Heads() {
 		s.Steps++
 		s.span(step.Time)
@@ -67,7 +69,9 @@ func (t *Transcript) Summary(price Price) Summary {
 		}
 		n, seen := tools[step.Tool]
 		if !seen {
-			n, tools[step.Tool], s.Tools = len(s.Tools), len(s.Tools), append(s.Tools, ToolUse{Name: step.Tool})
+			n = len(s.Tools)
+			tools[step.Tool] = len(s.Tools)
+			s.Tools = append(s.Tools, ToolUse{Name: step.Tool})
 		}
 		if step.Kind == ToolCall {
 			s.ToolCalls++
@@ -115,7 +119,8 @@ func (t *Transcript) describe(s *Summary) (flagged bool) {
 			s.SkippedLines += skip.Count
 		}
 		if f.format != nil && !slices.Contains(names, f.format.Name) {
-			names, flagged = append(names, f.format.Name), flagged || !f.format.noErrorFlag
+			names = append(names, f.format.Name)
+			flagged = flagged || !f.format.noErrorFlag
 		}
 		if s.Session == "" {
 			s.Session = t.options.Mask(f.out.session)

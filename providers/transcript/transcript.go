@@ -84,10 +84,14 @@ func (t *Transcript) Refresh() (bool, error) {
 			f = &file{source: source, index: index{mask: t.options.Mask}}
 		}
 		grew, err := f.update()
-		changed, failure, files = changed || grew, errors.Join(failure, err), append(files, f)
+		changed = changed || grew
+		failure = errors.Join(failure, err)
+		files = append(files, f)
 	}
 	if changed {
-		t.files, t.ends, t.last.file = files, nil, nil
+		t.files = files
+		t.ends = nil
+		t.last.file = nil
 		for _, f := range files {
 			t.ends = append(t.ends, t.Len()+f.entries.len)
 		}
@@ -144,7 +148,8 @@ func (t *Transcript) Step(i int) (Step, error) {
 	f, local := t.locate(i)
 	body, err := t.body(f, f.entries.at(local))
 	step := f.head(local)
-	step.Text, step.CallID = t.options.Mask(body.Text), t.options.Mask(body.CallID)
+	step.Text = t.options.Mask(body.Text)
+	step.CallID = t.options.Mask(body.CallID)
 	return step, err
 }
 
@@ -164,7 +169,8 @@ func (t *Transcript) body(f *file, e *entry) (Step, error) {
 }
 
 func (l *loaded) load(f *file, e *entry) error {
-	l.file, l.bytes = nil, slices.Grow(l.bytes[:0], int(e.size))[:e.size]
+	l.file = nil
+	l.bytes = slices.Grow(l.bytes[:0], int(e.size))[:e.size]
 	if err := f.content.read(func(content *io.SectionReader, _ fs.FileInfo) error {
 		_, err := content.ReadAt(l.bytes, e.offset)
 		return err
@@ -184,7 +190,8 @@ func (l *loaded) load(f *file, e *entry) error {
 	if e.piece {
 		l.out.drafts = []draft{{Step: Step{Kind: e.kind, Text: pieces.String()}}}
 	}
-	l.file, l.offset = f, e.offset
+	l.file = f
+	l.offset = e.offset
 	return nil
 }
 

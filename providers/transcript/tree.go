@@ -61,7 +61,9 @@ func flatten(nodes []*node, out *output) {
 		open:    map[string][]int{},
 	}
 	for i, n := range nodes {
-		out.agent, out.time, out.model = agents[i], n.start, cmp.Or(n.model, out.model)
+		out.agent = agents[i]
+		out.time = n.start
+		out.model = cmp.Or(n.model, out.model)
 		if n.call == nil {
 			h.modelCall(n)
 		} else if !n.wrapsTool {
@@ -140,7 +142,8 @@ func (h *history) toolRun(n *node) {
 		known = false
 	}
 	if open := h.open[call.Tool]; call.CallID == "" && len(open) > 0 {
-		at, known = open[0], true
+		at = open[0]
+		known = true
 	}
 	if known {
 		call.CallID = h.out.drafts[at].CallID
@@ -148,7 +151,9 @@ func (h *history) toolRun(n *node) {
 		h.tell(call)
 	}
 	if n.result != nil {
-		h.out.time, n.result.CallID, n.result.Tool = cmp.Or(n.end, n.start), call.CallID, call.Tool
+		h.out.time = cmp.Or(n.end, n.start)
+		n.result.CallID = call.CallID
+		n.result.Tool = call.Tool
 		h.tell(*n.result)
 	}
 }
@@ -156,7 +161,10 @@ func (h *history) toolRun(n *node) {
 func (h *history) tell(step Step) {
 	at := len(h.out.drafts)
 	d := h.out.add(step.Kind, nil)
-	d.Text, d.Tool, d.CallID, d.Error = step.Text, step.Tool, step.CallID, step.Error
+	d.Text = step.Text
+	d.Tool = step.Tool
+	d.CallID = step.CallID
+	d.Error = step.Error
 	h.said[said{step.Kind, step.Text}]++
 	switch step.Kind {
 	case ToolCall:
@@ -167,7 +175,8 @@ func (h *history) tell(step Step) {
 		}
 	case ToolResult:
 		if call, ok := h.calls[step.CallID]; ok {
-			d.Tool, h.results[step.CallID] = h.out.drafts[call].Tool, at
+			d.Tool = h.out.drafts[call].Tool
+			h.results[step.CallID] = at
 		}
 		open := h.open[d.Tool]
 		isItsCall := func(call int) bool { return h.out.drafts[call].CallID == step.CallID }

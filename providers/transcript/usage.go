@@ -74,7 +74,8 @@ func hash(id []byte) uint64 {
 
 func (l *ledger) add(c charge) {
 	// A repeat mostly comes at once, and a look in a large map is a cache miss.
-	i, seen := int32(l.charges.len-1), c.id != 0
+	i := int32(l.charges.len - 1)
+	seen := c.id != 0
 	if seen && (i < 0 || l.charges.at(int(i)).id != c.id) {
 		i, seen = l.byID[c.id]
 	}

@@ -33,7 +33,8 @@ func vibeMessage(m *value, out *output) {
 	start := len(out.drafts)
 	chatMessage(m, out)
 	for i := start; i < len(out.drafts); i++ {
-		switch d := &out.drafts[i]; {
+		d := &out.drafts[i]
+		switch {
 		case d.Kind == ToolResult:
 			d.Error = d.Error || bytes.HasPrefix(m.GetStringBytes("content"), []byte("<tool_error>"))
 		case has(m, "context_boundary"):
@@ -68,7 +69,9 @@ func vibeEntry(v *value, out *output) {
 	case "reasoning":
 		out.say(Thinking, first(v, "text", "content"))
 	case "effect":
-		id, detail, state := str(v, "id"), v.Get("detail"), v.Get("state")
+		id := str(v, "id")
+		detail := v.Get("detail")
+		state := v.Get("state")
 		out.call(id, cmp.Or(str(detail, "toolName"), str(v, "title")), cmp.Or(first(detail, "input"), detail))
 		body := state.Get("outputText")
 		if blank(body) {

@@ -82,17 +82,20 @@ func (s *server) list(ctx context.Context, in Page, latest bool, keep test) (ste
 	if latest {
 		hits = hits[max(len(hits)-in.limit(), 0):]
 	} else if len(hits) > in.limit() {
-		hits, list.Next = hits[:in.limit()], hits[in.limit()]+1
+		list.Next = hits[in.limit()] + 1
+		hits = hits[:in.limit()]
 	}
 	for _, i := range hits {
 		step, stepErr := doc.Step(i)
-		step.Text, step.CallID = step.Summary(), ""
+		step.Text = step.Summary()
+		step.CallID = ""
 		b := brief{Numbered: doc.Number(i, step, notes[i])}
 		if pair := doc.Pair(i); step.Error && pair >= 0 {
 			call, _ := doc.Step(pair)
 			b.Call = call.Summary()
 		}
-		list.Steps, err = append(list.Steps, b), cmp.Or(err, stepErr)
+		list.Steps = append(list.Steps, b)
+		err = cmp.Or(err, stepErr)
 	}
 	return list, err
 }
@@ -153,7 +156,8 @@ func (s *server) step(_ context.Context, in stepInput) (out stepText, err error)
 		for !utf8.RuneStart(step.Text[end]) {
 			end--
 		}
-		step.Text, out.NextOffset = step.Text[:end], from+end
+		step.Text = step.Text[:end]
+		out.NextOffset = from + end
 	}
 	out.Numbered = doc.Number(in.Number-1, step, notes[in.Number-1])
 	return out, cmp.Or(err, notesErr)

@@ -225,7 +225,8 @@ func TestCLIAccess(t *testing.T) {
 		r.call.Request.Access = providers.ReadOnly
 		r.ask("Please review.", "")
 		holds(t, "read-only", r.results(), "words to read")
-		r.call.Request.Access, r.call.Request.Session = providers.NoTools, providers.Session{}
+		r.call.Request.Access = providers.NoTools
+		r.call.Request.Session = providers.Session{}
 		r.ask("Please extract.", "")
 		holds(t, "without tools", r.results(), "!words to read")
 		if exists(r.inTree("made.txt")) || exists(r.inTree("touched")) {

@@ -49,7 +49,9 @@ func (s *scratch) run(program string, args ...string) string {
 	s.t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(s.t.Context(), program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.path("repo"), s.env, &stderr
+	cmd.Dir = s.path("repo")
+	cmd.Env = s.env
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		s.t.Fatalf("%s %q: %v\n%s%s", program, args, err, out, &stderr)

@@ -81,8 +81,12 @@ func (p *page) readPatch(changes []*change) {
 		p.diffTree(changes[:1], keep, append([]string{"--patch", "--"}, first.shown...)...)
 	default:
 		var whole []*change
-		for i, files := 0, 0; i < len(changes) && files+len(changes[i].shown) <= diffFiles; i++ {
-			if c := changes[i]; c.count > 0 && len(c.shown) == c.count {
+		files := 0
+		for _, c := range changes {
+			if files+len(c.shown) > diffFiles {
+				break
+			}
+			if c.count > 0 && len(c.shown) == c.count {
 				whole = append(whole, c)
 				files += c.count
 			}

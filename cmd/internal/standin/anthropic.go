@@ -28,10 +28,13 @@ func answerAnthropic(w http.ResponseWriter, body gjson.Result, s Step, id string
 	case s.Read != "":
 		s.Tool, s.Input = "Read", marshal(object{"file_path": s.Read})
 	}
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": s.Text}, "end_turn"
+	block := object{"type": "text", "text": ""}
+	delta := object{"type": "text_delta", "text": s.Text}
+	stop := "end_turn"
 	if s.Tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": s.Tool, "input": object{}}
-		delta, stop = object{"type": "input_json_delta", "partial_json": s.Input}, "tool_use"
+		delta = object{"type": "input_json_delta", "partial_json": s.Input}
+		stop = "tool_use"
 	}
 	send(w, object{"type": "message_start", "message": object{
 		"id":      "msg_" + id,

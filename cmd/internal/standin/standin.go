@@ -102,7 +102,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	api, body := dialects[i], gjson.ParseBytes(raw)
+	api := dialects[i]
+	body := gjson.ParseBytes(raw)
 	prompts, results := api.read(body)
 	step, id := s.next(Request{api.name, r.URL.Path, r.Header, string(raw), results}, prompts)
 	if step.Before != nil {

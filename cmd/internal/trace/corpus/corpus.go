@@ -88,7 +88,8 @@ func (s *Session) read(options Options) (*transcript.Transcript, error) {
 		return nil, err
 	}
 	noted, err := options.Notes.Load(t)
-	s.Summary, s.Notes = t.Summary(options.Price), len(noted)
+	s.Summary = t.Summary(options.Price)
+	s.Notes = len(noted)
 	return t, err
 }
 

@@ -93,7 +93,8 @@ func (r *Report) finish(price transcript.Price) {
 }
 
 func (r *Report) String() string {
-	cost, priced := show.Money(r.CostUSD), 0.0
+	cost := show.Money(r.CostUSD)
+	priced := 0.0
 	for _, m := range r.Models {
 		if m.CostUSD != nil {
 			priced += *m.CostUSD

@@ -35,11 +35,15 @@ func StatsOf(sessions []Session) *Stats {
 	var steps, calls, input, output []int64
 	var forked, noted, errored int
 	for _, s := range sessions {
-		steps, calls = append(steps, int64(s.Steps)), append(calls, int64(s.ToolCalls))
+		steps = append(steps, int64(s.Steps))
+		calls = append(calls, int64(s.ToolCalls))
 		if s.Tokens.Known {
-			input, output = append(input, s.Tokens.Input), append(output, s.Tokens.Output)
+			input = append(input, s.Tokens.Input)
+			output = append(output, s.Tokens.Output)
 		}
-		forked, noted, errored = forked+min(s.Forks, 1), noted+min(s.Notes, 1), errored+min(s.Errors(), 1)
+		forked += min(s.Forks, 1)
+		noted += min(s.Notes, 1)
+		errored += min(s.Errors(), 1)
 	}
 	rate := func(n int) float64 { return float64(n) / float64(max(len(sessions), 1)) }
 	return &Stats{spread(steps), spread(calls), spread(input), spread(output), rate(forked), rate(noted), rate(errored)}

@@ -51,7 +51,9 @@ func (e *exporter) html() error {
 		if name := e.newSource(i, &source); name != "" {
 			e.printf("<h2>%s</h2>\n", escape(name))
 		}
-		class, open, note := step.Kind.String(), "", e.notes[i]
+		class := step.Kind.String()
+		open := ""
+		note := e.notes[i]
 		if step.Error {
 			class += " error"
 		}

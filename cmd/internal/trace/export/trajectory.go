@@ -35,15 +35,19 @@ func (e *exporter) trajectory() error {
 	flush := func(next *message) (err error) {
 		if pending != nil {
 			e.printf("%s", separator)
-			separator, err = ",", encode(e, pending)
+			separator = ","
+			err = encode(e, pending)
 		}
 		pending = next
 		return err
 	}
-	ids, main, started := map[int]string{}, "", false
+	ids := map[int]string{}
+	main := ""
+	started := false
 	err := e.doc.Each(e.ctx, func(i int, step transcript.Step) (err error) {
 		if !started {
-			main, started = step.Agent, true
+			main = step.Agent
+			started = true
 		}
 		if step.Agent != main {
 			return nil

@@ -69,7 +69,8 @@ func (r runCalls) list() ([]transcript.Source, error) {
 	}
 	var all []transcript.Source
 	for _, node := range nodes {
-		sources, model := r.local(node.ID), node.Model
+		sources := r.local(node.ID)
+		model := node.Model
 		if result := node.Result; result != nil && result.Record != "" {
 			earlier, read := r.recorded[result.Record]
 			if !read {
@@ -79,10 +80,12 @@ func (r runCalls) list() ([]transcript.Source, error) {
 				}
 				r.recorded[result.Record] = earlier
 			}
-			sources, model = slices.Concat(earlier, sources), cmp.Or(model, result.Model)
+			sources = slices.Concat(earlier, sources)
+			model = cmp.Or(model, result.Model)
 		}
 		for _, source := range sources {
-			source.Name, source.Model = node.ID+" · "+source.Name, model
+			source.Name = node.ID + " · " + source.Name
+			source.Model = model
 			all = append(all, source)
 		}
 	}
@@ -128,7 +131,8 @@ func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []tra
 	if rec == nil {
 		return nil, err
 	}
-	asked, blobs := map[string]bool{}, map[string]string{}
+	asked := map[string]bool{}
+	blobs := map[string]string{}
 	for _, source := range local {
 		if source.Prompt {
 			prompt, _ := os.ReadFile(source.Path)
@@ -154,7 +158,8 @@ func (r runCalls) elsewhere(id string, local []transcript.Source) (sources []tra
 			if err != nil {
 				return nil, err
 			}
-			reply.Notice, reply.Data = "", blob.Data
+			reply.Notice = ""
+			reply.Data = blob.Data
 		}
 		question := transcript.Source{Name: "record · " + call + dialog.PromptSuffix, Data: prompt.Data, Prompt: true}
 		sources = append(sources, question, reply)

@@ -28,7 +28,8 @@ func chat(t *testing.T, name string, said ...string) *transcript.Transcript {
 }
 
 func TestNotesFollowTheContent(t *testing.T) {
-	store, first := Store(filepath.Join(t.TempDir(), "notes")), chat(t, "a", "start", "one", "two")
+	store := Store(filepath.Join(t.TempDir(), "notes"))
+	first := chat(t, "a", "start", "one", "two")
 	for _, note := range []struct {
 		step int
 		text string
@@ -47,7 +48,8 @@ func TestNotesFollowTheContent(t *testing.T) {
 }
 
 func TestFileMeetsItsSchema(t *testing.T) {
-	store, tr := Store(t.TempDir()), chat(t, "a", "start")
+	store := Store(t.TempDir())
+	tr := chat(t, "a", "start")
 	path, _, _ := store.open(tr, tr.Part(0))
 	err := store.Set(tr, 0, "a note")
 	data, readErr := os.ReadFile(path)
@@ -60,7 +62,8 @@ func TestFileMeetsItsSchema(t *testing.T) {
 }
 
 func TestDamagedNotesAreNotOverwritten(t *testing.T) {
-	store, tr := Store(t.TempDir()), chat(t, "a", "start")
+	store := Store(t.TempDir())
+	tr := chat(t, "a", "start")
 	path, _, _ := store.open(tr, tr.Part(0))
 	if err := os.WriteFile(path, []byte("{torn"), 0o600); err != nil {
 		t.Fatal(err)

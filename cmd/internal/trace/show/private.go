@@ -50,7 +50,8 @@ type Finding struct {
 func ScanPII(ctx context.Context, t *transcript.Transcript) ([]Finding, error) {
 	findings := []Finding{}
 	err := t.Each(ctx, func(i int, step transcript.Step) error {
-		body, end := Body(step), 0
+		body := Body(step)
+		end := 0
 		found := append(secret.Default().Scan(body), secret.ScanPII(body)...)
 		slices.SortStableFunc(found, func(a, b secret.Finding) int { return a.Start - b.Start })
 		seen := map[Finding]bool{}

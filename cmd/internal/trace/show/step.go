@@ -100,7 +100,8 @@ type Query string
 
 // Matches reports whether step i of t is one. It reads the text only if it must.
 func (q Query) Matches(t *transcript.Transcript, i int) (bool, error) {
-	head, want := t.Head(i), strings.ToLower(string(q))
+	head := t.Head(i)
+	want := strings.ToLower(string(q))
 	if is, ok := strings.CutPrefix(want, "is:"); ok {
 		marked := is == "error" && head.Error || is == "fork" && head.Fork
 		return marked || strings.HasPrefix(head.Kind.String(), is), nil

@@ -56,13 +56,16 @@ func alignRound[T comparable](a, b []T) ([]pair, pair) {
 			}
 			reach[d][n] = x
 			if x >= 0 && x+y > end[0]+end[1] {
-				end, edits, deletions = pair{x, y}, d, n
+				end = pair{x, y}
+				edits = d
+				deletions = n
 			}
 		}
 	}
 	var path []pair
 	for x, y, d, n := end[0], end[1], edits, deletions; d >= 0; d-- {
-		start, deleted := 0, false
+		start := 0
+		deleted := false
 		if d > 0 {
 			start, deleted = before(d, n)
 		}
@@ -70,9 +73,12 @@ func alignRound[T comparable](a, b []T) ([]pair, pair) {
 			path = append(path, pair{x - 1, y - 1})
 		}
 		if deleted {
-			x, n, path = x-1, n-1, append(path, pair{x - 1, -1})
+			x--
+			n--
+			path = append(path, pair{x, -1})
 		} else if d > 0 {
-			y, path = y-1, append(path, pair{-1, y - 1})
+			y--
+			path = append(path, pair{-1, y})
 		}
 	}
 	return path, end

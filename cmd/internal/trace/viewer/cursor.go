@@ -15,7 +15,8 @@ func (c *cursor) key(key string, rows int) bool {
 		c.count = min(c.count*10+int(key[0]-'0'), 1<<30)
 		return true
 	}
-	count, times := c.count, max(c.count, 1)
+	count := c.count
+	times := max(c.count, 1)
 	c.count = 0
 	switch key {
 	case "j", "down":

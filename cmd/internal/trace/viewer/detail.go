@@ -39,7 +39,8 @@ func (d *detail) key(key string, height int) bool {
 }
 
 func (m *model) detailView(p pane) []string {
-	i, d := m.current(), &m.detail
+	i := m.current()
+	d := &m.detail
 	if i < 0 {
 		return fill([]string{rule("", p.width)}, p.width, p.height)
 	}
@@ -47,7 +48,8 @@ func (m *model) detailView(p pane) []string {
 		if d.step != i {
 			d.scroll = 0
 		}
-		d.step, d.width = i, p.width
+		d.step = i
+		d.width = p.width
 		m.layOut(p)
 	}
 	room := max(p.height-1, 1)
@@ -66,8 +68,10 @@ func (m *model) detailView(p pane) []string {
 }
 
 func (m *model) layOut(p pane) {
-	d, width := &m.detail, p.width-2
-	step, pair := read(m.doc, d.step), m.doc.Pair(d.step)
+	d := &m.detail
+	width := p.width - 2
+	step := read(m.doc, d.step)
+	pair := m.doc.Pair(d.step)
 	var own, sofar transcript.Tally
 	for c := range m.doc.Charges() {
 		if c.Step <= d.step {
@@ -77,7 +81,8 @@ func (m *model) layOut(p pane) {
 			own.Add(c.Usage)
 		}
 	}
-	d.spent, d.lines = sofar.Spend(m.doc.Price).CostUSD, []string{}
+	d.spent = sofar.Spend(m.doc.Price).CostUSD
+	d.lines = []string{}
 	aside := func(style func(...string) string, text string) {
 		for _, line := range wrap(text, width) {
 			if line != "" {

@@ -44,7 +44,8 @@ func newDiff(a, b show.Document) *diff {
 			if ids[key] == 0 {
 				ids[key] = len(ids) + 1
 			}
-			steps[side], shapes[side] = append(steps[side], i), append(shapes[side], ids[key])
+			steps[side] = append(steps[side], i)
+			shapes[side] = append(shapes[side], ids[key])
 		}
 	}
 	d.rows = align(shapes[0], shapes[1])

@@ -12,7 +12,8 @@ import (
 )
 
 func (m *model) key(msg tea.KeyPressMsg) tea.Cmd {
-	key, count := msg.String(), m.cursor.count
+	key := msg.String()
+	count := m.cursor.count
 	m.seeking = 0
 	switch {
 	case key == "ctrl+c":
@@ -160,7 +161,8 @@ func (m *model) mark(name string) {
 	switch {
 	case name == "":
 	case m.prefix == "m":
-		m.marks[name], m.message = m.current(), "Set mark "+name
+		m.marks[name] = m.current()
+		m.message = "Set mark " + name
 	case known:
 		m.reveal(step)
 	default:
@@ -172,7 +174,8 @@ func (m *model) mark(name string) {
 func (m *model) jump(text string) {
 	number, numberErr := strconv.Atoi(text)
 	offset, timeErr := time.ParseDuration(strings.TrimPrefix(text, "@"))
-	switch start := m.doc.Start(); {
+	start := m.doc.Start()
+	switch {
 	case text == "":
 	case numberErr == nil:
 		m.reveal(number - 1)

@@ -77,7 +77,9 @@ func newModel(doc show.Document, options Options) *model {
 }
 
 func (m *model) load() {
-	m.summary, m.steps, m.detail.lines = m.doc.Summary(m.doc.Price), slices.Grow(m.steps[:0], m.doc.Len()), nil
+	m.summary = m.doc.Summary(m.doc.Price)
+	m.steps = slices.Grow(m.steps[:0], m.doc.Len())
+	m.detail.lines = nil
 	for i := range m.doc.Heads() {
 		m.steps = append(m.steps, i)
 	}
@@ -138,7 +140,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.screen = screen{msg.Width, msg.Height}
 	case tea.KeyPressMsg:
-		m.message, m.anchor = "", -1
+		m.message = ""
+		m.anchor = -1
 		cmd = m.key(msg)
 		if m.closed && m.list != nil {
 			m.list.screen = m.screen

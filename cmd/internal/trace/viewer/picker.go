@@ -39,7 +39,8 @@ type picker struct {
 }
 
 func (p *picker) set(list List) {
-	p.list, p.lines = list, strings.Split(strings.TrimRight(show.Table(list.Rows), "\n"), "\n")
+	p.list = list
+	p.lines = strings.Split(strings.TrimRight(show.Table(list.Rows), "\n"), "\n")
 }
 
 func (*picker) Init() tea.Cmd { return nil }
@@ -55,7 +56,8 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		p.cursor.move(wheel(msg), rows)
 	case tea.KeyPressMsg:
 		p.message = ""
-		switch key := msg.String(); {
+		key := msg.String()
+		switch {
 		case p.cursor.key(key, rows):
 		case key == "q" || key == "esc" || key == "ctrl+c":
 			return p, tea.Quit
@@ -69,7 +71,8 @@ func (p *picker) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 				break
 			}
 			m := newModel(doc, p.options)
-			m.screen, m.list = p.screen, p
+			m.screen = p.screen
+			m.list = p
 			return m, m.Init()
 		}
 	}

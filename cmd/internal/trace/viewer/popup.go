@@ -51,7 +51,8 @@ func (m *model) listPopup(title, none string, keep func(int) bool) *popup {
 		if note := m.notes[i]; note != "" {
 			line = fit(show.Label(step), 10) + " ✎ " + term.Line(note)
 		}
-		p.steps, p.lines = append(p.steps, i), append(p.lines, fmt.Sprintf("%*d %s", m.digits(), i+1, line))
+		p.steps = append(p.steps, i)
+		p.lines = append(p.lines, fmt.Sprintf("%*d %s", m.digits(), i+1, line))
 	}
 	if p.steps == nil {
 		m.message = none

@@ -24,12 +24,16 @@ func (m *model) ask(label, text string, submit func(string)) {
 
 func (p *prompt) insert(text string) {
 	typed := []rune(term.Text(strings.NewReplacer("\n", " ", "\t", " ").Replace(text)))
-	p.text, p.at = slices.Insert(p.text, p.at, typed...), p.at+len(typed)
+	p.text = slices.Insert(p.text, p.at, typed...)
+	p.at += len(typed)
 }
 
 // key edits the line, and reports whether the prompt is over.
 func (p *prompt) key(msg tea.KeyPressMsg) bool {
-	cut := func(from, to int) { p.text, p.at = slices.Delete(p.text, from, to), from }
+	cut := func(from, to int) {
+		p.text = slices.Delete(p.text, from, to)
+		p.at = from
+	}
 	switch msg.String() {
 	case "enter":
 		p.submit(strings.TrimSpace(string(p.text)))

@@ -65,9 +65,11 @@ func (m *model) seek() {
 			return
 		}
 		if isHit(rows[row]) {
-			m.cursor.at, m.seeking = row, 0
+			m.cursor.at = row
+			m.seeking = 0
 			return
 		}
 	}
-	m.message, m.seeking = "No step matches "+string(m.search.query), 0
+	m.message = "No step matches " + string(m.search.query)
+	m.seeking = 0
 }

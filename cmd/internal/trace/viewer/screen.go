@@ -28,7 +28,8 @@ type screen struct{ width, height int }
 
 func (s screen) view(lines []string) tea.View {
 	view := tea.NewView(strings.Join(fill(lines, s.width, s.height), "\n"))
-	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
+	view.AltScreen = true
+	view.MouseMode = tea.MouseModeCellMotion
 	return view
 }
 
@@ -139,7 +140,8 @@ func read(doc show.Document, i int) transcript.Step {
 
 // stepLine is a step's label and summary. A plain line has no colour, so that it can be highlighted whole.
 func stepLine(step transcript.Step, isPlain bool) string {
-	label, summary := show.Marks(step)+show.Label(step), term.Line(step.Summary())
+	label := show.Marks(step) + show.Label(step)
+	summary := term.Line(step.Summary())
 	label = fit(label, max(ansi.StringWidth(label), 10))
 	if isPlain {
 		return label + " " + summary

@@ -21,9 +21,11 @@ func (m *model) timeline(p pane) []string {
 	var lines []string
 	from, to := m.cursor.window(len(rows), p.height)
 	for row := from; row < to; row++ {
-		i, isSelected := rows[row], row == m.cursor.at
+		i := rows[row]
+		isSelected := row == m.cursor.at
 		step := m.brief(i)
-		number, gap := fmt.Sprintf("%*d", m.digits(), i+1), ""
+		number := fmt.Sprintf("%*d", m.digits(), i+1)
+		gap := ""
 		if i > 0 && !step.Time.IsZero() {
 			if before := m.doc.Head(i - 1).Time; !before.IsZero() && step.Time.Sub(before).Seconds() >= 1 {
 				gap = "+" + show.Span(step.Time.Sub(before))
