@@ -39,11 +39,14 @@ func newRig(t *testing.T, phases ...string) rig {
 
 func (r rig) send(node string, events ...state.Event) {
 	for _, event := range events {
-		sig := state.Signal{Time: time.Now(), Node: node, Try: 1, Event: event}
-		t := state.Reduce(r.run, sig)
-		r.run.Apply(t)
-		r.observe(r.run, sig, t)
+		r.dispatch(state.Signal{Time: time.Now(), Node: node, Try: 1, Event: event})
 	}
+}
+
+func (r rig) dispatch(sig state.Signal) {
+	t := state.Reduce(r.run, sig)
+	r.run.Apply(t)
+	r.observe(r.run, sig, t)
 }
 
 // screen returns the picture less its colours, having checked that it fits.
