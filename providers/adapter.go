@@ -184,5 +184,6 @@ func (j Job) SchemaPrompt() string {
 	if j.Schema == nil {
 		return j.PlainPrompt()
 	}
-	return j.PlainPrompt() + "\n\nYour last message must be one JSON value, and nothing else, that meets this JSON Schema:\n" + string(j.Schema) + "\n"
+	const ask = "\n\nYour last message must be one JSON value, and nothing else, that meets this JSON Schema:\n"
+	return j.PlainPrompt() + ask + string(j.Schema) + "\n"
 }

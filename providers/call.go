@@ -40,23 +40,9 @@ type Session struct {
 	Counted Usage `json:"counted,omitzero"`
 }
 
-// Usage counts tokens and money. Input excludes cached tokens; Output includes reasoning.
-type Usage struct {
-	Input      int64   `json:"input"`
-	Output     int64   `json:"output"`
-	CacheRead  int64   `json:"cacheRead"`
-	CacheWrite int64   `json:"cacheWrite"`
-	CostUSD    float64 `json:"costUSD"`
-}
-
 // AtLeastZero drops the negative figures that a gateway may report for "unknown". They would add to the budget.
 func (u Usage) AtLeastZero() Usage {
 	return Usage{max(0, u.Input), max(0, u.Output), max(0, u.CacheRead), max(0, u.CacheWrite), max(0, u.CostUSD)}
-}
-
-// Plus returns the sum of u and v.
-func (u Usage) Plus(v Usage) Usage {
-	return Usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.CostUSD + v.CostUSD}
 }
 
 // Update is news from a call that is still running. Unset fields are unchanged.

@@ -64,7 +64,8 @@ func ReadSettings[T any](path string, unmarshal func([]byte, any) error, v *T) e
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if data = bytes.TrimPrefix(data, []byte("\uFEFF")); len(bytes.TrimSpace(data)) == 0 {
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if len(bytes.TrimSpace(data)) == 0 {
 		return nil
 	}
 	if err := unmarshal(data, v); err != nil {

@@ -21,18 +21,3 @@ type Route struct {
 	Warning string   `json:"warning,omitempty"`
 	CLI     dag.CLI  `json:"cli"`
 }
-
-// At returns u with the cost of its tokens at the given price.
-func (u Usage) At(p dag.Price) Usage {
-	u.CostUSD = (float64(u.Input)*p.Input + float64(u.Output)*p.Output + float64(u.CacheRead)*p.CacheRead + float64(u.CacheWrite)*p.CacheWrite) / 1e6
-	return u
-}
-
-// Since returns what a running total has gained over an earlier reading. A total
-// that has shrunk was started again, and counts whole.
-func (u Usage) Since(v Usage) Usage {
-	if u.Input < v.Input || u.Output < v.Output || u.CacheRead < v.CacheRead || u.CacheWrite < v.CacheWrite {
-		return u
-	}
-	return Usage{u.Input - v.Input, u.Output - v.Output, u.CacheRead - v.CacheRead, u.CacheWrite - v.CacheWrite, max(0, u.CostUSD-v.CostUSD)}
-}

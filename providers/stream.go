@@ -31,12 +31,15 @@ func (s *Stream) Decode(line []byte) (transcript.Record, Update) {
 	for _, step := range record.Steps {
 		switch step.Kind {
 		case transcript.Assistant:
-			s.Message, update.Activity = step.Text, step.Summary()
+			s.Message = step.Text
+			update.Activity = step.Summary()
 		case transcript.ToolCall:
 			update.Activity = step.Tool + " " + step.Summary()
 			// Adding up takes longer with every call, so in a long session it is done less often.
-			if s.calls++; s.calls >= s.due {
-				update.CostUSD, s.due = s.Usage().CostUSD, s.calls+s.calls/64
+			s.calls++
+			if s.calls >= s.due {
+				update.CostUSD = s.Usage().CostUSD
+				s.due = s.calls + s.calls/64
 			}
 		case transcript.Notice:
 			update.Activity = step.Summary()
@@ -57,7 +60,13 @@ func (s *Stream) Session() string { return s.decoder.Session() }
 func (s *Stream) Usage() Usage {
 	var sum Usage
 	for _, model := range s.decoder.Usage() {
-		u := Usage{model.Tokens.Input, model.Tokens.Output, model.Tokens.CacheRead, model.Tokens.CacheWrite, model.CostUSD}
+		u := Usage{
+			Input:      model.Tokens.Input,
+			Output:     model.Tokens.Output,
+			CacheRead:  model.Tokens.CacheRead,
+			CacheWrite: model.Tokens.CacheWrite,
+			CostUSD:    model.CostUSD,
+		}
 		if !model.Reported {
 			u = u.At(s.price)
 		}
@@ -79,7 +88,8 @@ func NoResult(exitCode int, stderr string) *Failure {
 func Finished(exitCode int, stderr, message string) *Failure {
 	switch {
 	case exitCode != 0:
-		return &Failure{Kind: Fatal, Message: fmt.Sprintf("the CLI ended with exit code %d: %s", exitCode, cmp.Or(LastLine(stderr), "it gave no reason"))}
+		reason := cmp.Or(LastLine(stderr), "it gave no reason")
+		return &Failure{Kind: Fatal, Message: fmt.Sprintf("the CLI ended with exit code %d: %s", exitCode, reason)}
 	case strings.TrimSpace(message) == "":
 		return &Failure{Kind: Fatal, Message: "the agent ended without a last message"}
 	}

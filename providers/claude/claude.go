@@ -25,8 +25,9 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		return providers.Process{}, err
 	}
 	job.Model = user.modelID(job)
+	argv := []string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}
 	p := providers.Process{
-		Argv:  append([]string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}, modelFlags(job)...),
+		Argv:  append(argv, modelFlags(job)...),
 		Stdin: job.PlainPrompt(),
 		Files: map[string][]byte{},
 		Links: map[string]string{},
@@ -61,7 +62,8 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	}
 	addSystemPrompt(&p, job, "")
 	if job.Superuser { // Claude Code refuses bypassPermissions to root.
-		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits", "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
+		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits")
+		p.Argv = append(p.Argv, "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
 	} else {
 		p.Argv = append(p.Argv, "--permission-mode", "bypassPermissions")
 	}
@@ -82,7 +84,8 @@ func (Adapter) Interactive(job providers.Job) (argv, env []string) {
 	// The session knows the worktree by the checkout's path, where a box showed it.
 	if job.Session.ID != "" && !strings.HasPrefix(job.Dir+"/", job.Root+"/") {
 		argv = append(argv, "--disallowedTools=Edit("+rulePath(job.Root)+"/**)", "--system-prompt-snapshot=off",
-			"--append-system-prompt=The work is now in "+job.Dir+". Leave "+job.Root+" alone: that is the user's own checkout.")
+			"--append-system-prompt=The work is now in "+job.Dir+". "+
+				"Leave "+job.Root+" alone: that is the user's own checkout.")
 	}
 	if job.Prompt != "" {
 		argv = append(argv, "--", job.PlainPrompt())

@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,8 @@ import (
 // shellVariable names a program that gets each of Claude Code's commands, as one line.
 const shellVariable = "CLAUDE_CODE_SHELL_PREFIX"
 
-// confine hands the agent's commands to the sandbox, and keeps its file tools, which run inside the CLI, from the login.
+// confine hands the agent's commands to the sandbox. Its file tools run inside
+// the CLI, so permission rules keep them from the login.
 func confine(p *providers.Process, job providers.Job, s *callSettings) {
 	job.Env = slices.Concat(job.Env, p.Env)
 	p.Env = append(p.Env, shellVariable+"="+job.Shell, "DISABLE_AUTOUPDATER=1")
@@ -33,7 +33,9 @@ func confine(p *providers.Process, job providers.Job, s *callSettings) {
 		for _, path := range c.write {
 			p.Write = append(p.Write, job.Path(path))
 		}
-		p.Read, p.Domains, logins = append(p.Read, files...), c.domains(job), slices.Concat(logins, files, p.Write)
+		p.Read = append(p.Read, files...)
+		p.Domains = c.domains(job)
+		logins = slices.Concat(logins, files, p.Write)
 	}
 	// The Keychain holds a subscription's login on macOS.
 	keychains := job.Path("~/Library/Keychains")
@@ -43,8 +45,8 @@ func confine(p *providers.Process, job providers.Job, s *callSettings) {
 	// The user's helpers may need anything of theirs, such as a password manager.
 	for _, helper := range []*string{&s.APIKeyHelper, &s.AWSAuthRefresh, &s.AWSCredentialExport, &s.GCPAuthRefresh} {
 		if *helper != "" {
-			name := p.AddErrand(providers.Errand{Argv: []string{"/bin/sh", "-c", *helper}, Env: p.Env, Unconfined: true})
-			*helper = dag.Quote(job.Shell) + " " + name
+			errand := providers.Errand{Argv: []string{"/bin/sh", "-c", *helper}, Env: p.Env, Unconfined: true}
+			*helper = dag.Quote(job.Shell) + " " + p.AddErrand(errand)
 		}
 	}
 }
@@ -53,7 +55,8 @@ func confine(p *providers.Process, job providers.Job, s *callSettings) {
 func guardRules(job providers.Job, logins []string) []string {
 	state := rulePath(job.StateDir())
 	rules := []string{
-		"Edit(" + state + "/**)", "Read(~/.claude.json*)", "Read(//proc/**)", "Read(" + rulePath(filepath.Dir(job.Files)) + "/door/**)",
+		"Edit(" + state + "/**)", "Read(~/.claude.json*)", "Read(//proc/**)",
+		"Read(" + rulePath(filepath.Dir(job.Files)) + "/door/**)",
 		"Read(" + rulePath(job.Files) + "/*.json)", "Edit(" + rulePath(filepath.Dir(job.Files)) + "/**)",
 		// The shell that Claude Code starts on the way to a command would load these.
 		"Edit(~/.bash*)", "Edit(~/.profile)", "Edit(~/.z*)",
@@ -85,51 +88,3 @@ func rulePath(path string) string {
 }
 
 var wildcards = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `*`, `\*`, `?`, `\?`)
-
-// cloud is a service other than Anthropic's own through which Claude Code can be paid.
-type cloud struct {
-	variable, name string
-	// fileEnv are the variables that name files with its login; read and write are the usual places.
-	fileEnv, read, write []string
-	domains              func(providers.Job) []string
-}
-
-var clouds = []cloud{
-	{
-		variable: "CLAUDE_CODE_USE_BEDROCK", name: "Amazon Bedrock",
-		fileEnv: []string{"AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"},
-		read:    []string{"~/.aws"}, write: []string{"~/.aws/sso/cache"},
-		domains: func(job providers.Job) []string {
-			// Other names below amazonaws.com are anyone's buckets.
-			region := cmp.Or(job.Getenv("AWS_REGION"), job.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
-			domains := []string{"sts.amazonaws.com"}
-			for _, service := range []string{"bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"} {
-				domains = append(domains, service+"."+region+".amazonaws.com")
-			}
-			return domains
-		},
-	},
-	{
-		variable: "CLAUDE_CODE_USE_VERTEX", name: "Google Vertex AI",
-		fileEnv: []string{"GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG"}, read: []string{"~/.config/gcloud"},
-		domains: func(providers.Job) []string {
-			return []string{"*aiplatform.googleapis.com", "oauth2.googleapis.com", "sts.googleapis.com", "iamcredentials.googleapis.com"}
-		},
-	},
-	{
-		variable: "CLAUDE_CODE_USE_FOUNDRY", name: "Microsoft Foundry",
-		fileEnv: []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_CERTIFICATE_PATH"}, write: []string{"~/.azure"},
-		domains: func(job providers.Job) []string {
-			return []string{cmp.Or(job.Getenv("ANTHROPIC_FOUNDRY_RESOURCE"), "*") + ".services.ai.azure.com", "login.microsoftonline.com"}
-		},
-	},
-}
-
-func cloudOf(job providers.Job) (c cloud, uses bool) {
-	for _, c := range clouds {
-		if on := job.Getenv(c.variable); on != "" && on != "0" && on != "false" {
-			return c, true
-		}
-	}
-	return cloud{}, false
-}

@@ -35,7 +35,8 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 		update.RanCommand = result.Get("stdout").Exists() || strings.HasPrefix(result.Str, "Error: Exit code")
 	case "rate_limit_event": // These come on successful calls too.
 		info := gjson.GetBytes(line, "rate_limit_info")
-		r.limited, r.resetsAt = info.Get("status").String() == "rejected", time.Time{}
+		r.limited = info.Get("status").String() == "rejected"
+		r.resetsAt = time.Time{}
 		if epoch := info.Get("resetsAt").Int(); r.limited && epoch > 0 {
 			r.resetsAt = time.Unix(epoch, 0)
 		}
@@ -77,7 +78,8 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 func (r *reader) denials() (all providers.Denials) {
 	for _, denial := range r.result.Get("permission_denials").Array() {
 		tool, input := denial.Get("tool_name").String(), denial.Get("tool_input")
-		one := providers.Denials{Tools: 1, First: tool + " " + cmp.Or(input.Get("command").String(), input.Get("file_path").String(), input.Get("path").String())}
+		target := cmp.Or(input.Get("command").String(), input.Get("file_path").String(), input.Get("path").String())
+		one := providers.Denials{Tools: 1, First: tool + " " + target}
 		if tool == "Bash" && r.job.Security.ListsCommands() {
 			one = providers.Denials{Commands: 1, First: input.Get("command").String()}
 		}
@@ -106,10 +108,13 @@ func (r *reader) ownShare(total providers.Usage) providers.Usage {
 const noConversation = "No conversation found"
 
 func (r *reader) failure() *providers.Failure {
-	reason, status := r.result.Get("terminal_reason").String(), int(r.result.Get("api_error_status").Int())
-	subtype, resumed := r.result.Get("subtype").String(), r.job.Session.ID != ""
+	reason := r.result.Get("terminal_reason").String()
+	status := int(r.result.Get("api_error_status").Int())
+	subtype := r.result.Get("subtype").String()
+	resumed := r.job.Session.ID != ""
 	cause := r.result.Get("errors.0").String()
-	f := &providers.Failure{Kind: providers.Fatal, Message: cmp.Or(r.result.Get("result").String(), cause, reason, subtype, "the CLI reported an error")}
+	message := cmp.Or(r.result.Get("result").String(), cause, reason, subtype, "the CLI reported an error")
+	f := &providers.Failure{Kind: providers.Fatal, Message: message}
 	switch {
 	case subtype == "error_max_budget_usd":
 		f.Kind = providers.OverBudget

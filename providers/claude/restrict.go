@@ -20,9 +20,10 @@ type callSettings struct {
 
 // tools leave out the web, and whatever leaves the worktree or outlives the call.
 var tools = [...]string{
-	providers.ReadWrite: "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Task,Skill,TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate",
-	providers.ReadOnly:  "Read,Glob,Grep",
-	providers.NoTools:   "",
+	providers.ReadWrite: "Bash,Read,Edit,Write,Glob,Grep,NotebookEdit,Task,Skill," +
+		"TodoWrite,TaskCreate,TaskGet,TaskList,TaskUpdate",
+	providers.ReadOnly: "Read,Glob,Grep",
+	providers.NoTools:  "",
 }
 
 // restrict gives the agent the repository's instructions, and none of its settings, hooks or MCP servers.
@@ -38,7 +39,8 @@ func restrict(p *providers.Process, job providers.Job, user settings) error {
 	s := callSettings{account: user.account, DisableAllHooks: true, Permissions: user.Permissions}
 	if job.Confined() {
 		if _, overruled := managed.Env[shellVariable]; overruled {
-			return errors.New("its managed settings set " + shellVariable + ", so its commands would run beside its login")
+			return errors.New("its managed settings set " + shellVariable +
+				", so its commands would run beside its login")
 		}
 		confine(p, job, &s)
 	}
@@ -77,8 +79,10 @@ func permit(p *providers.Process, job providers.Job, s *callSettings, managed ma
 	case managed.Permissions.DisableBypass == "disable":
 		*allow = slices.Concat(*allow, anything, []string{"Bash"})
 	default:
-		// In any other mode, Claude Code refuses to write files such as .npmrc. Root must say why this is safe.
-		p.Argv, p.Env = append(p.Argv, "--permission-mode", "bypassPermissions"), append(p.Env, "IS_SANDBOX=1")
+		// In any other mode, Claude Code refuses to write files such as .npmrc.
+		p.Argv = append(p.Argv, "--permission-mode", "bypassPermissions")
+		// Without this variable, it refuses that mode to root.
+		p.Env = append(p.Env, "IS_SANDBOX=1")
 		return ""
 	}
 	p.Argv = append(p.Argv, "--permission-mode", "dontAsk")

@@ -33,7 +33,8 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	c.model(job)
 	if job.Schema != nil {
 		// Codex's own flag takes strict schemas only, and any other fails the whole call.
-		if c.Stdin = job.SchemaPrompt(); strict(job.Schema) {
+		c.Stdin = job.SchemaPrompt()
+		if strict(job.Schema) {
 			c.Files["schema.json"] = job.Schema
 			c.add("--output-schema", filepath.Join(job.Files, "schema.json"))
 		}
@@ -51,11 +52,13 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 // Interactive implements providers.Adapter.
 func (Adapter) Interactive(job providers.Job) (argv, env []string) {
 	var c command
-	if c.add(job.CLI.Executable); job.Session.ID != "" {
+	c.add(job.CLI.Executable)
+	if job.Session.ID != "" {
 		c.add("resume", job.Session.ID)
 	}
 	c.add("--no-daemon", "-C", job.Dir, "-s", "workspace-write")
-	if c.model(job); job.Prompt != "" {
+	c.model(job)
+	if job.Prompt != "" {
 		c.add("--", job.PlainPrompt())
 	}
 	return c.Argv, nil
@@ -72,7 +75,8 @@ func (c *command) add(args ...string) { c.Argv = append(c.Argv, args...) }
 func (c *command) set(key string, value any) { c.add("-c", key+"="+inline(value)) }
 
 func (c *command) model(job providers.Job) {
-	if c.add("-m", job.Model); job.Effort != "" {
+	c.add("-m", job.Model)
+	if job.Effort != "" {
 		c.set("model_reasoning_effort", job.Effort)
 	}
 }

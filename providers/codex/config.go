@@ -29,7 +29,8 @@ type config struct {
 
 // keptKeys say who pays, where requests go, and what the user has opted out of.
 var keptKeys = []string{
-	"openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id",
+	"openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store",
+	"forced_login_method", "forced_chatgpt_workspace_id",
 	"model_provider", "service_tier", "analytics", "otel.metrics_exporter", "check_for_update_on_startup",
 }
 
@@ -77,7 +78,8 @@ func (c *command) keepLogin(user config) {
 		value := user.all[key]
 		if outer, inner, nested := strings.Cut(key, "."); nested {
 			section, _ := user.all[outer].(table)
-			if value = section[inner]; value != "none" {
+			value = section[inner]
+			if value != "none" {
 				continue
 			}
 		}
@@ -104,7 +106,8 @@ func (c *command) keepLogin(user config) {
 // hide puts a secret in a new variable, and returns its name.
 func (c *command) hide(secret any) string {
 	name := fmt.Sprintf("PHAX_CODEX_SECRET_%d", len(c.Env))
-	c.Env, c.Keys = append(c.Env, fmt.Sprint(name, "=", secret)), append(c.Keys, name)
+	c.Env = append(c.Env, fmt.Sprint(name, "=", secret))
+	c.Keys = append(c.Keys, name)
 	return name
 }
 

@@ -24,7 +24,8 @@ func TestResetTimeIsNeverEarly(t *testing.T) {
 	zone := time.FixedZone("", -5*3600)
 	rapid.Check(t, func(t *rapid.T) {
 		at := time.Unix(rapid.Int64Range(1.7e9, 2e9).Draw(t, "at"), 0).In(zone)
-		layout := rapid.SampledFrom([]string{"3:04 PM", "Jan 2st, 2006 3:04 PM", "Jan 2nd, 2006 3:04 PM", "Jan 2th, 2006 3:04 PM"}).Draw(t, "layout")
+		layouts := []string{"3:04 PM", "Jan 2st, 2006 3:04 PM", "Jan 2nd, 2006 3:04 PM", "Jan 2th, 2006 3:04 PM"}
+		layout := rapid.SampledFrom(layouts).Draw(t, "layout")
 		got := resetTime("You've hit your usage limit. Try again at "+at.Format(layout)+".", at)
 		if late := got.Sub(at); late <= 0 || late > time.Minute {
 			t.Fatalf("%v was read as %v", at, got)
@@ -36,7 +37,8 @@ func TestResetTimeIsNeverEarly(t *testing.T) {
 }
 
 func TestStrict(t *testing.T) {
-	const closed = `{"type":"object","properties":{"a":{"type":"string"}},"required":["a"],"additionalProperties":false}`
+	const closed = `{"type":"object","properties":{"a":{"type":"string"}},` +
+		`"required":["a"],"additionalProperties":false}`
 	for schema, want := range map[string]bool{
 		closed: true,
 		`{"type":"array","items":` + closed + `}`:                                                              true,

@@ -40,21 +40,26 @@ func (c *command) addServers(job providers.Job, user config) error {
 			for header, value := range server.Headers {
 				headers[header] = value
 			}
-			entry["url"], entry["env_http_headers"] = server.URL, c.hideAll(headers, nil)
+			entry["url"] = server.URL
+			entry["env_http_headers"] = c.hideAll(headers, nil)
 			continue
 		}
 		if job.Confined() {
-			// Codex has no other place left to start it in.
-			entry["environment_id"], entry["cwd"] = "phax", job.Dir
+			// confine has turned off Codex's local environment, so the server must name the sandbox's.
+			entry["environment_id"] = "phax"
+			entry["cwd"] = job.Dir
 		}
 		variables := slices.Sorted(maps.Keys(server.Env))
-		entry["command"], entry["args"], entry["env_vars"] = server.Command, server.Args, variables
+		entry["command"] = server.Command
+		entry["args"] = server.Args
+		entry["env_vars"] = variables
 		for _, variable := range variables {
 			if value, set := values[variable]; set && value != server.Env[variable] {
 				return fmt.Errorf("two MCP servers set %s differently, which phax cannot pass to Codex", variable)
 			}
 			values[variable] = server.Env[variable]
-			c.Env, c.Keys = append(c.Env, variable+"="+server.Env[variable]), append(c.Keys, variable)
+			c.Env = append(c.Env, variable+"="+server.Env[variable])
+			c.Keys = append(c.Keys, variable)
 		}
 	}
 	c.set("mcp_servers", all)

@@ -48,7 +48,8 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		total = r.storedUsage()
 	}
 	if total != (providers.Usage{}) {
-		out.Usage, out.Session.Counted = total.Since(out.Session.Counted), total
+		out.Usage = total.Since(out.Session.Counted)
+		out.Session.Counted = total
 	}
 	switch {
 	case r.failed != nil:
@@ -81,7 +82,8 @@ func (r *reader) storedUsage() providers.Usage {
 	}
 	defer func() { _ = file.Close() }()
 	stored := providers.NewStream(transcript.Codex, r.job.Price)
-	if _, err := io.Copy(transcript.NewLines(func(line transcript.Line) { stored.Decode(line.Bytes) }), file); err != nil {
+	lines := transcript.NewLines(func(line transcript.Line) { stored.Decode(line.Bytes) })
+	if _, err := io.Copy(lines, file); err != nil {
 		return providers.Usage{}
 	}
 	return stored.Usage()

@@ -6,8 +6,10 @@ import "github.com/tidwall/gjson"
 func strict(schema []byte) bool { return closed(gjson.ParseBytes(schema)) }
 
 func closed(node gjson.Result) bool {
-	if properties := node.Get("properties"); node.IsObject() && (properties.IsObject() || node.Get("type").String() == "object") {
-		if node.Get("additionalProperties").Type != gjson.False || len(node.Get("required").Array()) != len(properties.Map()) {
+	properties := node.Get("properties")
+	if node.IsObject() && (properties.IsObject() || node.Get("type").String() == "object") {
+		requiresAll := len(node.Get("required").Array()) == len(properties.Map())
+		if node.Get("additionalProperties").Type != gjson.False || !requiresAll {
 			return false
 		}
 	}

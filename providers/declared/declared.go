@@ -23,23 +23,28 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	words := slices.Clone(d.Args)
 	if job.Session.ID != "" {
 		words = append(words, d.Resume...)
-	} else if words = append(words, d.Start...); mentions(d.Start, "{session}") {
-		p.Session = uuid.NewString()
+	} else {
+		words = append(words, d.Start...)
+		if mentions(d.Start, "{session}") {
+			p.Session = uuid.NewString()
+		}
 	}
 	if job.Effort != "" {
 		words = append(words, d.Effort...)
 	}
-	access := [...][]string{providers.ReadWrite: d.ReadWrite, providers.ReadOnly: d.ReadOnly, providers.NoTools: d.NoTools}[job.Access]
+	access, field := accessWords(d, job.Access)
 	if access == nil && job.Access != providers.ReadWrite {
-		return p, errors.New("its declaration has no " + [...]string{providers.ReadOnly: "readOnly", providers.NoTools: "noTools"}[job.Access] + " arguments, which this call needs")
+		return p, errors.New("its declaration has no " + field + " arguments, which this call needs")
 	}
 	words = append(words, access...)
 	if job.Restricted() {
 		// A declaration cannot list servers, so the modes that would are met by having none.
 		if job.Security.MCP.Mode != dag.MCPProviderDefault || job.Access != providers.ReadWrite {
-			words, p.Limits.MCPEnforced = append(words, d.NoMCP...), len(d.NoMCP) > 0
+			words = append(words, d.NoMCP...)
+			p.Limits.MCPEnforced = len(d.NoMCP) > 0
 		}
-		words, p.Limits.WebOff = append(words, d.NoWeb...), len(d.NoWeb) > 0
+		words = append(words, d.NoWeb...)
+		p.Limits.WebOff = len(d.NoWeb) > 0
 	}
 	if !mentions(words, "{prompt}") {
 		p.Stdin = job.SchemaPrompt()
@@ -51,6 +56,18 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	}
 	p.Reader = &reader{job: job, session: p.Session}
 	return p, nil
+}
+
+// accessWords returns the arguments for what a call may do, and the field that declares them.
+func accessWords(d *dag.Declared, access providers.Access) (words []string, field string) {
+	switch access {
+	case providers.ReadOnly:
+		return d.ReadOnly, "readOnly"
+	case providers.NoTools:
+		return d.NoTools, "noTools"
+	default:
+		return d.ReadWrite, "readWrite"
+	}
 }
 
 // Interactive implements providers.Adapter.

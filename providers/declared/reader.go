@@ -67,16 +67,22 @@ func (r *reader) apply(rule dag.EventRule, event gjson.Result, update *providers
 		r.message = r.message[:0]
 	}
 	r.say(get(rule.Message).String() + get(rule.Text).String())
-	used := providers.Usage{Input: get(rule.Input).Int(), Output: get(rule.Output).Int(), CacheRead: get(rule.CacheRead).Int()}
+	used := providers.Usage{
+		Input:     get(rule.Input).Int(),
+		Output:    get(rule.Output).Int(),
+		CacheRead: get(rule.CacheRead).Int(),
+	}
 	if rule.Total != "" {
 		used.Output = max(0, get(rule.Total).Int()-used.Input-used.CacheRead)
 	}
-	if used = used.At(r.job.Price); rule.CostUSD != "" {
+	used = used.At(r.job.Price)
+	if rule.CostUSD != "" {
 		used.CostUSD = get(rule.CostUSD).Float()
 	}
 	r.usage = r.usage.Plus(used)
 	if rule.Tool != "" {
-		update.Activity, update.CostUSD = transcript.Step{Text: get(rule.Tool).String()}.Summary(), r.usage.CostUSD
+		update.Activity = transcript.Step{Text: get(rule.Tool).String()}.Summary()
+		update.CostUSD = r.usage.CostUSD
 	}
 	if rule.Error != "" {
 		r.failure = cmp.Or(get(rule.Error).String(), "the CLI reported an error")
@@ -85,7 +91,8 @@ func (r *reader) apply(rule dag.EventRule, event gjson.Result, update *providers
 }
 
 func (r *reader) say(text string) {
-	if r.message = append(r.message, text[max(0, len(text)-maxMessage):]...); len(r.message) > 2*maxMessage {
+	r.message = append(r.message, text[max(0, len(text)-maxMessage):]...)
+	if len(r.message) > 2*maxMessage {
 		r.message = slices.Delete(r.message, 0, len(r.message)-maxMessage)
 	}
 }
@@ -109,8 +116,10 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	}
 	for _, rule := range d.Failures {
 		kind := providers.FailureKind(rule.Kind)
-		if (len(rule.Exit) == 0 || slices.Contains(rule.Exit, exitCode)) && strings.Contains(cmp.Or(r.failure, stderr), rule.Contains) &&
-			(kind != providers.NoSession || r.job.Session.ID != "") {
+		fitsExit := len(rule.Exit) == 0 || slices.Contains(rule.Exit, exitCode)
+		fitsText := strings.Contains(cmp.Or(r.failure, stderr), rule.Contains)
+		isPossible := kind != providers.NoSession || r.job.Session.ID != ""
+		if fitsExit && fitsText && isPossible {
 			out.Failure.Kind = kind
 			break
 		}

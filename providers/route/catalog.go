@@ -86,13 +86,15 @@ func (c catalog) request(r dag.Routing, choice dag.Choice) (request, error) {
 	}
 	if e, ok := c.predecessor(name); ok {
 		e.Price = dag.Price{}
-		return request{e, name, choice.Effort, fmt.Sprintf("model %s is newer than the catalog; it is routed like %s", name, e.ID)}, nil
+		warning := fmt.Sprintf("model %s is newer than the catalog; it is routed like %s", name, e.ID)
+		return request{Entry: e, id: name, effort: choice.Effort, warning: warning}, nil
 	}
 	names := slices.Sorted(maps.Keys(r.Aliases))
 	for _, e := range c {
 		names = append(names, e.ID)
 	}
-	return request{}, fmt.Errorf("unknown model %q%s", choice.Model, suggest(choice.Model, names, "`phax agent models` lists the known ones"))
+	hint := suggest(choice.Model, names, "`phax agent models` lists the known ones")
+	return request{}, fmt.Errorf("unknown model %q%s", choice.Model, hint)
 }
 
 // predecessor finds the model that id succeeds: the newest with the same words, or

@@ -83,7 +83,13 @@ func (w walk) fromHub(models catalog, hub match) (match, bool) {
 			}
 			age := compareVersions(to.ID, hub.ID)
 			relation := worse(to.relation, [...]dag.Relationship{dag.Downgrade, dag.SameClass, dag.Upgrade}[age+1])
-			rank := []int{age * age, severity(relation) / severity(dag.Downgrade), distance(hub.effort, to.effort), severity(relation)}
+			// The lowest rank wins. In turn: the same version, no downgrade, the nearest effort, the closest relation.
+			rank := []int{
+				age * age,
+				severity(relation) / severity(dag.Downgrade),
+				distance(hub.effort, to.effort),
+				severity(relation),
+			}
 			candidates = append(candidates, candidate{match{e, effort, relation}, rank})
 		}
 	}
@@ -94,7 +100,10 @@ func (w walk) fromHub(models catalog, hub match) (match, bool) {
 }
 
 func severity(r dag.Relationship) int {
-	return slices.Index([]dag.Relationship{dag.Exact, dag.SameClass, dag.Upgrade, dag.Fallback, dag.Downgrade, dag.NoEquivalent}, r)
+	bestFirst := []dag.Relationship{
+		dag.Exact, dag.SameClass, dag.Upgrade, dag.Fallback, dag.Downgrade, dag.NoEquivalent,
+	}
+	return slices.Index(bestFirst, r)
 }
 
 // worse returns the relationship of two steps taken in turn.

@@ -20,7 +20,8 @@ const hubOnly = "ultracode"
 // The first route is the choice; the others are where a phase goes at a usage limit.
 func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]providers.Route, error) {
 	if efforts := dag.Efforts(); !slices.Contains(efforts, c.Effort) {
-		return nil, fmt.Errorf("unknown effort %q%s", c.Effort, suggest(c.Effort, efforts, "the levels are "+strings.Join(efforts, ", ")))
+		hint := suggest(c.Effort, efforts, "the levels are "+strings.Join(efforts, ", "))
+		return nil, fmt.Errorf("unknown effort %q%s", c.Effort, hint)
 	}
 	w := walk{r, Catalog(r)}
 	req, err := w.catalog.request(r, c)
@@ -38,9 +39,10 @@ func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]p
 		provider, known := r.Providers[id]
 		if !known {
 			ids := slices.Sorted(maps.Keys(r.Providers))
-			return nil, fmt.Errorf("unknown provider %q%s", id, suggest(id, ids, "the providers are "+strings.Join(ids, ", ")))
+			hint := suggest(id, ids, "the providers are "+strings.Join(ids, ", "))
+			return nil, fmt.Errorf("unknown provider %q%s", id, hint)
 		}
-		// One that merely stands in the default priority was never a candidate.
+		// A disabled provider is reported as skipped only if it was asked for by name.
 		if slices.Contains(seen, id) || !provider.Enabled && !forced && id != dag.Hub {
 			continue
 		}
@@ -62,7 +64,8 @@ func Resolve(r dag.Routing, c dag.Choice, mode dag.Mode, priority []string) ([]p
 		skipped = append(skipped, fmt.Sprintf("%s: %v", req.Provider, err))
 	}
 	if len(routes) == 0 {
-		return nil, fmt.Errorf("no provider can run %s at effort %s (%s)", c.Model, c.Effort, strings.Join(skipped, "; "))
+		reasons := strings.Join(skipped, "; ")
+		return nil, fmt.Errorf("no provider can run %s at effort %s (%s)", c.Model, c.Effort, reasons)
 	}
 	return routes, nil
 }
@@ -77,7 +80,8 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 	provider := w.Providers[id]
 	switch {
 	case !provider.Enabled:
-		return providers.Route{}, errors.New("it is disabled; `phax agent setup providers --write` enables the installed providers")
+		return providers.Route{}, errors.New("it is disabled; " +
+			"`phax agent setup providers --write` enables the installed providers")
 	case mode == dag.Secure && !dag.HandsOver(id, provider.CLI):
 		return providers.Route{}, errors.New("it " + dag.SharesItsLogin)
 	case req.effort == hubOnly && id != dag.Hub:
@@ -101,15 +105,23 @@ func (w walk) route(id string, req request, mode dag.Mode) (providers.Route, err
 		warning = cmp.Or(warning, "model "+m.ID+" is deprecated")
 	}
 	return providers.Route{
-		Provider: id, Family: m.Family, Model: m.ID, Effort: effort, Relationship: m.relation,
-		Priced: reportsCost(provider.CLI) || m.Price != dag.Price{}, Price: m.Price,
-		MaxJobs: provider.MaxJobs, Warning: warning, CLI: provider.CLI,
+		Provider:     id,
+		Family:       m.Family,
+		Model:        m.ID,
+		Effort:       effort,
+		Relationship: m.relation,
+		Priced:       reportsCost(provider.CLI) || m.Price != dag.Price{},
+		Price:        m.Price,
+		MaxJobs:      provider.MaxJobs,
+		Warning:      warning,
+		CLI:          provider.CLI,
 	}, nil
 }
 
 // reportsCost leaves out Claude Code, which only guesses the price of a model that it does not know.
 func reportsCost(cli dag.CLI) bool {
-	return cli.Declared != nil && slices.ContainsFunc(cli.Declared.Events, func(rule dag.EventRule) bool { return rule.CostUSD != "" })
+	readsCost := func(rule dag.EventRule) bool { return rule.CostUSD != "" }
+	return cli.Declared != nil && slices.ContainsFunc(cli.Declared.Events, readsCost)
 }
 
 // clamp returns the offered effort nearest to the wanted one, the lower of two as near.

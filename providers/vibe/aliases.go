@@ -25,7 +25,15 @@ type model struct {
 }
 
 // medium is the entry that Vibe has built in for its default model.
-var medium = model{"mistral-vibe-cli-latest", "mistral", "mistral-medium-3.5", "high", 1, 1.5, 7.5}
+var medium = model{
+	Name:        "mistral-vibe-cli-latest",
+	Provider:    "mistral",
+	Alias:       "mistral-medium-3.5",
+	Thinking:    "high",
+	Temperature: 1,
+	InputPrice:  1.5,
+	OutputPrice: 7.5,
+}
 
 // thinking returns the level in one of phax's aliases.
 func thinking(alias string) (level string, ours bool) {
@@ -68,7 +76,8 @@ func (c config) entry(alias string) map[string]any {
 
 func (c config) has(alias string) bool { return c.entry(alias) != nil }
 
-// model returns the entry for one of phax's aliases: the user's own default model, if they have changed it, at another level.
+// model returns the entry for one of phax's aliases: the user's own default model,
+// if they have changed it, at another level.
 func (c config) model(alias string) model {
 	m := medium
 	if own, err := json.Marshal(c.entry(medium.Alias)); err == nil {
@@ -104,7 +113,8 @@ func AddAliases(file []byte, ids []string) (suffix []byte, added []string, err e
 			if user.Models == nil && len(missing) == 0 {
 				missing = append(missing, medium)
 			}
-			missing, added = append(missing, user.model(id)), append(added, id)
+			missing = append(missing, user.model(id))
+			added = append(added, id)
 		}
 	}
 	for _, m := range missing {

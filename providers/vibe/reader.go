@@ -45,15 +45,21 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	if stats := meta.Get("stats"); stats.Exists() {
 		cached := stats.Get("session_cached_tokens").Int()
 		total := providers.Usage{
-			Input: stats.Get("session_prompt_tokens").Int() - cached, Output: stats.Get("session_completion_tokens").Int(), CacheRead: cached,
+			Input:     stats.Get("session_prompt_tokens").Int() - cached,
+			Output:    stats.Get("session_completion_tokens").Int(),
+			CacheRead: cached,
 		}.At(r.job.Price)
 		total.CostUSD = cmp.Or(stats.Get("session_cost").Float(), total.CostUSD)
-		out.Usage, out.Session.Counted = total.Since(out.Session.Counted), total
+		out.Usage = total.Since(out.Session.Counted)
+		out.Session.Counted = total
 	}
 	reason := cmp.Or(providers.LastLine(stderr), r.plain)
 	if exitCode == 0 && r.plain == "Bye!" {
 		out.Failure = &providers.Failure{Kind: providers.Fatal, Message: "Vibe was interrupted"}
-	} else if out.Failure = providers.Finished(exitCode, reason, out.Message); exitCode != 0 {
+		return out
+	}
+	out.Failure = providers.Finished(exitCode, reason, out.Message)
+	if exitCode != 0 {
 		out.Failure.Kind = r.classify(stderr + "\n" + r.plain)
 	}
 	return out
@@ -61,7 +67,8 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 
 // classify reads Vibe's own error text, which is all there is. Neither the model nor a tool writes it.
 func (r *reader) classify(text string) providers.FailureKind {
-	switch text = strings.ToLower(text); {
+	text = strings.ToLower(text)
+	switch {
 	case strings.Contains(text, "invalid api key") || strings.Contains(text, "missing mistral_api_key"):
 		return providers.Login
 	case strings.Contains(text, "rate limits exceeded"):
@@ -86,7 +93,8 @@ func (r *reader) meta() gjson.Result {
 			continue
 		}
 		data, _ := os.ReadFile(path)
-		if meta := gjson.ParseBytes(data); slices.Contains([]string{r.job.Dir, real}, meta.Get("environment.working_directory").String()) {
+		meta := gjson.ParseBytes(data)
+		if workDir := meta.Get("environment.working_directory").String(); workDir == r.job.Dir || workDir == real {
 			newest, since = meta, info.ModTime()
 		}
 	}

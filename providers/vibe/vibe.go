@@ -28,7 +28,9 @@ var tools = [...][]string{
 func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	env, err := modelEnv(job)
 	p := providers.Process{
-		Argv:   []string{job.CLI.Executable, "--output", "streaming", "--workdir", job.Dir, "--agent", job.CLI.DefaultAgent},
+		Argv: []string{
+			job.CLI.Executable, "--output", "streaming", "--workdir", job.Dir, "--agent", job.CLI.DefaultAgent,
+		},
 		Env:    env,
 		Login:  job.KeyLogin(),
 		Reader: &reader{Stream: providers.NewStream(transcript.Vibe, job.Price), job: job, started: time.Now()},
@@ -42,7 +44,8 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		p.Env = append(p.Env, "VIBE_ENABLE_CONNECTORS=false", "VIBE_MCP_SERVERS=[]")
 		p.Limits.WebOff = true
 		// Trust would load the repo's hooks and tools along with its AGENTS.md.
-		if _, err := os.Stat(filepath.Join(job.Worktree, "AGENTS.md")); err == nil && job.Session.ID == "" && job.Access != providers.NoTools {
+		_, err := os.Stat(filepath.Join(job.Worktree, "AGENTS.md"))
+		if err == nil && job.Session.ID == "" && job.Access != providers.NoTools {
 			prompt += "\n\nRead AGENTS.md first, and follow it.\n"
 		}
 	} else {
@@ -52,7 +55,8 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		p.Argv = append(p.Argv, "--resume", job.Session.ID)
 	}
 	// Versions before 2.21 lose a prompt on stdin, so only one that must goes there.
-	if p.Argv = append(p.Argv, "-p"); len(prompt) > maxArgument {
+	p.Argv = append(p.Argv, "-p")
+	if len(prompt) > maxArgument {
 		p.Stdin = prompt
 	} else {
 		p.Argv = append(p.Argv, prompt)
