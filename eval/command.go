@@ -44,7 +44,8 @@ func (c *compiler) command(n *tree.Node) dag.Command {
 	return command
 }
 
-var errUnsplit = errors.New("each item of a list is one argument, so the first cannot be a whole command (start a path that has spaces with ./)")
+var errUnsplit = errors.New("each item of a list is one argument, so the first cannot be a whole command " +
+	"(start a path that has spaces with ./)")
 
 func listCommand(words []string) (dag.Command, error) {
 	var command dag.Command
@@ -102,7 +103,8 @@ func splitCommand(text string) (dag.Command, error) {
 	for _, assign := range call.Assigns {
 		value := ""
 		if assign.Value != nil {
-			if value, err = unquote(assign.Value.Parts, false); err != nil {
+			value, err = unquote(assign.Value.Parts, false)
+			if err != nil {
 				return command, err
 			}
 		}

@@ -26,7 +26,8 @@ func newCompiler() *compiler {
 
 // cleanPath returns an entry in the form that dag.Match takes.
 func cleanPath(entry string) string {
-	if entry = path.Clean(entry); entry == "." {
+	entry = path.Clean(entry)
+	if entry == "." {
 		return "**"
 	}
 	return entry

@@ -36,7 +36,8 @@ func definition(t *testing.T, name string) cue.Value {
 }
 
 func (s shape) addCUE(path string, v cue.Value) {
-	switch kind := v.IncompleteKind() &^ cue.NullKind; kind {
+	kind := v.IncompleteKind() &^ cue.NullKind
+	switch kind {
 	case cue.StructKind:
 		fields, _ := v.Fields(cue.Optional(true))
 		isMap := true
@@ -148,7 +149,8 @@ func TestDecodeReadsEveryFieldOfTheSchemas(t *testing.T) {
 	agree(t, "#Plan", decoded[dag.Plan](), "$schema", "escalate", "gateProfile", "sourceSpec", "approved", "phases")
 	agree(t, "#Permissions", decoded[dag.Security]())
 	agree(t, "#Config", decoded[dag.Config](),
-		"$schema", "version", "state", "gateProfiles", "workspaces", "security", "records.destination", "publish.provider")
+		"$schema", "version", "state", "gateProfiles", "workspaces", "security",
+		"records.destination", "publish.provider")
 }
 
 func TestTheStoredSchemasHaveEveryField(t *testing.T) {

@@ -52,7 +52,9 @@ func (c *compiler) checkCreation(path string, uses []use) (reported bool) {
 			created, early = nil, nil
 		case created != nil && created.phase == u.phase:
 		case u.list == "create" && created != nil:
-			c.found.Add(c.aboutFiles, u.entry.Pos(), "%s is created by both %s and %s", path, created.phase.Key, u.phase.Key).Also = created.entry.Pos()
+			d := c.found.Add(c.aboutFiles, u.entry.Pos(), "%s is created by both %s and %s",
+				path, created.phase.Key, u.phase.Key)
+			d.Also = created.entry.Pos()
 			return true
 		case u.list == "create":
 			created = &u
@@ -60,8 +62,10 @@ func (c *compiler) checkCreation(path string, uses []use) (reported bool) {
 			early = append(early, u)
 		}
 		if created != nil && len(early) > 0 {
-			c.found.Add(c.aboutFiles, early[0].entry.Pos(), "phase %s edits %s but does not come after %s, which creates it",
-				early[0].phase.Key, path, created.phase.Key).Also = created.entry.Pos()
+			d := c.found.Add(c.aboutFiles, early[0].entry.Pos(),
+				"phase %s edits %s but does not come after %s, which creates it",
+				early[0].phase.Key, path, created.phase.Key)
+			d.Also = created.entry.Pos()
 			return true
 		}
 	}
@@ -73,8 +77,10 @@ func (c *compiler) checkCreation(path string, uses []use) (reported bool) {
 func (c *compiler) checkUnordered(path string, uses []use) {
 	for i, u := range uses[1:] {
 		if before := uses[i]; u.phase != before.phase && !u.phase.after(before.phase) {
-			c.found.Add(diag.Warning, u.entry.Pos(), "phases %s and %s both plan %s and neither needs the other, so their changes may conflict",
-				before.phase.Key, u.phase.Key, path).Also = before.entry.Pos()
+			d := c.found.Add(diag.Warning, u.entry.Pos(),
+				"phases %s and %s both plan %s and neither needs the other, so their changes may conflict",
+				before.phase.Key, u.phase.Key, path)
+			d.Also = before.entry.Pos()
 			return
 		}
 	}

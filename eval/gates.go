@@ -66,7 +66,8 @@ func (g gateProfiles) choose(plan *tree.Node, c *compiler) []dag.Gate {
 		case slices.Contains(names, defaultProfile) || len(names) == 0:
 			return defaultProfile
 		case len(names) > 1:
-			c.found.Errorf(plan.Pos(), "the project has the gate profiles %s: name one in the plan's gateProfile, or call one %q",
+			c.found.Errorf(plan.Pos(), "the project has the gate profiles %s: "+
+				"name one in the plan's gateProfile, or call one %q",
 				strings.Join(names, ", "), defaultProfile)
 		}
 		return names[0]

@@ -75,7 +75,8 @@ func homeFiles(root string) []string {
 		text, _ := source.Read(path, new(diag.List))
 		// The presets hold only commands and gates.
 		text = strings.Replace(text, `import "phax.dev/presets"`, "", 1)
-		return !strings.Contains(text, "state") && !strings.Contains(text, "import") && !strings.Contains(text, "@embed")
+		mayBringInText := strings.Contains(text, "import") || strings.Contains(text, "@embed")
+		return !strings.Contains(text, "state") && !mayBringInText
 	})
 }
 
@@ -93,7 +94,9 @@ func layerStems(root string) []string {
 
 // IsConfig reports whether path is a layer of the configuration of the repository at root.
 func IsConfig(root, path string) bool {
-	return slices.ContainsFunc(layerStems(root), func(stem string) bool { return Abs(path) == stem+".cue" || Abs(path) == stem+".json" })
+	return slices.ContainsFunc(layerStems(root), func(stem string) bool {
+		return Abs(path) == stem+".cue" || Abs(path) == stem+".json"
+	})
 }
 
 // findFile returns stem.cue or stem.json, or "" if there is neither.
@@ -106,7 +109,8 @@ func findFile(stem string, found *diag.List) string {
 		return ""
 	}
 	if len(paths) > 1 {
-		found.Errorf(diag.Pos{File: paths[0]}, "both %s and %s exist; keep one of them", diag.Short(paths[0]), diag.Short(paths[1]))
+		found.Errorf(diag.Pos{File: paths[0]}, "both %s and %s exist; keep one of them",
+			diag.Short(paths[0]), diag.Short(paths[1]))
 	}
 	return paths[0]
 }

@@ -36,13 +36,15 @@ func (s *step) ancestors() *big.Int {
 func (c *compiler) order(phases []*tree.Node) []*step {
 	steps, ids := map[string]*step{}, make([]string, len(phases))
 	for i, n := range phases {
-		steps[n.Key], ids[i] = &step{Node: n}, n.Key
+		steps[n.Key] = &step{Node: n}
+		ids[i] = n.Key
 	}
 	var order, path []*step
 	sound := true
 	var visit func(*step)
 	visit = func(s *step) {
-		s.visiting, path = true, append(path, s)
+		s.visiting = true
+		path = append(path, s)
 		if list := s.Get("needs"); list != nil && !list.Valid() {
 			sound = false
 		}
@@ -64,8 +66,10 @@ func (c *compiler) order(phases []*tree.Node) []*step {
 			}
 			sound = false
 		}
-		order, path = append(order, s), path[:len(path)-1]
-		s.visiting, s.rank = false, len(order)
+		order = append(order, s)
+		path = path[:len(path)-1]
+		s.visiting = false
+		s.rank = len(order)
 	}
 	for _, id := range ids {
 		if steps[id].rank == 0 {

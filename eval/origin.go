@@ -35,7 +35,8 @@ func (p *Project) Settings() []Setting {
 	var walk func(key string, n *tree.Node)
 	walk = func(key string, n *tree.Node) {
 		for _, child := range n.All() {
-			switch path := key + child.Key; {
+			path := key + child.Key
+			switch {
 			case child.IsStruct():
 				walk(path+".", child)
 			case len(child.All()) > 0 && child.Key != "command":

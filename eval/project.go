@@ -30,7 +30,8 @@ type Project struct {
 // Open loads the configuration of the repository at root. An error is a diag.List.
 func Open(root string, o Overrides) (*Project, error) {
 	p, c := &Project{Root: resolve(root)}, newCompiler()
-	schema, builtin := source.Schema("config.cue", "#Config"), source.Values("config.cue")
+	schema := source.Schema("config.cue", "#Config")
+	builtin := source.Values("config.cue")
 	p.merged = builtin.Get("config")
 	var files, shared []string
 	var usersOwn *tree.Node
@@ -50,7 +51,8 @@ func Open(root string, o Overrides) (*Project, error) {
 		if i == userLayer {
 			usersOwn = layer.Get("security")
 		}
-		p.merged, files = schema.Merge(p.merged, layer), append(files, parts...)
+		p.merged = schema.Merge(p.merged, layer)
+		files = append(files, parts...)
 	}
 	flags := o.layer()
 	schema.CheckLayer(p.merged, flags, "the flags", &c.found)
@@ -80,10 +82,12 @@ func (o Overrides) layer() *tree.Node {
 	if o.Jobs != 0 {
 		layer.With("jobs", tree.Int(diag.Pos{File: "--jobs"}, o.Jobs))
 	}
-	if at := (diag.Pos{File: "--security"}); o.Security != "" {
+	if o.Security != "" {
+		at := diag.Pos{File: "--security"}
 		layer.With("security", tree.Struct(at).With("profile", tree.String(at, o.Security)))
 	}
-	if at := (diag.Pos{File: "--executor"}); o.Executor != "" {
+	if o.Executor != "" {
+		at := diag.Pos{File: "--executor"}
 		layer.With("executor", tree.Struct(at).With("kind", tree.String(at, o.Executor)))
 	}
 	return layer

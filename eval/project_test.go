@@ -44,6 +44,7 @@ const onePhase = "name: \"x\"\nphases: a: prompt: \"x\"\n"
 
 func TestGateChoice(t *testing.T) {
 	const two = `gateProfiles: {fast: [{command: "fast"}], full: [{command: "full"}]}`
+	const web = `workspaces: [{path: "./web/", gateProfiles: any: [{command: "w"}]}]`
 	const only = `gateProfiles: ci: [{command: "ci"}]`
 	for _, test := range []struct{ name, project, user, plan, want string }{
 		{"none", "", "", "", ""},
@@ -56,10 +57,15 @@ func TestGateChoice(t *testing.T) {
 		{"a user cannot empty", only, `gateProfiles: ci: []`, "", "ci"},
 		{"a user cannot outrank", only, `gateProfiles: default: [{command: "mine"}]`, "", "ci mine"},
 		{"a user cannot confuse", only, `gateProfiles: other: []`, "", "ci"},
-		{"a workspace", only + "\n" + `workspaces: [{path: "./web/", gateProfiles: any: [{command: "w"}]}]`, "workspaces: []", "", "ci web:w"},
+		{"a workspace", only + "\n" + web, "workspaces: []", "", "ci web:w"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
-			_, plan, err := compileIn(scratch(t, map[string]string{"phax.cue": test.project, "home/config.cue": test.user, "p.cue": onePhase + test.plan}), "p.cue")
+			root := scratch(t, map[string]string{
+				"phax.cue":        test.project,
+				"home/config.cue": test.user,
+				"p.cue":           onePhase + test.plan,
+			})
+			_, plan, err := compileIn(root, "p.cue")
 			if err != nil {
 				if test.want == "" || !strings.Contains(err.Error(), test.want) {
 					t.Fatal(err)
@@ -79,7 +85,8 @@ func TestGateChoice(t *testing.T) {
 
 func TestSavedFormsAreTheSame(t *testing.T) {
 	files := map[string]string{
-		"phax.cue":  "import \"project.local/lib\"\njobs: lib.jobs\ngateProfiles: default: [{command: \"\"\"\n\tgo vet\n\t\"\"\"}]\n",
+		"phax.cue": "import \"project.local/lib\"\njobs: lib.jobs\n" +
+			"gateProfiles: default: [{command: \"\"\"\n\tgo vet\n\t\"\"\"}]\n",
 		"lib/l.cue": "package lib\njobs: 7\n",
 		"p.cue": "name: \"x\"\ncontext: \"\"\"\n\ta\n\tb\n\t\"\"\"\nphases: a: prompt: _ @embed(file=a.md)\n" +
 			"_a: _ @embed(glob=*.md)\nphases: b: prompt: \"Do \\(_a[\"a.md\"])\"\n",
@@ -138,7 +145,10 @@ func TestEveryPhaseOfALargePlanIsJudged(t *testing.T) {
 }
 
 func TestHomeSurvivesBrokenConfig(t *testing.T) {
-	root := scratch(t, map[string]string{"phax.json": `{"state": {"root": "state"}, "jobs": "many"}`, "phax.local.cue": "state: {"})
+	root := scratch(t, map[string]string{
+		"phax.json":      `{"state": {"root": "state"}, "jobs": "many"}`,
+		"phax.local.cue": "state: {",
+	})
 	if got := Home(root); got != filepath.Join(root, "home") {
 		t.Errorf("with PHAX_HOME, home is %s", got)
 	}
@@ -157,8 +167,10 @@ func TestExamplesAndPresets(t *testing.T) {
 		}
 	}
 	for _, preset := range source.Values("presets/presets.cue").Keys() {
-		config := fmt.Sprintf("import \"phax.dev/presets\"\ncommands: presets.%s.commands\ngateProfiles: default: presets.%[1]s.gates", preset)
-		if _, plan, err := compileIn(scratch(t, map[string]string{"phax.cue": config, "p.cue": onePhase}), "p.cue"); err != nil || len(plan.Gates) == 0 {
+		config := fmt.Sprintf("import \"phax.dev/presets\"\ncommands: presets.%s.commands\n"+
+			"gateProfiles: default: presets.%[1]s.gates", preset)
+		root := scratch(t, map[string]string{"phax.cue": config, "p.cue": onePhase})
+		if _, plan, err := compileIn(root, "p.cue"); err != nil || len(plan.Gates) == 0 {
 			t.Errorf("%s: %v", preset, err)
 		}
 	}
@@ -166,14 +178,18 @@ func TestExamplesAndPresets(t *testing.T) {
 
 func TestSplitCommand(t *testing.T) {
 	got, err := splitCommand(`CI=1 A="b c" go te\ st 'x && y' "q\"\n" {a,b} *.go ''`)
-	want := dag.Command{Env: []string{"CI=1", "A=b c"}, Argv: []string{"go", "te st", "x && y", `q"\n`, "{a,b}", "*.go", ""}}
+	want := dag.Command{
+		Env:  []string{"CI=1", "A=b c"},
+		Argv: []string{"go", "te st", "x && y", `q"\n`, "{a,b}", "*.go", ""},
+	}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Errorf("%v %s", err, diff)
 	}
 	// What phax prints for a command reads back as that command.
 	rapid.Check(t, func(t *rapid.T) {
 		args := rapid.SliceOf(rapid.StringMatching(`([ -~\r\né]|\r\n|\\){0,8}`)).Draw(t, "args")
-		want := dag.Command{Env: []string{"A=" + rapid.StringMatching(`[ -~]{0,5}`).Draw(t, "value")}, Argv: append([]string{"program"}, args...)}
+		value := rapid.StringMatching(`[ -~]{0,5}`).Draw(t, "value")
+		want := dag.Command{Env: []string{"A=" + value}, Argv: append([]string{"program"}, args...)}
 		got, err := splitCommand(want.String())
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%v %s", err, diff)
@@ -186,7 +202,8 @@ func BenchmarkPlan(b *testing.B) {
 		var text strings.Builder
 		text.WriteString("name: \"x\"\nphases: p0: prompt: \"x\"\n")
 		for i := 1; i < phases; i++ {
-			fmt.Fprintf(&text, "phases: p%d: {prompt: \"Step %[1]d\", needs: [\"p%d\"], files: {create: [\"f%[1]d\"], edit: [\"all\"]}}\n", i, i-1)
+			fmt.Fprintf(&text, "phases: p%d: {prompt: \"Step %[1]d\", needs: [\"p%d\"], "+
+				"files: {create: [\"f%[1]d\"], edit: [\"all\"]}}\n", i, i-1)
 		}
 		b.Run(fmt.Sprint(phases), func(b *testing.B) {
 			root := scratch(b, map[string]string{"p.cue": text.String()})

@@ -21,7 +21,8 @@ var (
 // An error is a diag.List.
 func (p *Project) Routing() (dag.Routing, error) {
 	var r dag.Routing
-	schemas, values := source.Schema("routing.cue", "#RoutingFiles"), source.Values("routing.cue", "catalog.cue", "gemini.cue")
+	schemas := source.Schema("routing.cue", "#RoutingFiles")
+	values := source.Values("routing.cue", "catalog.cue", "gemini.cue")
 	for _, s := range []settings{routingSettings, providerSettings} {
 		if err := loadSettings(p, s, schemas, values, &r); err != nil {
 			return r, err
@@ -35,7 +36,8 @@ func (p *Project) Routing() (dag.Routing, error) {
 	return r, p.checkRouting(r)
 }
 
-// amended folds each entry into an earlier one with its id, which keeps its place and what the later one leaves out.
+// amended folds each entry into an earlier one with its id. The earlier one keeps
+// its place, and the values that the later one leaves out.
 func amended(entries []dag.Model) []dag.Model {
 	var models []dag.Model
 	for _, entry := range entries {
@@ -47,7 +49,8 @@ func amended(entries []dag.Model) []dag.Model {
 		if entry.Efforts != nil {
 			models[i].Efforts = entry.Efforts
 		}
-		models[i].Status, models[i].Price = cmp.Or(entry.Status, models[i].Status), cmp.Or(entry.Price, models[i].Price)
+		models[i].Status = cmp.Or(entry.Status, models[i].Status)
+		models[i].Price = cmp.Or(entry.Price, models[i].Price)
 	}
 	return models
 }
@@ -61,12 +64,14 @@ func (p *Project) checkRouting(r dag.Routing) error {
 		provider := r.Providers[id]
 		if provider.Declared == nil && id != dag.Hub && id != dag.Codex && id != dag.Vibe {
 			found.Errorf(p.userLayer(providerSettings).Get("providers", id).KeyPos(),
-				"phax has no adapter for provider %s, so it needs the field declared", id).Suggest(dag.Nearest(id, without(ids, id)))
+				"phax has no adapter for provider %s, so it needs the field declared", id).
+				Suggest(dag.Nearest(id, without(ids, id)))
 		}
 		for name, family := range provider.Families {
 			families = append(families, name)
 			for _, model := range family.Models {
-				if models = append(models, model.ID); id == dag.Hub {
+				models = append(models, model.ID)
+				if id == dag.Hub {
 					claude = append(claude, model.ID)
 				}
 			}
@@ -76,20 +81,29 @@ func (p *Project) checkRouting(r dag.Routing) error {
 	known := func(name, what string, names []string, at func(file *tree.Node) diag.Pos) {
 		if !slices.Contains(names, name) {
 			slices.Sort(names)
-			found.Errorf(at(p.userLayer(routingSettings)), "there is no %s %s", what, name).Suggest(dag.Nearest(name, names))
+			found.Errorf(at(p.userLayer(routingSettings)), "there is no %s %s", what, name).
+				Suggest(dag.Nearest(name, names))
 		}
 	}
 	for i, id := range r.ProviderPriority {
-		known(id, "provider", ids, func(file *tree.Node) diag.Pos { return file.Get("providerPriority").All()[i].Pos() })
+		known(id, "provider", ids, func(file *tree.Node) diag.Pos {
+			return file.Get("providerPriority").All()[i].Pos()
+		})
 	}
 	for model, efforts := range r.Equivalence {
-		known(model, "model", models, func(file *tree.Node) diag.Pos { return file.Get("equivalence", model).KeyPos() })
+		known(model, "model", models, func(file *tree.Node) diag.Pos {
+			return file.Get("equivalence", model).KeyPos()
+		})
 		for effort, to := range efforts {
-			known(to.Claude, "Claude model", claude, func(file *tree.Node) diag.Pos { return file.Get("equivalence", model, effort, "claude").Pos() })
+			known(to.Claude, "Claude model", claude, func(file *tree.Node) diag.Pos {
+				return file.Get("equivalence", model, effort, "claude").Pos()
+			})
 		}
 	}
 	for alias, target := range r.Aliases {
-		known(target, "family or model", slices.Concat(families, models), func(file *tree.Node) diag.Pos { return file.Get("requestedModelNormalization", alias).Pos() })
+		known(target, "family or model", slices.Concat(families, models), func(file *tree.Node) diag.Pos {
+			return file.Get("requestedModelNormalization", alias).Pos()
+		})
 	}
 	return source.Err(found)
 }

@@ -17,7 +17,8 @@ func (c *compiler) security(schema *tree.Schema, n, builtin *tree.Node) (dag.Sec
 	modes, named := builtin.Get("securityProfiles"), n.Get("profiles")
 	for _, profile := range named.All() {
 		if modes.Get(profile.Key) != nil {
-			c.found.Errorf(profile.KeyPos(), "%s is a built-in profile; give this one another name and set extends", profile.Key)
+			c.found.Errorf(profile.KeyPos(),
+				"%s is a built-in profile; give this one another name and set extends", profile.Key)
 		}
 		c.extended(profile.Get("extends"), modes, named)
 	}

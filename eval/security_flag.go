@@ -41,5 +41,6 @@ func common[T comparable](asked, own []T) []T {
 
 // opensPort reports whether an entry of allowDomains is more than a web site's name.
 func opensPort(domain string) bool {
-	return strings.Contains(domain, ":") || net.ParseIP(domain) != nil || domain == "*" || strings.HasSuffix(domain, "localhost")
+	hasPort := strings.Contains(domain, ":")
+	return hasPort || net.ParseIP(domain) != nil || domain == "*" || strings.HasSuffix(domain, "localhost")
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"path/filepath"
 
+	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/source"
 	"phax.dev/phax/eval/tree"
 )
@@ -17,16 +18,18 @@ type settings struct {
 
 // loadSettings lays the user's file over the built-in value, and decodes the result into target.
 func loadSettings[T any](p *Project, s settings, schemas *tree.Schema, values *tree.Node, target *T) error {
-	c, schema, merged := newCompiler(), schemas.Field(s.field), values.Get(s.field)
-	if path := findFile(filepath.Join(UserDir(), s.file), &c.found); path != "" {
-		if layer, _ := source.Evaluate(p.Root, path, nil, &c.found); layer != nil {
-			schema.CheckLayer(merged, layer, "the file", &c.found)
+	var found diag.List
+	schema := schemas.Field(s.field)
+	merged := values.Get(s.field)
+	if path := findFile(filepath.Join(UserDir(), s.file), &found); path != "" {
+		if layer, _ := source.Evaluate(p.Root, path, nil, &found); layer != nil {
+			schema.CheckLayer(merged, layer, "the file", &found)
 			merged = schema.Merge(merged, layer)
 		}
 	}
-	schema.Complete(merged, "the file", &c.found)
+	schema.Complete(merged, "the file", &found)
 	if err := tree.Decode(merged, target); err != nil {
-		c.found.Errorf(merged.Pos(), "%v", err)
+		found.Errorf(merged.Pos(), "%v", err)
 	}
-	return source.Err(c.found)
+	return source.Err(found)
 }

@@ -12,7 +12,7 @@ func TestCheck(t *testing.T) {
 		form       Form
 		text, want string
 	}{
-		{Compliance, `{"verdict": "divergent", "summary": "No.", "findings": [{"phase": "a", "text": "Not done."}]}`, ""},
+		{Compliance, `{"verdict": "divergent", "summary": "No.", "findings": [{"phase": "a", "text": "No."}]}`, ""},
 		{Compliance, `{"verdict": "conformant", "findings": null, "confidence": 1}`, ""},
 		{Compliance, `{"summary": "Fine."}`, "verdict"},
 		{Compliance, `{"verdict": "inconclusive"}`, "verdict"},

@@ -28,13 +28,16 @@ func TestStatusChanges(t *testing.T) {
 			status Status
 			record Approval
 		}{{Approved, Approval{"1", "2", "3"}}, {Stale, Approval{"1", "", "4"}}, {Draft, Approval{}}} {
-			if f, err = f.With(step.status, step.record); err != nil {
+			f, err = f.With(step.status, step.record)
+			if err != nil {
 				t.Fatalf("%q: %v", test.text, err)
 			}
-			if f.Status != step.status || f.Approval != step.record || f.Hash() != hash || (test.name == "a.json" && !json.Valid([]byte(f.text))) {
+			isBrokenJSON := test.name == "a.json" && !json.Valid([]byte(f.text))
+			if f.Status != step.status || f.Approval != step.record || f.Hash() != hash || isBrokenJSON {
 				t.Errorf("%q became %q", test.text, f.text)
 			}
-			if strings.Count(f.text, "why") != strings.Count(test.text, "why") || strings.Count(f.text, "ote") != strings.Count(test.text, "ote") {
+			keeps := func(word string) bool { return strings.Count(f.text, word) == strings.Count(test.text, word) }
+			if !keeps("why") || !keeps("ote") {
 				t.Errorf("%q lost a comment: %q", test.text, f.text)
 			}
 		}

@@ -48,7 +48,8 @@ func (s syntax) set(text, key, value string) string {
 	}
 	before += line
 	// JSON takes no comma after its last field.
-	if kept, ok := strings.CutSuffix(strings.TrimRight(before, " \t\n"), ","); ok && s.json && strings.TrimSpace(after) == "}" {
+	kept, ok := strings.CutSuffix(strings.TrimRight(before, " \t\n"), ",")
+	if ok && s.json && strings.TrimSpace(after) == "}" {
 		before = kept + "\n"
 	}
 	return before + after
@@ -81,7 +82,9 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 	if len(decls) == 1 {
 		if embed, ok := decls[0].(*ast.EmbedDecl); ok {
 			if object, ok := embed.Expr.(*ast.StructLit); ok {
-				decls, s.format, s.offset = object.Elts, "  %q: %s,\n", lineEnd(text, object.Lbrace.Offset()+1)
+				decls = object.Elts
+				s.format = "  %q: %s,\n"
+				s.offset = lineEnd(text, object.Lbrace.Offset()+1)
 				s.json = true
 			}
 		}
@@ -97,7 +100,8 @@ func cueSyntax(path, text string, found *diag.List) syntax {
 		}
 		value := literalValue(path, f.Value)
 		if _, again := s.fields[name]; again || value == nil {
-			found.Errorf(tree.Position(f.Pos()), "the lifecycle reads and edits the text, so %s must be written once, as a plain value", name)
+			found.Errorf(tree.Position(f.Pos()),
+				"the lifecycle reads and edits the text, so %s must be written once, as a plain value", name)
 			continue
 		}
 		value.Place(tree.Position(f.Value.Pos()))

@@ -125,7 +125,12 @@ func (l List) once() List {
 		return again
 	})
 	slices.SortStableFunc(l, func(a, b *Diagnostic) int {
-		return cmp.Or(cmp.Compare(a.Severity, b.Severity), cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+		return cmp.Or(
+			cmp.Compare(a.Severity, b.Severity),
+			cmp.Compare(a.File, b.File),
+			a.Line-b.Line,
+			a.Column-b.Column,
+		)
 	})
 	return l
 }

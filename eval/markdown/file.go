@@ -15,9 +15,11 @@ type file struct {
 }
 
 func newFile(path, text string) *file {
-	f, offset := &file{path: path, text: text}, 0
+	f := &file{path: path, text: text}
+	offset := 0
 	for line := range strings.SplitAfterSeq(text, "\n") {
-		f.lines, offset = append(f.lines, offset), offset+len(line)
+		f.lines = append(f.lines, offset)
+		offset += len(line)
 	}
 	return f
 }
@@ -80,7 +82,8 @@ func unwrap(text string) string {
 func paragraphs(parts []string) string {
 	var kept []string
 	for _, part := range parts {
-		if part = trim(part); part != "" {
+		part = trim(part)
+		if part != "" {
 			kept = append(kept, part)
 		}
 	}

@@ -48,13 +48,19 @@ func ReadFront(path, text string, found *diag.List) Front {
 	seen := map[string]diag.Pos{}
 	for i := 0; i < len(fields.Content); i += 2 {
 		key, value := fields.Content[i], fields.Content[i+1]
-		field := Field{Key: words(key.Value), Value: f.yaml(value), Comment: value.LineComment, Start: f.lines[key.Line-1], End: front.End}
+		field := Field{
+			Key:     words(key.Value),
+			Value:   f.yaml(value),
+			Comment: value.LineComment,
+			Start:   f.lines[key.Line-1],
+			End:     front.End,
+		}
 		if i+2 < len(fields.Content) {
 			field.End = f.lines[fields.Content[i+2].Line-1]
 		}
 		// Comments and blank lines before the next key are not this field's.
 		lines := strings.SplitAfter(text[field.Start:field.End], "\n")
-		for last := len(lines) - 1; last > 0 && (strings.TrimSpace(lines[last]) == "" || lines[last][0] == '#'); last-- {
+		for last := len(lines) - 1; last > 0 && isBlankOrComment(lines[last]); last-- {
 			field.End -= len(lines[last])
 		}
 		if other, again := seen[field.Key]; again {
@@ -66,10 +72,13 @@ func ReadFront(path, text string, found *diag.List) Front {
 	return front
 }
 
+func isBlankOrComment(line string) bool { return strings.TrimSpace(line) == "" || line[0] == '#' }
+
 func (f *file) frontBounds(found *diag.List) Front {
 	start := 0
 	for i := range f.lines {
-		switch line := strings.TrimSpace(f.line(i)); {
+		line := strings.TrimSpace(f.line(i))
+		switch {
 		case start == 0 && line == "---":
 			start = f.lineEnd(i)
 		case start == 0 && line != "":
@@ -77,7 +86,7 @@ func (f *file) frontBounds(found *diag.List) Front {
 		case line == "---" || line == "...":
 			return Front{Start: start, End: f.lines[i], Body: f.lineEnd(i)}
 		case strings.HasPrefix(line, "#") && startsPhase(line):
-			// Read as text, it would let a draft run.
+			// If an unclosed front matter were read as text, its status would be lost and a draft could run.
 			if strings.Contains(strings.ToLower(f.text[start-1:f.lines[i]]), "\nstatus:") {
 				found.Errorf(f.pos(start-1), "the front matter is not closed with ---")
 			}

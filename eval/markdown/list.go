@@ -7,13 +7,15 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
-	"phax.dev/phax/eval/diag"
 	"phax.dev/phax/eval/tree"
 )
 
+// itemParser splits an item of a list into its values and the remark after them.
+type itemParser func(item string) (values []string, remark string)
+
 // entries returns what parse finds in the items of a section's list. The rest of
 // the section comes back as notes, since the agent should read remarks too.
-func (r *reader) entries(s *section, parse func(item string) (values []string, remark string)) (entries []*tree.Node, notes []string) {
+func (r *reader) entries(s *section, parse itemParser) (entries []*tree.Node, notes []string) {
 	var remarks []string
 	from := s.body
 	take := func(item string, start, last int) {
@@ -25,7 +27,7 @@ func (r *reader) entries(s *section, parse func(item string) (values []string, r
 		if isNone(item) {
 			values, remark = nil, ""
 		} else if len(values) == 0 {
-			r.found.Add(diag.Warning, r.pos(start), "phax finds no path in this item, and passes it on as text; put a path in backticks")
+			r.warnf(start, "phax finds no path in this item, and passes it on as text; put a path in backticks")
 			return
 		}
 		for _, value := range values {
@@ -54,7 +56,7 @@ func (r *reader) entries(s *section, parse func(item string) (values []string, r
 			for i := range lines.Len() {
 				start := lines.At(i).Start
 				line := oneLine(r.text[start:lines.At(i).Stop])
-				if start >= s.body && start < s.end && (isNone(line) || strings.HasPrefix(line, "`") || strings.HasPrefix(line, "•") || !strings.Contains(line, " ")) {
+				if start >= s.body && start < s.end && isBareItem(line) {
 					take(line, start, start)
 				}
 			}
@@ -64,6 +66,11 @@ func (r *reader) entries(s *section, parse func(item string) (values []string, r
 		notes = append(notes, "Remarks under \""+strings.ToLower(s.title)+"\":\n\n"+strings.Join(remarks, "\n"))
 	}
 	return entries, append(notes, r.text[min(from, s.end):s.end])
+}
+
+// isBareItem reports whether a line outside any list is meant as an item.
+func isBareItem(line string) bool {
+	return isNone(line) || strings.HasPrefix(line, "`") || strings.HasPrefix(line, "•") || !strings.Contains(line, " ")
 }
 
 func isNone(item string) bool {
@@ -92,7 +99,8 @@ func spansIn(item string) (spans []string, remark string) {
 		if !closed || strings.TrimSpace(span) == "" {
 			break
 		}
-		spans, remark = append(spans, strings.TrimSpace(span)), strings.Trim(after, "*_., ")
+		spans = append(spans, strings.TrimSpace(span))
+		remark = strings.Trim(after, "*_., ")
 		rest = strings.TrimPrefix(strings.TrimLeft(after, "*_,+& "), "and ")
 	}
 	return spans, remark
@@ -114,7 +122,8 @@ func pathsIn(item string) (paths []string, remark string) {
 	if label, _, isLink := strings.Cut(value, "]("); isLink && strings.HasPrefix(label, "[") {
 		return []string{label[1:]}, remark
 	}
-	if inner := unwrap(value); !strings.HasPrefix(inner, "/") && !strings.HasSuffix(inner, "/") && strings.Contains(inner, ".") {
+	inner := unwrap(value)
+	if !strings.HasPrefix(inner, "/") && !strings.HasSuffix(inner, "/") && strings.Contains(inner, ".") {
 		value = inner
 	}
 	value = strings.Trim(strings.ReplaceAll(value, `\_`, "_"), `"“”`)

@@ -75,7 +75,9 @@ func (f *file) outline(offset int) []*section {
 	for n := doc.FirstChild(); n != nil; n = n.NextSibling() {
 		lines := n.Lines()
 		if heading, ok := n.(*ast.Heading); ok && lines.Len() > 0 {
-			title, first, last := f.raw(n), f.lineAt(lines.At(0).Start), f.lineAt(lines.At(lines.Len()-1).Start)
+			title := f.raw(n)
+			first := f.lineAt(lines.At(0).Start)
+			last := f.lineAt(lines.At(lines.Len() - 1).Start)
 			if strings.HasPrefix(strings.TrimSpace(f.line(first)), "#") && f.lines[first] < lines.At(0).Start {
 				open(heading.Level, title, first, last)
 				continue
@@ -97,7 +99,8 @@ func (f *file) outline(offset int) []*section {
 		}
 	}
 	for i, s := range sections {
-		if s.end = len(f.text); i+1 < len(sections) {
+		s.end = len(f.text)
+		if i+1 < len(sections) {
 			s.end = sections[i+1].start
 		}
 	}
@@ -108,10 +111,12 @@ func (f *file) outline(offset int) []*section {
 // one with no space after its #, or in bold. The level is 0 for any other.
 func looseHeading(line string) (level int, title string) {
 	title = strings.TrimLeft(line, "#")
-	if level = len(line) - len(title); level > 0 && (startsPhase(title) || roleOf(title) != "") {
+	level = len(line) - len(title)
+	if level > 0 && (startsPhase(title) || roleOf(title) != "") {
 		return level, title
 	}
-	if bold := strings.TrimSuffix(line, ":"); strings.HasPrefix(bold, "**") && unwrap(bold) != bold && roleOf(bold) != "" {
+	bold := strings.TrimSuffix(line, ":")
+	if strings.HasPrefix(bold, "**") && unwrap(bold) != bold && roleOf(bold) != "" {
 		return boldLevel, bold
 	}
 	return 0, ""
@@ -131,7 +136,15 @@ func (f *file) raw(n ast.Node) string {
 }
 
 var phasePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[^\pL\pN]*(?:\d+[.)] )?phase[\pZ\pP]*(\d{1,6})((?:\.\d+)*[a-z]?)(?:\**$|\**[\p{Pd}:.)|]*(?:\*\*)?(?: [\p{Pd}:|]+)? |[\p{Pd}:.)]+)(.*)`)
+	const (
+		// Markup and the number of a list item may come before the word.
+		lead = `(?i)^[^\pL\pN]*(?:\d+[.)] )?phase[\pZ\pP]*`
+		// The number may have a suffix, as in 2.1 or 2a.
+		number = `(\d{1,6})((?:\.\d+)*[a-z]?)`
+		// The heading ends there, or punctuation sets off the title.
+		separator = `(?:\**$|\**[\p{Pd}:.)|]*(?:\*\*)?(?: [\p{Pd}:|]+)? |[\p{Pd}:.)]+)`
+	)
+	return regexp.MustCompile(lead + number + separator + `(.*)`)
 })
 
 // phaseHeading returns the id and title in a heading that starts a phase.

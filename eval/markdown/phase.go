@@ -13,21 +13,25 @@ import (
 func (r *reader) phase(group []*section, id, title string) *tree.Node {
 	head := group[0]
 	at := r.pos(head.start)
-	phase, files, commit := tree.Struct(at).With("title", r.value(head.start, title)), tree.Struct(at), tree.Struct(at)
+	phase := tree.Struct(at).With("title", r.value(head.start, title))
+	files, commit := tree.Struct(at), tree.Struct(at)
 	var prompt []string
 	seen := map[role]int{}
 	once := func(what role, offset int) bool {
 		first, again := seen[what]
 		if again {
-			r.found.Errorf(r.pos(offset), "%s has this on line %d already; is the heading of a phase missing or mistyped?", id, r.pos(first).Line).Also = r.pos(first)
+			d := r.found.Errorf(r.pos(offset),
+				"%s has this on line %d already; is the heading of a phase missing or mistyped?",
+				id, r.pos(first).Line)
+			d.Also = r.pos(first)
 		}
 		seen[what] = offset
 		return !again
 	}
 	for i, s := range group {
 		r.checkLabels(s)
-		switch role := s.role; {
-		case role == "":
+		switch {
+		case s.role == "":
 			from, text := s.start, ""
 			if s == head {
 				from = s.body
@@ -36,21 +40,22 @@ func (r *reader) phase(group []*section, id, title string) *tree.Node {
 				if once(line.field, line.start) {
 					phase.With(string(line.field), r.value(line.start, line.value))
 				}
-				text, from = text+r.text[from:line.start], line.end
+				text += r.text[from:line.start]
+				from = line.end
 			}
 			prompt = append(prompt, text+r.text[from:s.end])
-		case !once(role, s.start):
-		case role == subject:
+		case !once(s.role, s.start):
+		case s.role == subject:
 			first, rest, _ := strings.Cut(r.message(s), "\n\n")
 			commit.With("subject", r.value(s.body, unwrap(oneLine(first))))
 			prompt = append(prompt, rest)
-		case role == body:
+		case s.role == body:
 			commit.With("body", r.value(s.body, r.message(s)))
 		default:
 			paths, notes := r.entries(s, pathsIn)
 			list := tree.List(r.pos(s.start), paths...)
 			r.checkUnlisted(group[i:], list.Texts())
-			files.With(string(role), list)
+			files.With(string(s.role), list)
 			prompt = append(prompt, notes...)
 		}
 	}
@@ -65,8 +70,9 @@ func (r *reader) phase(group []*section, id, title string) *tree.Node {
 func (r *reader) message(s *section) string {
 	text := trim(r.text[s.body:s.end])
 	if len(s.blocks) > 0 && s.blocks[0].Kind() == ast.KindFencedCodeBlock {
-		if inner := trim(r.raw(s.blocks[0])); strings.Count(text, "\n") <= strings.Count(r.raw(s.blocks[0]), "\n")+1 {
-			return inner
+		code := r.raw(s.blocks[0])
+		if strings.Count(text, "\n") <= strings.Count(code, "\n")+1 {
+			return trim(code)
 		}
 	}
 	return text
@@ -112,7 +118,8 @@ func recommended(field, text string) string {
 	return tree.Slug(text)
 }
 
-// eachText visits the paragraphs of a section, with the depth of lists around each. Code and quotes are not its own words.
+// eachText visits the paragraphs of a section, with the depth of lists around each.
+// Code and quotes are not its own words.
 func (r *reader) eachText(s *section, visit func(n ast.Node, depth int)) {
 	var walk func(n ast.Node, depth int)
 	walk = func(n ast.Node, depth int) {

@@ -34,7 +34,7 @@ func Plan(path, text string, found *diag.List) *tree.Node {
 		if name := field.Name(); name != "" && name != "approved" {
 			plan.With(name, field.Data())
 		} else if near := dag.Nearest(field.Key, slices.Sorted(maps.Keys(frontKeys))); name == "" && near != "" {
-			found.Add(diag.Warning, r.pos(field.Start), "phax ignores this key").Suggest(strings.ReplaceAll(near, " ", "-"))
+			r.warnf(field.Start, "phax ignores this key").Suggest(strings.ReplaceAll(near, " ", "-"))
 		}
 	}
 	sections := r.outline(front.Body)
@@ -46,18 +46,22 @@ func Plan(path, text string, found *diag.List) *tree.Node {
 	var commands []*tree.Node
 	for _, s := range outside {
 		for _, line := range r.recommendations(s) {
-			if field := string(line.field); len(phases) > 0 && s.start < phases[0][0].start && s.level <= 1 && plan.Get(field) == nil {
+			isPreamble := len(phases) > 0 && s.start < phases[0][0].start && s.level <= 1
+			if field := string(line.field); isPreamble && plan.Get(field) == nil {
 				plan.With(field, r.value(line.start, line.value))
 			}
 		}
-		switch role := s.role; {
+		switch {
 		case s.level == 1 && title == nil:
-			title, context = s, append(context, r.text[s.body:s.end])
-		case role == required:
+			title = s
+			context = append(context, r.text[s.body:s.end])
+		case s.role == required:
 			entries, notes := r.entries(s, commandsIn)
-			commands, context = append(commands, entries...), append(context, notes...)
-		case role == subject && len(phases) > 0:
-			found.Errorf(r.pos(s.start), "this section belongs to no phase; the heading of a phase reads like ## phase-02 — Title")
+			commands = append(commands, entries...)
+			context = append(context, notes...)
+		case s.role == subject && len(phases) > 0:
+			found.Errorf(r.pos(s.start), "this section belongs to no phase; "+
+				"the heading of a phase reads like ## phase-02 — Title")
 		default:
 			context = append(context, r.text[s.start:s.end])
 		}
@@ -73,6 +77,11 @@ func Plan(path, text string, found *diag.List) *tree.Node {
 	return plan.With("phases", r.phases(phases))
 }
 
+// warnf reports a warning at an offset.
+func (r *reader) warnf(offset int, format string, args ...any) *diag.Diagnostic {
+	return r.found.Add(diag.Warning, r.pos(offset), format, args...)
+}
+
 // value returns text as a node, which is absent if the text is empty.
 func (r *reader) value(offset int, text string) *tree.Node {
 	if text == "" {
@@ -86,17 +95,18 @@ func (r *reader) split(sections []*section) (phases [][]*section, outside []*sec
 	starts := r.phaseStarts(sections)
 	var current []*section
 	for _, s := range sections {
-		switch role := s.role; {
+		switch {
 		case starts[s]:
 			current = []*section{s}
 			phases = append(phases, current)
-		case current != nil && role == required:
+		case current != nil && s.role == required:
 			outside = append(outside, s)
-		case current != nil && (role != "" || s.level > current[0].level):
+		case current != nil && (s.role != "" || s.level > current[0].level):
 			current = append(current, s)
 			phases[len(phases)-1] = current
 		default:
-			current, outside = nil, append(outside, s)
+			current = nil
+			outside = append(outside, s)
 		}
 	}
 	return phases, outside
@@ -107,7 +117,8 @@ func (r *reader) split(sections []*section) (phases [][]*section, outside []*sec
 func (r *reader) phaseStarts(sections []*section) map[*section]bool {
 	named := slices.DeleteFunc(slices.Clone(sections), func(s *section) bool { return !startsPhase(s.title) })
 	// A title such as "# Phase 2 of the migration" is the only heading of its level.
-	if len(named) > 1 && named[0].level == 1 && !slices.ContainsFunc(sections, func(s *section) bool { return s.level == 1 && s != named[0] }) {
+	isOtherTitle := func(s *section) bool { return s.level == 1 && s != named[0] }
+	if len(named) > 1 && named[0].level == 1 && !slices.ContainsFunc(sections, isOtherTitle) {
 		named = named[1:]
 	}
 	level := boldLevel
@@ -129,12 +140,16 @@ func (r *reader) phases(groups [][]*section) *tree.Node {
 	if len(groups) == 0 {
 		return nil
 	}
-	phases, seen, previous := tree.Struct(r.pos(groups[0][0].start)), map[string]diag.Pos{}, ""
+	phases := tree.Struct(r.pos(groups[0][0].start))
+	seen := map[string]diag.Pos{}
+	previous := ""
 	for _, group := range groups {
 		id, title := phaseHeading(group[0].title)
 		at := r.pos(group[0].start)
 		if first, again := seen[id]; again {
-			r.found.Errorf(at, "%s is on both line %d and line %d; give each phase its own number", id, first.Line, at.Line).Also = first
+			d := r.found.Errorf(at, "%s is on both line %d and line %d; give each phase its own number",
+				id, first.Line, at.Line)
+			d.Also = first
 			continue
 		}
 		phase := r.phase(group, id, title)
@@ -142,7 +157,8 @@ func (r *reader) phases(groups [][]*section) *tree.Node {
 			phase.With("needs", tree.List(at, tree.String(at, previous)))
 		}
 		phases.With(id, phase)
-		seen[id], previous = at, id
+		seen[id] = at
+		previous = id
 	}
 	return phases
 }

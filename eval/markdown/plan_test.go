@@ -29,7 +29,8 @@ func TestSamples(t *testing.T) {
 		if phases.JSON() != want || len(found) > 0 || len(phases.All()) != 2 {
 			t.Errorf("%s: %s\n%v", name, phases.JSON(), found)
 		}
-		if got := plan.Get("context").Text(); got != "## Context\n\nAccountants want the monthly ledger in a spreadsheet." {
+		got := plan.Get("context").Text()
+		if got != "## Context\n\nAccountants want the monthly ledger in a spreadsheet." {
 			t.Errorf("%s: context is %q", name, got)
 		}
 	}
@@ -42,8 +43,19 @@ func TestSamples(t *testing.T) {
 
 func TestHeadings(t *testing.T) {
 	for _, heading := range []string{
-		"## phase-02 — Two {#a}", "## Phase-2 - Two", "## PHASE 2: Two", "## Phase 2. Two ##", "## phase_02 – Two", "## phase 2 Two", "##phase-02—Two",
-		"##\u00a0Phase\u00a02 — Two", "## **Phase 2 — Two**", "## **Phase 2:** Two", "## 2. Phase 2 -- Two", "# Phase 2 — Two", "Phase 2 — Two\n---",
+		"## phase-02 — Two {#a}",
+		"## Phase-2 - Two",
+		"## PHASE 2: Two",
+		"## Phase 2. Two ##",
+		"## phase_02 – Two",
+		"## phase 2 Two",
+		"##phase-02—Two",
+		"##\u00a0Phase\u00a02 — Two",
+		"## **Phase 2 — Two**",
+		"## **Phase 2:** Two",
+		"## 2. Phase 2 -- Two",
+		"# Phase 2 — Two",
+		"Phase 2 — Two\n---",
 		"<details>\n\n## phase-02 — Two", "### phase-02 — Two\n**Recommended model:** opus",
 	} {
 		plan, found := read("# T\n## phase-01 — One\nFirst.\n\n" + heading + "\nSecond.\n")
@@ -87,8 +99,10 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 func TestLooseLabels(t *testing.T) {
 	plan, found := read("# T\nRecommended model: `opus`\n## phase-01\n**Effort:** High (hard)\n\n**Model:** User\n" +
 		"### Planed files to create (2)\n- a\n\n**Files to edit:**\n- b\n## Commit subject\n```\nfix: c\n```\n")
-	want := `{"effort":"high","prompt":"**Model:** User","files":{"create":["a"],"edit":["b"]},"commit":{"subject":"fix: c"}}`
-	if got := plan.Get("phases", "phase-01").JSON(); got != want || plan.Get("model").Text() != "opus" || len(found) > 0 {
+	want := `{"effort":"high","prompt":"**Model:** User",` +
+		`"files":{"create":["a"],"edit":["b"]},"commit":{"subject":"fix: c"}}`
+	got := plan.Get("phases", "phase-01").JSON()
+	if got != want || plan.Get("model").Text() != "opus" || len(found) > 0 {
 		t.Errorf("%s\n%v", plan.JSON(), found)
 	}
 	if _, found := read("---\nstatus: Draft\n# T\n## phase-01\nx\n\n---\n"); !found.Failed() {
@@ -117,10 +131,20 @@ func TestFileLists(t *testing.T) {
 
 func TestNoFileIsDroppedSilently(t *testing.T) {
 	for _, list := range []string{
-		"| File | Why |\n|---|---|\n| `b.go` | x |", "```\nb.go\n```", "    b.go", "> - b.go", "- Backend:\n  - `b.go`", "- `src/`\n  - b.go",
-		"- a.go\n\n**Tests:**\n\n- b.go", "#### Tests\n\n- b.go", "- a.go and b.go", "- `a.go` (new), `b.go` (new)", "- `a.go` → `b.go`",
+		"| File | Why |\n|---|---|\n| `b.go` | x |",
+		"```\nb.go\n```",
+		"    b.go",
+		"> - b.go",
+		"- Backend:\n  - `b.go`",
+		"- `src/`\n  - b.go",
+		"- a.go\n\n**Tests:**\n\n- b.go",
+		"#### Tests\n\n- b.go",
+		"- a.go and b.go",
+		"- `a.go` (new), `b.go` (new)",
+		"- `a.go` → `b.go`",
 	} {
-		if _, found := read("## phase-01\nx\n### Planned files to edit\n\n" + list + "\n"); !strings.Contains(found.Error(), "warning: b.go is passed on as text") {
+		_, found := read("## phase-01\nx\n### Planned files to edit\n\n" + list + "\n")
+		if !strings.Contains(found.Error(), "warning: b.go is passed on as text") {
 			t.Errorf("%q: %v", list, found)
 		}
 	}
@@ -129,15 +153,19 @@ func TestNoFileIsDroppedSilently(t *testing.T) {
 // Whatever is around them, prose and phases reach the plan or are reported.
 func TestProseIsKept(t *testing.T) {
 	pieces := []string{
-		"# Title", "## Notes", "### Detail", "### Planned files to edit", "**Commit subject**", "## Required commands", "- `a.go`", "  - b", "- (none)",
-		"**Recommended effort:** low", "---", "===", "```", "> quote", "<div>", "", "", "##", "-", "status: x", "    indented",
+		"# Title", "## Notes", "### Detail", "### Planned files to edit", "**Commit subject**",
+		"## Required commands", "- `a.go`", "  - b", "- (none)",
+		"**Recommended effort:** low", "---", "===", "```", "> quote",
+		"<div>", "", "", "##", "-", "status: x", "    indented",
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		some := func() string {
 			return strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 6).Draw(t, "lines"), "\n")
 		}
-		plan, found := read(some() + "\n\n## phase-01 — One\n" + some() + "\n\nthe marker of prose\n\n" + some() + "\n## phase-02 — Two\nx\n" + some())
-		if len(found) == 0 && plan.Get("phases") != nil && (len(plan.Get("phases").All()) != 2 || !strings.Contains(plan.JSON(), "the marker of prose")) {
+		first := "\n\n## phase-01 — One\n" + some() + "\n\nthe marker of prose\n\n" + some()
+		plan, found := read(some() + first + "\n## phase-02 — Two\nx\n" + some())
+		isWhole := len(plan.Get("phases").All()) == 2 && strings.Contains(plan.JSON(), "the marker of prose")
+		if len(found) == 0 && plan.Get("phases") != nil && !isWhole {
 			t.Errorf("the plan is %s", plan.JSON())
 		}
 	})

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-
-	"phax.dev/phax/eval/diag"
 )
 
 // checkUnlisted reports what looks like a planned file and was not read as one. The
@@ -32,17 +30,23 @@ func (r *reader) checkUnlisted(sections []*section, paths []string) {
 			}
 			at := slices.IndexFunc(names, func(name string) bool { return !read[name] })
 			if at >= 0 && (marked || inCode(s, r.lines[i], r.lineEnd(i))) {
-				r.found.Add(diag.Warning, r.pos(r.lines[i]), "%s is passed on as text, and is not a planned file; write one flat list, with one path to an item", names[at])
+				r.warnf(r.lines[i], "%s is passed on as text, and is not a planned file; "+
+					"write one flat list, with one path to an item", names[at])
 				return
 			}
 		}
-		if text := oneLine(r.text[s.body:s.end]); s == list && len(paths) == 0 && !slices.ContainsFunc(s.blocks, isList) && !isNone(text) {
-			if slices.ContainsFunc(strings.Fields(text), func(word string) bool { return fileName(word) != "" }) {
-				r.found.Add(diag.Warning, r.pos(s.start), "this section has no list, so it plans no file; write one path to an item, or (none)")
-				return
-			}
+		if s == list && len(paths) == 0 && r.namesFilesInProse(s) {
+			r.warnf(s.start, "this section has no list, so it plans no file; write one path to an item, or (none)")
+			return
 		}
 	}
+}
+
+// namesFilesInProse reports whether a section has no list, and still mentions a file.
+func (r *reader) namesFilesInProse(s *section) bool {
+	text := oneLine(r.text[s.body:s.end])
+	isFile := func(word string) bool { return fileName(word) != "" }
+	return !slices.ContainsFunc(s.blocks, isList) && !isNone(text) && slices.ContainsFunc(strings.Fields(text), isFile)
 }
 
 func isList(n ast.Node) bool { return n.Kind() == ast.KindList }
@@ -53,7 +57,8 @@ func inCode(s *section, start, end int) bool {
 		return false
 	}
 	n := s.blocks[i-1]
-	return n.IsRaw() && n.Kind() != ast.KindHTMLBlock && n.Lines().Len() > 0 && start < n.Lines().At(n.Lines().Len()-1).Stop
+	isCode := n.IsRaw() && n.Kind() != ast.KindHTMLBlock
+	return isCode && n.Lines().Len() > 0 && start < n.Lines().At(n.Lines().Len()-1).Stop
 }
 
 // namesIn returns the files that a line starts with, and whether it is an item, a row or a quote.
@@ -62,17 +67,23 @@ func namesIn(line string) (names []string, marked bool) {
 		name := fileName(word)
 		switch {
 		case name != "" && word[0] != '(':
-			names, marked = append(names, name), marked || word[0] == '|'
+			names = append(names, name)
+			marked = marked || word[0] == '|'
 			if strings.HasSuffix(word, ":") {
 				return names, marked
 			}
 		case names == nil && strings.Trim(word, "-*+|>•.)0123456789") == "":
 			marked = true
-		case names == nil || !slices.Contains([]string{"and", "", "new"}, strings.Trim(word, "(),/&+→>")) && word != "->":
+		case names == nil || !joinsNames(word):
 			return names, marked
 		}
 	}
 	return names, marked
+}
+
+// joinsNames reports whether a word can stand between two files of one item.
+func joinsNames(word string) bool {
+	return word == "->" || slices.Contains([]string{"and", "", "new"}, strings.Trim(word, "(),/&+→>"))
 }
 
 // fileName returns word without its markup if it ends like a file's name, or else "".
@@ -82,7 +93,8 @@ func fileName(word string) string {
 	}
 	word = unwrap(strings.Trim(strings.TrimRight(word, ".,;:"), `|"`))
 	ext := strings.TrimPrefix(path.Ext(word), ".")
-	if ext == "" || ext != words(ext) || ext[0] <= '9' || strings.ContainsAny(word, `(\*`) || word == "e.g" || word == "i.e" {
+	isExtension := ext != "" && ext == words(ext) && ext[0] > '9'
+	if !isExtension || strings.ContainsAny(word, `(\*`) || word == "e.g" || word == "i.e" {
 		return ""
 	}
 	return word
@@ -92,13 +104,16 @@ func fileName(word string) string {
 func (r *reader) checkLabels(s *section) {
 	check := func(i int) {
 		label, value, _ := strings.Cut(r.line(i), ":")
-		at := r.pos(r.lines[i])
-		if role := roleOf(label); role != "" && role != required && !strings.Contains(label, "(") && !isNone(oneLine(value)) {
-			r.found.Add(diag.Warning, at, "phax reads this only below a heading of its own; put it on the lines after ### %s", strings.Trim(label, "#*-_ "))
+		role := roleOf(label)
+		if role != "" && role != required && !strings.Contains(label, "(") && !isNone(oneLine(value)) {
+			r.warnf(r.lines[i], "phax reads this only below a heading of its own; "+
+				"put it on the lines after ### %s", strings.Trim(label, "#*-_ "))
 		}
 		if second, _, ok := strings.Cut(value, ":"); ok && strings.HasPrefix(words(label), "recommended ") {
-			if second = words(second); strings.HasSuffix(second, " effort") || strings.HasSuffix(second, " model") {
-				r.found.Add(diag.Warning, at, "phax reads only the first recommendation on a line; give the model and the effort a line each")
+			second = words(second)
+			if strings.HasSuffix(second, " effort") || strings.HasSuffix(second, " model") {
+				r.warnf(r.lines[i], "phax reads only the first recommendation on a line; "+
+					"give the model and the effort a line each")
 			}
 		}
 	}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/yuin/goldmark/ast"
-
-	"phax.dev/phax/eval/diag"
 )
 
 // checkUnread reports what looks like a phase and was not read as one, so that none is dropped silently.
@@ -15,7 +13,8 @@ func (r *reader) checkUnread(sections []*section, phases [][]*section) {
 	ids, lines := map[string]bool{}, map[int]bool{}
 	for _, group := range phases {
 		id, _ := phaseHeading(group[0].title)
-		ids[id], lines[r.lineAt(group[0].start)] = true, true
+		ids[id] = true
+		lines[r.lineAt(group[0].start)] = true
 	}
 	// A phase that a stray fence has swallowed is the next in number; an example seldom is.
 	expected := map[string]bool{}
@@ -29,26 +28,37 @@ func (r *reader) checkUnread(sections []*section, phases [][]*section) {
 			continue
 		}
 		id, _ := phaseHeading(line)
-		switch at := r.pos(r.lines[i]); {
+		at := r.pos(r.lines[i])
+		switch {
 		case id == "" || lines[i]:
 		case unclosed >= 0 && i > unclosed:
-			r.found.Errorf(r.pos(r.lines[unclosed]), "this code block is never closed, so it swallows the phase on line %d", at.Line)
+			r.found.Errorf(r.pos(r.lines[unclosed]),
+				"this code block is never closed, so it swallows the phase on line %d", at.Line)
 			return
 		case !ids[id] && len(ids) > 0 && (!fenced[i] || expected[id]):
-			r.found.Add(diag.Warning, at, "this is text, not a phase, and will not run; a phase's heading has the level of the others, outside code, lists, quotes and HTML")
+			r.warnf(r.lines[i], "this is text, not a phase, and will not run; "+
+				"a phase's heading has the level of the others, outside code, lists, quotes and HTML")
 		}
 	}
+	r.checkHeadings(sections, phases, lines)
+}
+
+// checkHeadings reports sections that are level with the phases, and look like one. lines are those that start a phase.
+func (r *reader) checkHeadings(sections []*section, phases [][]*section, lines map[int]bool) {
+	nextHeading := "## " + phaseID(len(phases)+1) + " — Title"
 	for _, s := range sections {
 		if len(phases) == 0 || lines[r.lineAt(s.start)] || s.level != phases[0][0].level {
 			continue
 		}
 		switch {
 		case len(r.recommendations(s)) > 0 && s.start > phases[0][0].start:
-			r.found.Errorf(r.pos(s.start), "this section recommends a model, but its heading names no phase").Suggest("## " + phaseID(len(phases)+1) + " — Title")
+			r.found.Errorf(r.pos(s.start), "this section recommends a model, but its heading names no phase").
+				Suggest(nextHeading)
 		case strings.HasPrefix(words(s.title)+" ", "phase "):
-			r.found.Add(diag.Warning, r.pos(s.start), "this heading has no number, so its section is shared context and not a phase")
+			r.warnf(s.start, "this heading has no number, so its section is shared context and not a phase")
 		case likePhase(s.title):
-			r.found.Add(diag.Warning, r.pos(s.start), "this heading names no phase, so its section is shared context and will not run").Suggest("## " + phaseID(len(phases)+1) + " — Title")
+			r.warnf(s.start, "this heading names no phase, so its section is shared context and will not run").
+				Suggest(nextHeading)
 		}
 	}
 }
@@ -61,7 +71,8 @@ func likePhase(title string) bool {
 		return false
 	}
 	word := strings.TrimSpace(title[:number])
-	return slices.Contains([]string{"step", "stage", "task", "part", "milestone"}, word) || levenshtein.ComputeDistance(word, "phase") <= 2
+	isSynonym := slices.Contains([]string{"step", "stage", "task", "part", "milestone"}, word)
+	return isSynonym || levenshtein.ComputeDistance(word, "phase") <= 2
 }
 
 // fences returns the lines in fenced code, and the line of a fence that is never closed, or -1.

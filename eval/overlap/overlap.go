@@ -50,7 +50,9 @@ func (f Footprint) Covered(paths []string) []string {
 
 // shared returns the entries of either footprint that the other may change too.
 func (f Footprint) shared(other Footprint) []string {
-	entries := slices.Concat(f.Covered(slices.Collect(maps.Keys(other.entries))), other.Covered(slices.Collect(maps.Keys(f.entries))))
+	theirs := f.Covered(slices.Collect(maps.Keys(other.entries)))
+	ours := other.Covered(slices.Collect(maps.Keys(f.entries)))
+	entries := slices.Concat(theirs, ours)
 	for _, a := range f.globs {
 		if slices.ContainsFunc(other.globs, func(b string) bool { return mayMeet(a, b) }) {
 			entries = append(entries, a)
@@ -90,7 +92,8 @@ func Predict(plans []*dag.Plan) Report {
 	report := Report{Conflicts: []Conflict{}, Waves: [][]string{}, Unknown: []string{}}
 	footprints, wave := make([]Footprint, len(plans)), make([]int, len(plans))
 	for i, plan := range plans {
-		if footprints[i] = Of(plan); footprints[i].Empty() {
+		footprints[i] = Of(plan)
+		if footprints[i].Empty() {
 			report.Unknown = append(report.Unknown, plan.Path)
 		}
 		for j, earlier := range plans[:i] {

@@ -36,7 +36,8 @@ func Evaluate(root, path string, tags []string, found *diag.List) (data *tree.No
 	}
 	for _, tag := range tags {
 		if key, _, _ := strings.Cut(tag, "="); !slices.Contains(tagNames(file), key) {
-			found.Errorf(diag.Pos{File: path}, "-t sets %s, but the plan has no such @tag", key).Suggest(dag.Nearest(key, tagNames(file)))
+			found.Errorf(diag.Pos{File: path}, "-t sets %s, but the plan has no such @tag", key).
+				Suggest(dag.Nearest(key, tagNames(file)))
 			return nil, nil
 		}
 	}
@@ -75,8 +76,7 @@ func Parse(path, text string, found *diag.List) *ast.File {
 }
 
 func needsLoader(file *ast.File, text string) bool {
-	return strings.Contains(text, "@embed(") || slices.ContainsFunc(slices.Collect(file.ImportSpecs()), func(spec *ast.ImportSpec) bool {
-		// Only the standard library's paths have no dot.
-		return strings.Contains(spec.Path.Value, ".")
-	})
+	// Only the standard library's paths have no dot.
+	isForeign := func(spec *ast.ImportSpec) bool { return strings.Contains(spec.Path.Value, ".") }
+	return strings.Contains(text, "@embed(") || slices.ContainsFunc(slices.Collect(file.ImportSpecs()), isForeign)
 }

@@ -21,13 +21,18 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 	lines := strings.Split(text, "\n")
 	line := lines[max(0, min(pos.Line, len(lines))-1)]
 	suggestion := ""
-	if dashed := regexp.MustCompile(`(?:^|[\s{,])(\w+(?:-\w+)+):`).FindStringSubmatchIndex(line); dashed != nil && dashed[2] < pos.Column && pos.Column <= dashed[1] {
-		message, suggestion = "a label with a dash needs quotes", tree.Quote(line[dashed[2]:dashed[3]])
+	dashed := regexp.MustCompile(`(?:^|[\s{,])(\w+(?:-\w+)+):`).FindStringSubmatchIndex(line)
+	if dashed != nil && dashed[2] < pos.Column && pos.Column <= dashed[1] {
+		message = "a label with a dash needs quotes"
+		suggestion = tree.Quote(line[dashed[2]:dashed[3]])
 	}
 	// CUE takes "name = x" for the start of an alias, and fails only at the next field.
-	if at := regexp.MustCompile(`(?m)^\w+ *= *["\d[{]`).FindStringIndex(text); at != nil && strings.HasPrefix(message, "expected") {
+	at := regexp.MustCompile(`(?m)^\w+ *= *["\d[{]`).FindStringIndex(text)
+	if at != nil && strings.HasPrefix(message, "expected") {
 		if before := strings.Count(text[:at[0]], "\n"); before < pos.Line && strings.Count(text[:at[0]], `"""`)%2 == 0 {
-			pos.Line, pos.Column, message = before+1, strings.IndexByte(text[at[0]:], '=')+1, "a field takes a colon, not ="
+			pos.Line = before + 1
+			pos.Column = strings.IndexByte(text[at[0]:], '=') + 1
+			message = "a field takes a colon, not ="
 		}
 	}
 	switch {
@@ -38,7 +43,8 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 	case message == "unknown escape sequence":
 		message += `; write \\ for a backslash, or use a raw string: #"…"#`
 	case strings.HasPrefix(message, "non-matching whitespace"):
-		message = `every line of this string must be indented at least as its closing """ is, with the same tabs or spaces`
+		message = `every line of this string must be indented at least as its closing """ is, ` +
+			`with the same tabs or spaces`
 	case strings.Contains(line, "@embed(") && strings.Contains(line, "../"):
 		message = "an embedded file must be in this file's folder or below it"
 	case strings.Contains(text, "\n<<<<<<< ") || strings.HasPrefix(text, "<<<<<<< "):
@@ -55,6 +61,7 @@ func explainSyntax(path, text string, err error, found *diag.List) {
 
 // explain reports CUE's errors, one for each value.
 func explain(path string, v cue.Value, err error, found *diag.List) {
+	usualImports := []string{"strings", "list", "math", "regexp", "strconv"}
 	seen := map[string]bool{}
 	for _, e := range errors.Errors(err) {
 		field, message := strings.Join(e.Path(), "."), sentence(e)
@@ -71,7 +78,7 @@ func explain(path string, v cue.Value, err error, found *diag.List) {
 		}
 		format, args := e.Msg()
 		switch {
-		case format == "reference %q not found" && slices.Contains([]string{"strings", "list", "math", "regexp", "strconv"}, fmt.Sprint(args[0])):
+		case format == "reference %q not found" && slices.Contains(usualImports, fmt.Sprint(args[0])):
 			found.Errorf(at[0], "%s is not imported; start the file with import %[1]q", args[0])
 		case format == "reference %q not found":
 			found.Errorf(at[0], "%s is not defined", args[0]).Suggest(tree.Quote(fmt.Sprint(args[0])))
@@ -91,10 +98,10 @@ func explain(path string, v cue.Value, err error, found *diag.List) {
 
 // sentence returns an error's message without its path, at a length that can be read.
 func sentence(e errors.Error) string {
-	const longest = 300
+	const maxBytes = 300
 	text := strings.TrimPrefix(errors.String(e), strings.Join(e.Path(), ".")+": ")
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
+	if len(text) > maxBytes {
+		return strings.ToValidUTF8(text[:maxBytes], "") + "…"
 	}
 	return text
 }

@@ -22,7 +22,7 @@ import (
 func (m *module) build(ctx *cue.Context, path, text string, tags []string) (cue.Value, error) {
 	m.overlay[path] = []byte(text)
 	inst := m.load(path, tags)
-	// Which files are embedded is known only now, and CUE would take them as they were saved.
+	// Which files are embedded is known only now, so those with CRLF need a second load, with LF.
 	if len(m.refused) == 0 && len(m.relined) > 0 {
 		maps.Copy(m.overlay, m.relined)
 		inst = m.load(path, tags)
@@ -50,7 +50,9 @@ func (m *module) load(path string, tags []string) *build.Instance {
 		AcceptLegacyModules: true,
 		Overlay:             overlay,
 		Tags:                tags,
-		ParseFile:           func(name string, _ any, cfg parser.Config) (*ast.File, error) { return m.parse(name, cfg) },
+		ParseFile: func(name string, _ any, cfg parser.Config) (*ast.File, error) {
+			return m.parse(name, cfg)
+		},
 		Registry: &modconfig.LazyRegistry{New: func() (modconfig.CachedRegistry, error) {
 			return nil, errors.New("phax fetches no CUE modules; keep a copy under cue.mod/pkg")
 		}},
@@ -85,7 +87,8 @@ func allowEmbeds(file *ast.File) {
 	embeds := attributes(file, "embed")
 	for _, attr := range embeds {
 		_, body := attr.Split()
-		if !slices.ContainsFunc([]string{"type=", ".json", ".yaml", ".yml", ".toml"}, func(s string) bool { return strings.Contains(body, s) }) {
+		has := func(text string) bool { return strings.Contains(body, text) }
+		if !slices.ContainsFunc([]string{"type=", ".json", ".yaml", ".yml", ".toml"}, has) {
 			attr.Text = "@embed(" + body + ",type=text)"
 		}
 	}
@@ -97,7 +100,8 @@ func allowEmbeds(file *ast.File) {
 	isAttribute := func(d ast.Decl) bool { _, ok := d.(*ast.Attribute); return ok }
 	if file.PackageName() == "" {
 		at := slices.IndexFunc(file.Decls, func(d ast.Decl) bool { return !isAttribute(d) })
-		file.Decls = slices.Insert(file.Decls, max(at, 0), ast.Decl(&ast.Package{PackagePos: start, Name: ast.NewIdent("plan")}))
+		clause := &ast.Package{PackagePos: start, Name: ast.NewIdent("plan")}
+		file.Decls = slices.Insert(file.Decls, max(at, 0), ast.Decl(clause))
 	}
 	if len(attributes(file, "extern")) == 0 {
 		file.Decls = slices.Insert(file.Decls, 0, ast.Decl(&ast.Attribute{At: start, Text: "@extern(embed)"}))

@@ -68,7 +68,8 @@ func (m *module) serve(name string, files embed.FS, pattern string) {
 	paths, err := fs.Glob(files, pattern)
 	must(err)
 	for _, path := range paths {
-		m.overlay[filepath.Join(m.dir, "cue.mod", "gen", "phax.dev", name, filepath.Base(path))], err = files.ReadFile(path)
+		served := filepath.Join(m.dir, "cue.mod", "gen", "phax.dev", name, filepath.Base(path))
+		m.overlay[served], err = files.ReadFile(path)
 		must(err)
 	}
 }

@@ -187,6 +187,7 @@ func Slug(text string) string {
 		}
 		return unicode.ToLower(r)
 	}, norm.NFD.String(text))
-	slug := strings.Join(strings.FieldsFunc(plain, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }
+	slug := strings.Join(strings.FieldsFunc(plain, isSeparator), "-")
 	return strings.TrimRight(slug[:min(len(slug), 64)], "-")
 }

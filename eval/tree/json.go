@@ -25,9 +25,9 @@ func (s *Schema) CheckJSON(text []byte) error {
 	if len(found) == 0 {
 		return nil
 	}
-	const mostShown = 3
+	const maxShown = 3
 	var messages []string
-	for _, d := range found[:min(len(found), mostShown)] {
+	for _, d := range found[:min(len(found), maxShown)] {
 		messages = append(messages, d.Message)
 	}
 	return errors.New(strings.Join(messages, "; "))

@@ -45,7 +45,9 @@ func (n *Node) follow(path []string, at *trail) ([]*Node, *trail) {
 		if next == nil {
 			break
 		}
-		n, at, way = next, step, append(way, next)
+		n = next
+		at = step
+		way = append(way, next)
 	}
 	return way, at
 }

@@ -64,7 +64,8 @@ func (x search) fields(declared *Schema, n *Node, at *trail) {
 	for _, child := range n.children {
 		path := &trail{parent: at, key: child.Key}
 		isAgreed := slices.Contains(agreed, child)
-		switch field := s.Field(child.Key); {
+		field := s.Field(child.Key)
+		switch {
 		case !child.Valid():
 		case isAgreed && (field == nil || child.isScalar()):
 		case field != nil && child.isScalar() && declared.Field(child.Key).refuses(child):

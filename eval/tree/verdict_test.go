@@ -97,7 +97,8 @@ func TestLayersAreJudgedTogether(t *testing.T) {
 		{`x: max: 6`, `x: max: "7"`, `9 x.max must be a whole number, not "7"`},
 	} {
 		var found diag.List
-		schema, base, layer := tree.NewSchema(definition("#Bounds")), data(t, c.base), data(t, c.layer)
+		schema := tree.NewSchema(definition("#Bounds"))
+		base, layer := data(t, c.base), data(t, c.layer)
 		schema.CheckLayer(base, layer, "the file", &found)
 		merged := schema.Merge(base, layer)
 		schema.Complete(merged, "the file", &found)

@@ -93,9 +93,9 @@ func From(err error) *Error {
 
 // FirstFew bounds a list for a message.
 func FirstFew(items []string) []string {
-	const most = 10
-	if len(items) <= most {
+	const maxShown = 10
+	if len(items) <= maxShown {
 		return items
 	}
-	return append(items[:most:most], fmt.Sprintf("and %d more", len(items)-most))
+	return append(items[:maxShown:maxShown], fmt.Sprintf("and %d more", len(items)-maxShown))
 }

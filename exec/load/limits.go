@@ -44,9 +44,9 @@ func (l limits) enforce() {
 	// Garbage is collected before it can count.
 	debug.SetMemoryLimit(int64(l.Memory / 10 * 9))
 	// The system counts what the runtime has mapped and does not use, too.
-	most := l.Memory + 1<<30
-	// It fails under a lower limit, which will do, and on macOS, where the time limit remains.
-	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: most, Max: most})
+	hardLimit := l.Memory + 1<<30
+	// This fails if a lower limit is set already, and on macOS, where only watch bounds the process.
+	_ = syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: hardLimit, Max: hardLimit})
 }
 
 func (l limits) overTime() error { return overLimit(l.Time.String()) }

@@ -80,8 +80,10 @@ func runChild(ctx context.Context, r request) (*bytes.Buffer, *os.ProcessState, 
 	var out bytes.Buffer
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args[0] = childName
-	// The plan may be /dev/stdin, so the request takes another way.
-	cmd.Stdin, cmd.Stdout, cmd.ExtraFiles = os.Stdin, &out, []*os.File{childEnd}
+	// The plan may be /dev/stdin, so the request goes through a pipe of its own.
+	cmd.Stdin = os.Stdin
+	cmd.ExtraFiles = []*os.File{childEnd}
+	cmd.Stdout = &out
 	// Ctrl-C must reach the parent alone, or the child's end could pass for a crash.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	err = cmd.Start()
