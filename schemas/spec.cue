@@ -104,7 +104,8 @@ package schemas
 		maxWait!:        #Elapsed
 		extractPlan!:    #Choice
 	}
-	jobs!:               #Jobs
+	// resume --jobs has no upper bound, and a job holds what it set.
+	jobs!:               int & >=1
 	gateJobs!:           #Jobs
 	security!:           #CompiledSecurity
 	fileReconciliation!: string

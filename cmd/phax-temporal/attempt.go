@@ -17,9 +17,10 @@ import (
 )
 
 const (
-	// slowestBeat is how soon a quiet job hears of a cancellation, and fastestBeat how soon its news is passed on.
-	slowestBeat = 2 * time.Second
-	fastestBeat = 500 * time.Millisecond
+	// maxBeatInterval is how soon a quiet job hears of a cancellation.
+	maxBeatInterval = 2 * time.Second
+	// minBeatInterval is how soon its progress is passed on.
+	minBeatInterval = 500 * time.Millisecond
 )
 
 var errCancelled = errors.New("cancelled")
@@ -69,17 +70,19 @@ func (a *attempts) attempt(ctx context.Context, t remote.Ticket) error {
 
 // beat sends heartbeats until ctx ends. The SDK's own would stop the job as soon as the server
 // is out of reach, and so cut short every paid call in the fleet whenever the server restarts.
-func (a *attempts) beat(ctx context.Context, info activity.Info, progress *atomic.Pointer[remote.Progress], stop context.CancelCauseFunc) {
-	slowest := min(slowestBeat, info.HeartbeatTimeout/4)
-	sent, at := progress.Load(), time.Now()
-	for ticks := time.Tick(max(min(fastestBeat, slowest), time.Millisecond)); ; {
+func (a *attempts) beat(
+	ctx context.Context, info activity.Info, progress *atomic.Pointer[remote.Progress], stop context.CancelCauseFunc,
+) {
+	slowest := min(maxBeatInterval, info.HeartbeatTimeout/4)
+	sent, sentAt := progress.Load(), time.Now()
+	for ticks := time.Tick(max(min(minBeatInterval, slowest), time.Millisecond)); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-ticks:
 		}
 		latest := progress.Load()
-		if latest == sent && time.Since(at) < slowest-fastestBeat/2 {
+		if latest == sent && time.Since(sentAt) < slowest-minBeatInterval/2 {
 			continue
 		}
 		asking, cancel := context.WithTimeout(ctx, answerTimeout)
@@ -87,9 +90,9 @@ func (a *attempts) beat(ctx context.Context, info activity.Info, progress *atomi
 		cancel()
 		switch {
 		case err == nil:
-			sent, at = latest, time.Now()
+			sent, sentAt = latest, time.Now()
 		case temporal.IsCanceledError(err):
-			sent, at = latest, time.Now()
+			sent, sentAt = latest, time.Now()
 			stop(errCancelled)
 		case isNotFound(err):
 			// The job has gone to another worker, or its workflow is over.

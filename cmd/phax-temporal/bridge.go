@@ -18,17 +18,17 @@ type bridgeCmd struct {
 	HeartbeatTimeout time.Duration `help:"The run's executor.heartbeatTimeout."`
 }
 
-// leastPatience is long enough for a server or a worker to be started again.
-const leastPatience = 20 * time.Second
+// minPatience is long enough for a server or a worker to be started again.
+const minPatience = 20 * time.Second
 
 func (c *bridgeCmd) Run(ctx context.Context) error {
-	options, err := c.options()
+	options, optionsErr := c.options()
 	options.Logger = sdklog.NewStructuredLogger(slog.New(slog.DiscardHandler))
-	q := &queue{options: options, name: c.TaskQueue, patience: max(2*c.HeartbeatTimeout, leastPatience)}
+	q := &queue{options: options, name: c.TaskQueue, patience: max(2*c.HeartbeatTimeout, minPatience)}
 	// An error goes to phax as the answer to its first request.
 	q.server = sync.OnceValues(func() (client.Client, error) {
-		if err != nil {
-			return nil, err
+		if optionsErr != nil {
+			return nil, optionsErr
 		}
 		return dial(ctx, options)
 	})

@@ -24,7 +24,8 @@ var programs string
 
 func TestMain(m *testing.M) {
 	var err error
-	if programs, err = os.MkdirTemp("", "phax-temporal-"); err != nil {
+	programs, err = os.MkdirTemp("", "phax-temporal-")
+	if err != nil {
 		log.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(programs) }()
@@ -64,7 +65,8 @@ func newFleet(t *testing.T) *fleet {
 	f.write("repo/phax.cue", fmt.Sprintf(config, f.address))
 	f.write("repo/plan.cue", diamond)
 	f.must(os.MkdirAll(f.path("marks/hold"), 0o755))
-	f.sh("git init -q --bare ../origin.git && git init -q && git add -A && git commit -qm first && git remote add origin ../origin.git && git push -q origin main")
+	f.sh("git init -q --bare ../origin.git && git init -q && git add -A && git commit -qm first")
+	f.sh("git remote add origin ../origin.git && git push -q origin main")
 	// The base is a commit that the remote lacks.
 	f.sh("echo base >base.txt && git add -A && git commit -qm second")
 	return f
@@ -142,8 +144,15 @@ type process struct {
 // start runs a program in the repository, as the user whose HOME is the folder who.
 func (f *fleet) start(who string, argv ...string) *process {
 	p := &process{exec.Command("/usr/bin/env", argv...), f, make(chan struct{})}
-	p.Dir, p.SysProcAttr = f.path("repo"), &syscall.SysProcAttr{Setpgid: true}
-	p.Env = []string{"PATH=" + programs + ":" + os.Getenv("PATH"), "HOME=" + f.path(who), "WORK=" + f.dir, "WORKER=" + who, "GIT_CONFIG_NOSYSTEM=1"}
+	p.Dir = f.path("repo")
+	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.Env = []string{
+		"PATH=" + programs + ":" + os.Getenv("PATH"),
+		"HOME=" + f.path(who),
+		"WORK=" + f.dir,
+		"WORKER=" + who,
+		"GIT_CONFIG_NOSYSTEM=1",
+	}
 	// Every machine lets agents and gates use the folder through which the test watches and holds them.
 	if grants := who + "/.phax/config.cue"; f.read(grants) == "" {
 		f.write(grants, fmt.Sprintf(`security: {passEnv: ["WORK"], filesystem: allowWrite: [%q]}`, f.path("marks")))
@@ -155,11 +164,14 @@ func (f *fleet) start(who string, argv ...string) *process {
 	p.Stdout, p.Stderr = stdout, stderr
 	f.must(p.Start())
 	go func() {
-		_, _, _ = p.Wait(), stdout.Close(), stderr.Close()
+		_ = p.Wait()
+		_ = stdout.Close()
+		_ = stderr.Close()
 		close(p.exited)
 	}()
 	f.Cleanup(func() {
-		if p.kill(); f.Failed() && p.stderr() != "" {
+		p.kill()
+		if f.Failed() && p.stderr() != "" {
 			f.Logf("%s: %s\n%s", who, argv, p.stderr())
 		}
 	})
@@ -246,7 +258,8 @@ func (f *fleet) serverAnswers() bool {
 
 // startWorker gives the server's address the way Temporal's own tools take it.
 func (f *fleet) startWorker(name string, flags ...string) {
-	argv := []string{"TEMPORAL_ADDRESS=" + f.address, "phax-temporal", "worker", "--repo", f.path("origin.git"), "--jobs", "2"}
+	argv := []string{"TEMPORAL_ADDRESS=" + f.address, "phax-temporal", "worker", "--jobs", "2"}
+	argv = append(argv, "--repo", f.path("origin.git"))
 	f.workers[name] = f.start(name, append(argv, flags...)...)
 	f.workers[name].says("ready")
 }
@@ -271,7 +284,8 @@ func (f *fleet) ofRun(name string) string {
 	return f.read(strings.TrimPrefix(cmp.Or(found...), f.dir))
 }
 
-// finished checks a run that has ended: its cost, the calls, that no job is left, and that a local run makes the same tree.
+// finished checks a run that has ended: its cost, the calls, that no job is left,
+// and that a local run makes the same tree.
 func (f *fleet) finished(costUSD float64, calls ...string) {
 	f.Helper()
 	var status struct {
@@ -288,7 +302,8 @@ func (f *fleet) finished(costUSD float64, calls ...string) {
 	if left := f.sh("git ls-remote origin 'refs/phax/*'; git for-each-ref refs/phax/jobs refs/phax/work"); left != "" {
 		f.Errorf("refs are left:\n%s", left)
 	}
-	local := f.sh("git clone -q . ../local && cd ../local && phax run plan.cue --executor local >&2 && git rev-parse phax/demo^{tree}")
+	f.sh("git clone -q . ../local && cd ../local && phax run plan.cue --executor local >&2")
+	local := f.sh("git -C ../local rev-parse phax/demo^{tree}")
 	if got := f.sh("git rev-parse phax/demo^{tree}"); got != local {
 		f.Errorf("the result is\n%s\nand not the tree of a local run", f.sh("git ls-tree phax/demo"))
 	}

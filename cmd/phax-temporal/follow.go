@@ -19,16 +19,16 @@ import (
 )
 
 const (
-	// A ticket's progress is asked for this often, unless that would make more than mostPolls
-	// requests a second. Queued tickets have a share of their own, so they slow no running one.
-	pollInterval = 500 * time.Millisecond
-	mostPolls    = 40
+	// A ticket's progress is asked for this often, unless that would exceed maxPollsPerSecond.
+	// Queued tickets have a share of their own, so they slow no running one.
+	pollInterval      = 500 * time.Millisecond
+	maxPollsPerSecond = 40
 	// queuedGrace is how long a ticket waits before it is asked whether any worker is left.
 	queuedGrace = 2 * time.Second
 )
 
 // Follow waits for the workflow's end, which the server tells at once, and meanwhile polls its heartbeats.
-func (q *queue) Follow(ctx context.Context, id string, news func(remote.Progress)) (*fault.Error, error) {
+func (q *queue) Follow(ctx context.Context, id string, onProgress func(remote.Progress)) (*fault.Error, error) {
 	server, err := q.server()
 	if err != nil {
 		return nil, err
@@ -37,7 +37,7 @@ func (q *queue) Follow(ctx context.Context, id string, news func(remote.Progress
 	defer polling.Wait()
 	waiting, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	polling.Go(func() { stop(q.poll(ctx, waiting, server, id, news)) })
+	polling.Go(func() { stop(q.poll(ctx, waiting, server, id, onProgress)) })
 	for {
 		err := server.GetWorkflow(waiting, id, "").Get(waiting, nil)
 		if err == nil || isNotFound(err) {
@@ -54,8 +54,11 @@ func (q *queue) Follow(ctx context.Context, id string, news func(remote.Progress
 }
 
 // poll passes on a ticket's progress until waiting ends, or the server or the workers have been gone for too long.
-func (q *queue) poll(ctx, waiting context.Context, server client.Client, id string, news func(remote.Progress)) error {
+func (q *queue) poll(
+	ctx, waiting context.Context, server client.Client, id string, onProgress func(remote.Progress),
+) error {
 	var last remote.Progress
+	// answered is when the server last answered, and held when a worker was last taken to have the ticket.
 	answered, held := time.Now(), time.Now()
 	for {
 		if !q.awaitTurn(waiting, last) {
@@ -68,12 +71,15 @@ func (q *queue) poll(ctx, waiting context.Context, server client.Client, id stri
 		case waiting.Err() != nil:
 			return nil
 		case err != nil:
-			p, held = last, time.Now()
-			trouble, lasted = serverFault(q.options, err), time.Since(answered)
+			p = last
+			held = time.Now()
+			trouble = serverFault(q.options, err)
+			lasted = time.Since(answered)
 		case p.Waiting == "":
 			answered, held = time.Now(), time.Now()
 		default:
-			if answered = time.Now(); time.Since(held) > queuedGrace {
+			answered = time.Now()
+			if time.Since(held) > queuedGrace {
 				lasted, trouble = q.workers(ctx)
 				lasted = min(lasted, time.Since(held))
 			}
@@ -84,7 +90,7 @@ func (q *queue) poll(ctx, waiting context.Context, server client.Client, id stri
 			p.Warning = fmt.Sprintf("%v; waiting for up to %s", trouble, q.patience)
 		}
 		if !reflect.DeepEqual(p, last) {
-			news(p)
+			onProgress(p)
 		}
 		last = p
 	}
@@ -96,7 +102,7 @@ func (q *queue) awaitTurn(ctx context.Context, last remote.Progress) bool {
 	if last.Events.Attempt != "" && last.Waiting == "" {
 		peers = &q.running
 	}
-	interval := max(pollInterval, time.Duration(peers.Add(1))*time.Second/mostPolls)
+	interval := max(pollInterval, time.Duration(peers.Add(1))*time.Second/maxPollsPerSecond)
 	defer peers.Add(-1)
 	// Tickets that start together would otherwise ask together.
 	return pause(ctx, interval/2+rand.N(interval))
@@ -112,7 +118,7 @@ func describe(ctx context.Context, server client.Client, id string) (p remote.Pr
 	}
 	p.Waiting = remote.NoWorkerYet
 	for _, a := range described.RawResponse.GetPendingActivities() {
-		// A worker of another format refuses the ticket, so what cannot be read here is no news.
+		// A worker of another format refuses the ticket, so what cannot be read here can be passed over.
 		_ = converter.GetDefaultDataConverter().FromPayloads(a.GetHeartbeatDetails(), &p)
 		if a.GetState() != enums.PENDING_ACTIVITY_STATE_SCHEDULED {
 			p.Waiting = ""

@@ -25,9 +25,9 @@ type cli struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stopCatching := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second signal ends the program at once.
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(ctx, stopCatching)
 	if err := run(ctx, os.Args[1:]); err != nil {
 		stop := fault.From(err)
 		text := remote.Program + ": " + stop.Message + "\n"
@@ -43,9 +43,13 @@ func main() {
 }
 
 func run(ctx context.Context, args []string) error {
-	parser := kong.Must(new(cli), kong.Name(remote.Program), kong.Description("Runs phax's phases on other machines, through Temporal."),
+	parser := kong.Must(new(cli),
+		kong.Name(remote.Program),
+		kong.Description("Runs phax's phases on other machines, through Temporal."),
 		kong.Vars{"version": fmt.Sprintf("%s %s (format %d)", remote.Program, version, remote.Format)},
-		kong.BindTo(ctx, (*context.Context)(nil)), kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -32,10 +32,12 @@ type queue struct {
 	queued, running atomic.Int64
 
 	mu sync.Mutex
-	// checked is when the workers were last asked for; absent is the error since missed, if none answered.
-	checked, missed time.Time
-	checking        bool
-	absent          error
+	// checked is when a worker last answered a check, and checking says that another is under way.
+	checked  time.Time
+	checking bool
+	// absent is the error of the last check, and missed when checks began to fail.
+	absent error
+	missed time.Time
 }
 
 // Check runs a workflow, since the server goes on listing a worker for minutes after it has died.
@@ -47,7 +49,9 @@ func (q *queue) Check(ctx context.Context) error {
 	starting, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	run, err := server.ExecuteWorkflow(starting, client.StartWorkflowOptions{
-		ID: "phax/hello/" + rand.Text(), TaskQueue: q.name, WorkflowExecutionTimeout: helloTimeout,
+		ID:                       "phax/hello/" + rand.Text(),
+		TaskQueue:                q.name,
+		WorkflowExecutionTimeout: helloTimeout,
 		// One that is handed to a worker just as it dies goes to another in time.
 		WorkflowTaskTimeout: helloTimeout / 4,
 	}, helloWorkflow)
@@ -57,13 +61,15 @@ func (q *queue) Check(ctx context.Context) error {
 	waiting, cancel := context.WithTimeout(ctx, helloTimeout+answerTimeout)
 	defer cancel()
 	var format int
-	if err = run.Get(waiting, &format); err == nil {
+	err = run.Get(waiting, &format)
+	if err == nil {
 		return remote.CheckFormat("a worker on the task queue "+q.name, format, remote.Format)
 	}
 	if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); !ended {
 		return serverFault(q.options, err)
 	}
-	return fault.New(fault.Preflight, "no worker is listening on the task queue %s: start one with `%s worker --address %s --namespace %s --task-queue %s --repo URL`",
+	return fault.New(fault.Preflight, "no worker is listening on the task queue %s: "+
+		"start one with `%s worker --address %s --namespace %s --task-queue %s --repo URL`",
 		q.name, remote.Program, q.options.HostPort, q.options.Namespace, q.name)
 }
 
@@ -80,7 +86,9 @@ func (q *queue) workers(ctx context.Context) (absentFor time.Duration, absent er
 			if q.absent == nil {
 				q.missed = began
 			}
-			if q.checking, q.absent = false, err; err == nil {
+			q.checking = false
+			q.absent = err
+			if err == nil {
 				q.checked = time.Now()
 			}
 		}()
@@ -92,17 +100,19 @@ func (q *queue) Start(ctx context.Context, t remote.Ticket) error {
 	// Temporal has five levels, and serves 1 first. The longest chains get it, as they do locally.
 	const levels = 5
 	options := client.StartWorkflowOptions{
-		ID: t.ID, TaskQueue: q.name, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
-		Priority: temporal.Priority{PriorityKey: max(1, levels+1-bits.Len(uint(max(t.Rank, 1))))},
+		ID:                       t.ID,
+		TaskQueue:                q.name,
+		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
+		Priority:                 temporal.Priority{PriorityKey: max(1, levels+1-bits.Len(uint(max(t.Rank, 1))))},
 	}
-	return q.insist(ctx, func(ctx context.Context, server client.Client) error {
+	return q.retry(ctx, func(ctx context.Context, server client.Client) error {
 		_, err := server.ExecuteWorkflow(ctx, options, phaseWorkflow, t)
 		return err
 	})
 }
 
 func (q *queue) Cancel(ctx context.Context, id string) error {
-	return q.insist(ctx, func(ctx context.Context, server client.Client) error {
+	return q.retry(ctx, func(ctx context.Context, server client.Client) error {
 		if err := server.CancelWorkflow(ctx, id, ""); !isNotFound(err) {
 			return err
 		}
@@ -110,8 +120,8 @@ func (q *queue) Cancel(ctx context.Context, id string) error {
 	})
 }
 
-// insist repeats a request while the server is out of reach, for as long as patience lasts.
-func (q *queue) insist(ctx context.Context, request func(context.Context, client.Client) error) error {
+// retry repeats a request while the server is out of reach, for as long as patience lasts.
+func (q *queue) retry(ctx context.Context, request func(context.Context, client.Client) error) error {
 	server, err := q.server()
 	if err != nil {
 		return err
@@ -120,10 +130,11 @@ func (q *queue) insist(ctx context.Context, request func(context.Context, client
 	ctx, cancel := context.WithTimeout(ctx, q.patience)
 	defer cancel()
 	for {
-		if err = request(ctx, server); err == nil {
+		err := request(ctx, server)
+		if err == nil {
 			return nil
 		}
-		if !passing(err) || !pause(ctx, time.Second) {
+		if !isTransient(err) || !pause(ctx, time.Second) {
 			return serverFault(q.options, err)
 		}
 	}

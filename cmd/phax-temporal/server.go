@@ -49,14 +49,14 @@ func serverFault(options client.Options, err error) *fault.Error {
 	if _, ok := errors.AsType[*serviceerror.NamespaceNotFound](err); ok {
 		return fault.New(fault.Preflight, "Temporal at %s has no namespace %q", options.HostPort, options.Namespace)
 	}
-	if !passing(err) {
+	if !isTransient(err) {
 		return fault.New(fault.Preflight, "cannot use Temporal at %s", options.HostPort).Showing(err.Error())
 	}
 	return fault.New(fault.Preflight, "cannot reach Temporal at %s", options.HostPort).Showing(err.Error())
 }
 
-// passing reports whether a request may succeed if it is made again.
-func passing(err error) bool {
+// isTransient reports whether a request may succeed if it is made again.
+func isTransient(err error) bool {
 	_, down := errors.AsType[*serviceerror.Unavailable](err)
 	_, slow := errors.AsType[*serviceerror.DeadlineExceeded](err)
 	_, busy := errors.AsType[*serviceerror.ResourceExhausted](err)

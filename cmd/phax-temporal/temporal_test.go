@@ -21,7 +21,9 @@ func TestTemporalRun(t *testing.T) {
 	f := fullFleet(t)
 	release := f.hold("b.call")
 	run := f.phax("run", "plan.cue")
-	f.await("the log of a call under way", func() bool { return strings.Contains(f.ofRun("phases/b/log.txt"), "b.txt") })
+	f.await("the log of a call under way", func() bool {
+		return strings.Contains(f.ofRun("phases/b/log.txt"), "b.txt")
+	})
 	release()
 	run.ends(0)
 	if strings.Contains(f.read("marks/calls"), "user") || strings.Contains(f.read("marks/env.a"), "TEMPORAL_") {
@@ -110,7 +112,8 @@ func TestTemporalServerRestarted(t *testing.T) {
 	w.says("reported job=phax/demo/b/")
 	f.startServer()
 	// On a slow machine the run has given up by now.
-	if <-run.exited; !run.ProcessState.Success() {
+	<-run.exited
+	if !run.ProcessState.Success() {
 		t.Log("resuming")
 		run.ends(11, "resume picks it up")
 		f.phax("resume", "demo").ends(0)
@@ -159,18 +162,23 @@ func TestTemporalAllWorkersLost(t *testing.T) {
 func TestTemporalBadInput(t *testing.T) {
 	f := newFleet(t)
 	f.phax("run", "plan.cue").ends(11, "cannot reach Temporal at "+f.address, "Next: phax resume demo")
-	f.start("w1", "phax-temporal", "worker", "--address", f.address, "--repo", f.path("origin.git")).ends(11, "cannot reach Temporal")
+	workerFor := func(repo string) *process {
+		return f.start("w1", "phax-temporal", "worker", "--address", f.address, "--repo", f.path(repo))
+	}
+	workerFor("origin.git").ends(11, "cannot reach Temporal")
 	f.startServer()
-	f.start("w1", "phax-temporal", "worker", "--address", f.address, "--repo", f.path("none.git")).ends(11, "cannot clone")
+	workerFor("none.git").ends(11, "cannot clone")
 	f.start("user", "TEMPORAL_NAMESPACE=other", "phax", "resume", "demo").ends(11, `has no namespace "other"`)
 	f.start("user", "TEMPORAL_TLS=true", "phax", "resume", "demo").ends(11, "handshake")
 	f.phax("resume", "demo").ends(11, "no worker is listening on the task queue phax")
 
-	server, err := client.Dial(client.Options{HostPort: f.address, Logger: sdklog.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	silent := sdklog.NewStructuredLogger(slog.New(slog.DiscardHandler))
+	server, err := client.Dial(client.Options{HostPort: f.address, Logger: silent})
 	f.must(err)
 	defer server.Close()
 	newer := worker.New(server, "phax", worker.Options{})
-	newer.RegisterWorkflowWithOptions(func(workflow.Context) (int, error) { return remote.Format + 1, nil }, workflow.RegisterOptions{Name: helloWorkflow})
+	newerHello := func(workflow.Context) (int, error) { return remote.Format + 1, nil }
+	newer.RegisterWorkflowWithOptions(newerHello, workflow.RegisterOptions{Name: helloWorkflow})
 	f.must(newer.Start())
 	f.phax("resume", "demo").ends(11, "has format version 2, and this run needs 1")
 	newer.Stop()

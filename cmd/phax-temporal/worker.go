@@ -49,7 +49,8 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	}
 	logger := log.NewWithOptions(os.Stderr, log.Options{ReportTimestamp: true})
 	options.Identity = machine.Name
-	options.Logger = sdklog.NewStructuredLogger(slog.New(log.NewWithOptions(os.Stderr, log.Options{ReportTimestamp: true, Level: log.WarnLevel})))
+	warnings := log.NewWithOptions(os.Stderr, log.Options{ReportTimestamp: true, Level: log.WarnLevel})
+	options.Logger = sdklog.NewStructuredLogger(slog.New(warnings))
 	server, err := dial(ctx, options)
 	if err != nil {
 		return err
@@ -61,9 +62,11 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	}
 	defer w.Close()
 
-	queue, fatal := cmp.Or(c.TaskQueue, machine.Config.Executor.TaskQueue), make(chan error, 1)
+	queue := cmp.Or(c.TaskQueue, machine.Config.Executor.TaskQueue)
+	fatal := make(chan error, 1)
 	polling := worker.New(server, queue, worker.Options{
-		MaxConcurrentActivityExecutionSize: machine.Jobs, WorkerStopTimeout: stopTimeout,
+		MaxConcurrentActivityExecutionSize: machine.Jobs,
+		WorkerStopTimeout:                  stopTimeout,
 		// A worker that starts an activity eagerly would pass over those that wait on the queue.
 		DisableEagerActivities: true,
 		// A workflow that a lost worker had cached is taken up by another this soon.
@@ -72,7 +75,8 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	})
 	polling.RegisterWorkflowWithOptions(hello, workflow.RegisterOptions{Name: helloWorkflow})
 	polling.RegisterWorkflowWithOptions(phase, workflow.RegisterOptions{Name: phaseWorkflow})
-	polling.RegisterActivityWithOptions((&attempts{w, server, logger}).attempt, activity.RegisterOptions{Name: phaseActivity})
+	activities := &attempts{worker: w, server: server, log: logger}
+	polling.RegisterActivityWithOptions(activities.attempt, activity.RegisterOptions{Name: phaseActivity})
 	if err := polling.Start(); err != nil {
 		return serverFault(options, err)
 	}
@@ -94,11 +98,13 @@ func (c *workerCmd) Run(ctx context.Context) error {
 	}
 }
 
-// machine loads the worker's own settings. None comes from the repository, which anyone who can run a plan can write to.
+// machine loads the worker's own settings. None comes from the repository,
+// which anyone who can run a plan can write to.
 func (c *workerCmd) machine(ctx context.Context) (m remote.Machine, err error) {
 	overrides := eval.Overrides{Security: c.Security}
 	if c.Jobs != nil {
-		if overrides.Jobs = *c.Jobs; *c.Jobs < 1 {
+		overrides.Jobs = *c.Jobs
+		if *c.Jobs < 1 {
 			return m, fault.New(fault.Invalid, "--jobs must be at least 1")
 		}
 	}
@@ -110,9 +116,13 @@ func (c *workerCmd) machine(ctx context.Context) (m remote.Machine, err error) {
 		return m, fault.New(fault.Invalid, "this machine's settings are not valid").Showing(err.Error())
 	}
 	host, _ := os.Hostname()
-	m.Name, m.Address, m.Jobs, m.Config = fmt.Sprintf("%d@%s", os.Getpid(), host), c.Repo, project.Config.Jobs, project.Config
+	m.Name = fmt.Sprintf("%d@%s", os.Getpid(), host)
+	m.Address = c.Repo
+	m.Jobs = project.Config.Jobs
+	m.Config = project.Config
 	if _, err := os.Stat(c.Repo); err == nil {
-		if m.Address, err = filepath.Abs(c.Repo); err != nil {
+		m.Address, err = filepath.Abs(c.Repo)
+		if err != nil {
 			return m, err
 		}
 	}
@@ -123,7 +133,8 @@ func (c *workerCmd) machine(ctx context.Context) (m remote.Machine, err error) {
 // temporalKeys returns the files that hold the worker's login, with which a gate could take or forge jobs.
 func temporalKeys() (paths []string) {
 	files := []string{cmp.Or(os.Getenv("TEMPORAL_CONFIG_FILE"), envconfig.DefaultConfigFilePath())}
-	if profile, err := envconfig.LoadClientConfigProfile(envconfig.LoadClientConfigProfileOptions{}); err == nil && profile.TLS != nil {
+	profile, err := envconfig.LoadClientConfigProfile(envconfig.LoadClientConfigProfileOptions{})
+	if err == nil && profile.TLS != nil {
 		files = append(files, profile.TLS.ClientKeyPath)
 	}
 	for _, file := range files {

@@ -20,10 +20,10 @@ const (
 )
 
 const (
-	// mostAttempts ends a phase that takes down every worker it is given to.
-	mostAttempts = 8
-	// longestAttempt is there since Temporal wants a bound. The runner holds the real ones.
-	longestAttempt = 30 * 24 * time.Hour
+	// maxAttempts ends a phase that takes down every worker it is given to.
+	maxAttempts = 8
+	// attemptTimeout is there since Temporal wants a bound. The runner holds the real ones.
+	attemptTimeout = 30 * 24 * time.Hour
 )
 
 // hello needs no activity slot, so a worker answers it however busy it is.
@@ -32,21 +32,28 @@ func hello(workflow.Context) (int, error) { return remote.Format, nil }
 // phase has workers attempt a ticket until one has reported its ending. Failed gates are an ending too.
 func phase(ctx workflow.Context, t remote.Ticket) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: longestAttempt, HeartbeatTimeout: t.HeartbeatTimeout, WaitForCancellation: true,
-		RetryPolicy: &temporal.RetryPolicy{InitialInterval: 250 * time.Millisecond, MaximumInterval: 2 * time.Second, MaximumAttempts: mostAttempts},
+		StartToCloseTimeout: attemptTimeout,
+		HeartbeatTimeout:    t.HeartbeatTimeout,
+		WaitForCancellation: true,
+		RetryPolicy: &temporal.RetryPolicy{
+			InitialInterval: 250 * time.Millisecond,
+			MaximumInterval: 2 * time.Second,
+			MaximumAttempts: maxAttempts,
+		},
 	})
 	return workflow.ExecuteActivity(ctx, phaseActivity, t).Get(ctx, nil)
 }
 
-// mostDetail bounds the excerpt of git's output that an error takes into Temporal.
-const mostDetail = 1000
+// maxDetailBytes bounds the excerpt of git's output that an error takes into Temporal.
+const maxDetailBytes = 1000
 
 // toTemporal returns an attempt's error in the form that decides whether it is retried.
 func toTemporal(err error) error {
 	stop := *fault.From(err)
-	stop.Detail = stop.Detail[:min(len(stop.Detail), mostDetail)]
+	stop.Detail = stop.Detail[:min(len(stop.Detail), maxDetailBytes)]
 	return temporal.NewApplicationErrorWithOptions(stop.Message, faultType, temporal.ApplicationErrorOptions{
-		NonRetryable: stop.Kind != fault.Other && stop.Kind != fault.Interrupted, Details: []any{stop},
+		NonRetryable: stop.Kind != fault.Other && stop.Kind != fault.Interrupted,
+		Details:      []any{stop},
 	})
 }
 
@@ -56,14 +63,16 @@ func fromTemporal(err error) *fault.Error {
 		return nil
 	}
 	if temporal.IsTimeoutError(err) {
-		return fault.New(fault.Other, "its worker was lost, on the last of %d attempts", mostAttempts)
+		return fault.New(fault.Other, "its worker was lost, on the last of %d attempts", maxAttempts)
 	}
 	var stop fault.Error
-	if cause, ok := errors.AsType[*temporal.ApplicationError](err); !ok || cause.Type() != faultType || cause.Details(&stop) != nil {
+	cause, ok := errors.AsType[*temporal.ApplicationError](err)
+	if !ok || cause.Type() != faultType || cause.Details(&stop) != nil {
 		return fault.New(fault.Other, "its workflow failed").Showing(err.Error())
 	}
-	// The run was not interrupted, and a command for the worker's machine is no way on here.
-	if stop.Next = ""; stop.Kind == fault.Interrupted {
+	// The next step is a command for the worker's machine, and it is the worker that was interrupted, not the run.
+	stop.Next = ""
+	if stop.Kind == fault.Interrupted {
 		stop.Kind = fault.Other
 	}
 	return &stop

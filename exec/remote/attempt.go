@@ -27,32 +27,34 @@ import (
 const (
 	// reportInterval is how far the coordinator's copy of a log or a transcript may lag.
 	reportInterval = 10 * time.Second
-	// lastPatience is how long a job's last report, which holds its work, is tried for.
-	lastPatience = time.Minute
+	// lastReportTimeout is how long a job's last report, which holds its work, is tried for.
+	lastReportTimeout = time.Minute
 	// tipName is the file in a node's folder that names the entry which the folder and the refs follow on from.
 	tipName = "tip"
 )
 
-// attempt is one worker's go at a job.
+// attempt is one worker's try at a job.
 type attempt struct {
 	*Worker
-	job      *work.Job
-	ref, dir string
-	masker   *secret.Masker
-	news     func(Progress)
-	stop     context.CancelCauseFunc
+	job        *work.Job
+	ref, dir   string
+	masker     *secret.Masker
+	onProgress func(Progress)
+	stop       context.CancelCauseFunc
 
 	// reporting orders reports, and guards what the remote has been sent.
 	reporting  sync.Mutex
 	tip        git.ID
 	checkpoint git.ID
-	sent       map[string]int64
-	security   []byte
+	// sent has the length of each file, and security the text of the one that is rewritten.
+	sent     map[string]int64
+	security []byte
 	// unsure is a report whose push failed, and that may have arrived all the same.
 	unsure *entry
 	// withheld is work that holds a secret.
 	withheld git.ID
-	ended    bool
+	// ended says that the remote has the ending.
+	ended bool
 
 	// live guards all below. events are those that no report holds.
 	live   sync.Mutex
@@ -63,16 +65,24 @@ type attempt struct {
 	unsaved bool
 }
 
-func (w *Worker) newAttempt(ref string, chain []*entry, news func(Progress)) (*attempt, error) {
+func (w *Worker) newAttempt(ref string, chain []*entry, onProgress func(Progress)) (*attempt, error) {
 	job := chain[0].Job
 	copies, _ := w.runner.Copies(job.Config.Copy)
 	a := &attempt{
-		Worker: w, job: job, ref: ref, dir: w.store.NodeDir(job.Run, job.Node.ID), masker: w.runner.Masker(copies), news: news,
-		sent: map[string]int64{}, events: Batch{Attempt: rand.Text()[:8]},
+		Worker:     w,
+		job:        job,
+		ref:        ref,
+		dir:        w.store.NodeDir(job.Run, job.Node.ID),
+		masker:     w.runner.Masker(copies),
+		onProgress: onProgress,
+		sent:       map[string]int64{},
+		events:     Batch{Attempt: rand.Text()[:8]},
 	}
 	var pieces []piece
 	for _, e := range chain {
-		a.tip, a.checkpoint, pieces = e.id, cmp.Or(e.Checkpoint, a.checkpoint), append(pieces, e.Pieces...)
+		a.tip = e.id
+		a.checkpoint = cmp.Or(e.Checkpoint, a.checkpoint)
+		pieces = append(pieces, e.Pieces...)
 		for _, sig := range e.Events.Signals {
 			if call, ok := sig.Event.(state.CallFinished); ok && job.AllowanceUSD != nil {
 				*job.AllowanceUSD -= call.Usage.CostUSD
@@ -98,7 +108,8 @@ func (a *attempt) unpack(first *entry, pieces []piece) error {
 	if err := errors.Join(err, os.RemoveAll(a.dir)); err != nil {
 		return err
 	}
-	if err := errors.Join(a.setRefs(first.Record, first.Synced, a.checkpoint), paste(a.repo, a.dir, pieces, 0)); err != nil {
+	refsErr := a.setRefs(first.Record, first.Synced, a.checkpoint)
+	if err := errors.Join(refsErr, writePieces(a.repo, a.dir, pieces, 0)); err != nil {
 		return err
 	}
 	return a.noteTip()
@@ -106,8 +117,11 @@ func (a *attempt) unpack(first *entry, pieces []piece) error {
 
 func (a *attempt) setRefs(local, synced, checkpoint git.ID) error {
 	name := a.job.RecordName()
-	return a.repo.Update(git.Update{Ref: record.Local + name, To: local}, git.Update{Ref: record.Synced + name, To: synced},
-		git.Update{Ref: a.job.CheckpointRef(), To: checkpoint})
+	return a.repo.Update(
+		git.Update{Ref: record.Local + name, To: local},
+		git.Update{Ref: record.Synced + name, To: synced},
+		git.Update{Ref: a.job.CheckpointRef(), To: checkpoint},
+	)
 }
 
 func (a *attempt) noteTip() error {
@@ -115,7 +129,7 @@ func (a *attempt) noteTip() error {
 }
 
 func (a *attempt) run(ctx context.Context, again bool) error {
-	// Reports outlive a cancellation, which they carry the work of.
+	// A cancelled job's work must still be reported.
 	sending := context.WithoutCancel(ctx)
 	ctx, a.stop = context.WithCancelCause(ctx)
 	defer a.stop(nil)
@@ -129,6 +143,33 @@ func (a *attempt) run(ctx context.Context, again bool) error {
 			return err
 		}
 	}
+	ending := a.runAndReport(ctx, sending)
+	_, succeeded := ending.(state.NodeSucceeded)
+	_, failed := ending.(state.NodeFailed)
+	// A job that was stopped gets no ending, so that another attempt can finish it.
+	if ctx.Err() != nil && failed || ending == (state.NodeInterrupted{}) {
+		ending = nil
+	}
+	reportEnding := func() error { return a.report(sending, a.reworded(ending)) }
+	if err := retry(ctx, lastReportTimeout, reportEnding); err != nil {
+		return err
+	}
+	if a.withheld != "" {
+		if _, err := record.SetAside(a.repo, a.job.Run, a.withheld); err != nil {
+			return err
+		}
+	}
+	owner := pool.Owner{Run: a.job.Run, Node: a.job.Node.ID}
+	// The coordinator has it all now, so what cannot be removed here only takes room.
+	_ = errors.Join(os.RemoveAll(a.dir), a.setRefs("", "", ""), a.noteKept(sending, owner, !succeeded))
+	if ending == nil {
+		return fault.New(fault.Interrupted, "it was stopped")
+	}
+	return nil
+}
+
+// runAndReport has the runner do the job, and meanwhile reports on it at intervals.
+func (a *attempt) runAndReport(ctx, sending context.Context) state.Event {
 	var reporter conc.WaitGroup
 	done := make(chan struct{})
 	reporter.Go(func() {
@@ -144,25 +185,7 @@ func (a *attempt) run(ctx context.Context, again bool) error {
 	ending := a.runner.Run(ctx, a.job, func(e state.Event) { a.emit(sending, e) })
 	close(done)
 	reporter.Wait()
-
-	_, succeeded := ending.(state.NodeSucceeded)
-	if _, failed := ending.(state.NodeFailed); ctx.Err() != nil && failed || ending == (state.NodeInterrupted{}) {
-		ending = nil
-	}
-	if err := persist(ctx, lastPatience, func() error { return a.report(sending, a.reworded(ending)) }); err != nil {
-		return err
-	}
-	if a.withheld != "" {
-		if _, err := record.SetAside(a.repo, a.job.Run, a.withheld); err != nil {
-			return err
-		}
-	}
-	// The coordinator has it all now, so what cannot be removed here only takes room.
-	_ = errors.Join(os.RemoveAll(a.dir), a.setRefs("", "", ""), a.noteKept(sending, pool.Owner{Run: a.job.Run, Node: a.job.Node.ID}, !succeeded))
-	if ending == nil {
-		return fault.New(fault.Interrupted, "it was stopped")
-	}
-	return nil
+	return ending
 }
 
 // reworded fits a failure's message to a reader on another machine.
@@ -175,7 +198,8 @@ func (a *attempt) reworded(ending state.Event) state.Event {
 	if stop.Kind == fault.Preflight || stop.Kind == fault.Other {
 		stop.Message = "worker " + a.Name + ": " + stop.Message
 	}
-	stop.Message, stop.Detail = a.masker.String(stop.Message), a.masker.String(stop.Detail)
+	stop.Message = a.masker.String(stop.Message)
+	stop.Detail = a.masker.String(stop.Detail)
 	return state.NodeFailed{Error: stop}
 }
 
@@ -186,21 +210,26 @@ func (a *attempt) emit(ctx context.Context, event state.Event) {
 	push := false
 	switch e := event.(type) {
 	case state.CallProgressed:
-		a.call = state.CallProgressed{Activity: cmp.Or(clip(a.masker.String(e.Activity)), a.call.Activity), CostUSD: cmp.Or(e.CostUSD, a.call.CostUSD)}
+		a.call.Activity = cmp.Or(clip(a.masker.String(e.Activity)), a.call.Activity)
+		a.call.CostUSD = cmp.Or(e.CostUSD, a.call.CostUSD)
 		event = nil
 	case state.CallFinished:
 		// Its work is saved by the time the next step begins.
-		a.unsaved, push = true, e.Failure != nil
+		a.unsaved = true
+		push = e.Failure != nil
 	case state.CallStarted:
-		push, a.unsaved = a.unsaved, false
+		push = a.unsaved
+		a.unsaved = false
 	case state.StepStarted:
 		// The last report follows the commit at once.
-		push, a.unsaved = a.unsaved && e.Step != state.Commit, false
+		push = a.unsaved && e.Step != state.Commit
+		a.unsaved = false
 		// The worktree is of no use on another machine.
 		event = state.StepStarted{Step: e.Step}
 	}
 	if event != nil {
-		a.events.Signals, a.call = append(a.events.Signals, state.Signal{Event: event}), state.CallProgressed{}
+		a.events.Signals = append(a.events.Signals, state.Signal{Event: event})
+		a.call = state.CallProgressed{}
 	}
 	a.live.Unlock()
 	if push {
@@ -211,7 +240,8 @@ func (a *attempt) emit(ctx context.Context, event state.Event) {
 
 // logf adds a line to the node's log, which is not worth failing a job for.
 func (a *attempt) logf(format string, args ...any) {
-	if file, err := os.OpenFile(filepath.Join(a.dir, store.LogName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
+	path := filepath.Join(a.dir, store.LogName)
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
 		_, _ = fmt.Fprintf(file, "== "+format+"\n", args...)
 		_ = file.Close()
 	}

@@ -26,8 +26,9 @@ func Bridge(config dag.Executor) (q Queue, stop func(), err error) {
 	cmd := exec.Command(path, "bridge", "--address="+config.Address, "--namespace="+config.Namespace,
 		"--task-queue="+config.TaskQueue, "--heartbeat-timeout="+time.Duration(config.HeartbeatTimeout).String())
 	var stderr proc.Excerpt
-	cmd.Stderr, cmd.WaitDelay = &stderr, time.Second
-	// It must outlast a Ctrl-C, to pass it on.
+	cmd.Stderr = &stderr
+	cmd.WaitDelay = time.Second
+	// In its own process group it survives a Ctrl-C, and can pass the cancellation on to the workers.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
@@ -40,7 +41,8 @@ func Bridge(config dag.Executor) (q Queue, stop func(), err error) {
 	p := newPipe(out, in, func() error {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
-		return fault.New(fault.Preflight, "%s has stopped (%s)", path, cmd.ProcessState).Showing(secret.Default().String(stderr.String()))
+		return fault.New(fault.Preflight, "%s has stopped (%s)", path, cmd.ProcessState).
+			Showing(secret.Default().String(stderr.String()))
 	})
 	return p, func() {
 		// It holds no state: what is on the queue stays there.
@@ -50,16 +52,25 @@ func Bridge(config dag.Executor) (q Queue, stop func(), err error) {
 }
 
 func findProgram() (string, error) {
-	if self, err := os.Executable(); err == nil {
-		if self, err = filepath.EvalSymlinks(self); err == nil {
-			if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), Program)); err == nil {
-				return path, nil
-			}
-		}
+	if path, err := programBesidePhax(); err == nil {
+		return path, nil
 	}
 	path, err := exec.LookPath(Program)
 	if err != nil {
-		return "", fault.New(fault.Preflight, "the temporal executor needs %s, which is neither beside phax nor on PATH: install it from the same release", Program)
+		return "", fault.New(fault.Preflight, "the temporal executor needs %s, "+
+			"which is neither beside phax nor on PATH: install it from the same release", Program)
 	}
 	return path, nil
+}
+
+func programBesidePhax() (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	self, err = filepath.EvalSymlinks(self)
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(filepath.Join(filepath.Dir(self), Program))
 }

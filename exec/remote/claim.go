@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
@@ -55,10 +57,16 @@ func (dir claims) load(node string) (*claim, error) {
 		return nil, err
 	}
 	c := &claim{Counted: map[string]int{}}
-	if err := json.Unmarshal(text, c); err != nil || c.Format != Format || c.Node != node || !strings.HasPrefix(c.Ref, jobRefs) {
-		return nil, fault.New(fault.Damaged, "%s is damaged, or from another release of phax: delete it, and the phase goes on from its saved work", dir.path(node))
+	err = cmp.Or(json.Unmarshal(text, c), stored.Claim.Check(text))
+	if err == nil && c.Format == Format && c.Node == node && strings.HasPrefix(c.Ref, jobRefs) {
+		return c, nil
 	}
-	return c, nil
+	stop := fault.New(fault.Damaged, "%s is damaged, or from another release of phax: "+
+		"delete it, and the phase goes on from its saved work", dir.path(node))
+	if err != nil {
+		stop.Detail = err.Error()
+	}
+	return nil, stop
 }
 
 func (dir claims) all() ([]*claim, error) {
@@ -78,15 +86,17 @@ func (dir claims) all() ([]*claim, error) {
 	return all, nil
 }
 
-// reconcile takes back the last count if the journal, which was begun before it, never got that call.
+// reconcile takes back the last count if a crash kept that call from the journal. A journal
+// that began after the count belongs to a later run of the plan, and says nothing about it.
 func (c *claim) reconcile(journal []state.Signal) {
 	if c.Last.Time.IsZero() || len(journal) == 0 || journal[0].Time.After(c.Last.Time) {
 		return
 	}
-	if !slices.ContainsFunc(journal, func(sig state.Signal) bool {
+	isLastCall := func(sig state.Signal) bool {
 		_, finished := sig.Event.(state.CallFinished)
 		return finished && sig.Node == c.Node && !sig.Time.Before(c.Last.Time)
-	}) {
+	}
+	if !slices.ContainsFunc(journal, isLastCall) {
 		c.Counted[c.Last.Attempt]--
 	}
 	c.Last = lastCounted{}

@@ -25,8 +25,9 @@ const origin = "origin"
 // worker has, so that one that is started again finds its clone and its worktrees.
 func lockFolder(home, address string) (string, *flock.Flock, error) {
 	name := strings.TrimSuffix(filepath.Base(share.WithoutLogin(address)), ".git")
+	digest := record.Digest(share.WithoutLogin(address))
 	for n := 1; ; n++ {
-		dir := filepath.Join(home, "workers", fmt.Sprintf("%s-%.8s-%d", name, record.Digest(share.WithoutLogin(address)), n))
+		dir := filepath.Join(home, "workers", fmt.Sprintf("%s-%.8s-%d", name, digest, n))
 		if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 			return "", nil, err
 		}
@@ -52,9 +53,16 @@ func openClone(ctx context.Context, dir, address string) (*git.Repo, error) {
 	if real, _ := filepath.EvalSymlinks(dir); repo.Root != real {
 		return nil, fault.New(fault.Damaged, "%s is no longer a clone: delete it", dir)
 	}
-	// The address may have a new login. The coordinator makes every commit again, as its user.
-	for _, setting := range [][2]string{{"remote." + origin + ".url", address}, {"user.name", "phax"}, {"user.email", "phax@localhost"}, {"commit.gpgsign", "false"}} {
-		if _, err := repo.Run(ctx, "config", "--local", "--", setting[0], setting[1]); err != nil {
+	settings := []struct{ key, value string }{
+		// The address may have a new login.
+		{"remote." + origin + ".url", address},
+		// Any author will do, since the coordinator makes every commit again as its user.
+		{"user.name", "phax"},
+		{"user.email", "phax@localhost"},
+		{"commit.gpgsign", "false"},
+	}
+	for _, setting := range settings {
+		if _, err := repo.Run(ctx, "config", "--local", "--", setting.key, setting.value); err != nil {
 			return nil, err
 		}
 	}
@@ -69,15 +77,23 @@ func clone(ctx context.Context, dir, address string) error {
 	}
 	var output proc.Excerpt
 	exit, err := proc.Run(ctx, proc.Spec{
-		Argv: []string{"git", "-c", "core.hooksPath=/dev/null", "clone", "--quiet", "--recurse-submodules", "--origin", origin, "--", address, partial},
-		Dir:  filepath.Dir(dir), Env: proc.Environ(), Stdout: &output, Stderr: &output,
+		Argv: []string{
+			"git", "-c", "core.hooksPath=/dev/null",
+			"clone", "--quiet", "--recurse-submodules", "--origin", origin, "--", address, partial,
+		},
+		Dir:    filepath.Dir(dir),
+		Env:    proc.Environ(),
+		Stdout: &output,
+		Stderr: &output,
 	})
 	if err != nil {
 		return err
 	}
-	if shown := share.WithoutLogin(address); exit.Code != 0 {
+	if exit.Code != 0 {
+		shown := share.WithoutLogin(address)
 		return fault.New(fault.Preflight, "cannot clone %s", shown).
-			Showing(secret.Default().String(strings.ReplaceAll(output.String(), address, shown))).Then("git ls-remote %s", dag.Quote(shown))
+			Showing(secret.Default().String(strings.ReplaceAll(output.String(), address, shown))).
+			Then("git ls-remote %s", dag.Quote(shown))
 	}
 	return os.Rename(partial, dir)
 }

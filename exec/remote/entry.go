@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
@@ -22,7 +23,8 @@ const entryName = "entry.json"
 type entry struct {
 	Previous git.ID    `json:"previous,omitempty"`
 	Job      *work.Job `json:"job,omitempty"`
-	// Record, Synced and Checkpoint are the job's refs: as the coordinator has them, or as the worker has changed them.
+	// Record, Synced and Checkpoint are the job's refs: as the coordinator
+	// has them, or as the worker has changed them.
 	Record     git.ID `json:"record,omitempty"`
 	Synced     git.ID `json:"synced,omitempty"`
 	Checkpoint git.ID `json:"checkpoint,omitempty"`
@@ -36,8 +38,8 @@ type entry struct {
 	id git.ID
 }
 
-// cargo returns the commits that travel with e.
-func (e *entry) cargo() []git.ID {
+// commits returns the commits that travel with e.
+func (e *entry) commits() []git.ID {
 	ids := []git.ID{e.Record, e.Synced, e.Checkpoint}
 	for _, ref := range e.Saved {
 		ids = append(ids, ref.ID)
@@ -71,20 +73,29 @@ func (e *entry) write(repo *git.Repo) error {
 	if err != nil {
 		return err
 	}
-	e.id, err = repo.WriteCommit(git.Commit{Tree: tree, Parents: append([]git.ID{e.Previous}, e.cargo()...), Message: "phax: a job in transit"})
+	parents := append([]git.ID{e.Previous}, e.commits()...)
+	e.id, err = repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: "phax: a job in transit"})
 	return err
 }
+
+// errDamagedEntry marks an entry that breaks its schema.
+var errDamagedEntry = fault.New(fault.Damaged, "a job's entry is damaged")
 
 func readEntry(repo *git.Repo, id git.ID) (*entry, error) {
 	file, err := repo.Read(string(id) + ":" + entryName)
 	if err != nil {
 		return nil, err
 	}
-	e, text := &entry{id: id}, json.NewDecoder(bytes.NewReader(file.Data))
+	e := &entry{id: id}
+	decoder := json.NewDecoder(bytes.NewReader(file.Data))
 	// A field that is not known here may be a limit, which must not be passed over.
-	text.DisallowUnknownFields()
-	if err := text.Decode(e); err != nil {
-		return nil, fault.New(fault.Preflight, "commit %s is not a job or a report of this release of phax: %v", id.Short(), err)
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(e); err != nil {
+		return nil, fault.New(fault.Preflight, "commit %s is not a job or a report of this release of phax: %v",
+			id.Short(), err)
+	}
+	if err := stored.JobEntry.Check(file.Data); err != nil {
+		return nil, fmt.Errorf("%w: %s in commit %s: %w", errDamagedEntry, entryName, id.Short(), err)
 	}
 	return e, nil
 }
@@ -100,7 +111,8 @@ func readChain(repo *git.Repo, since, tip git.ID) ([]*entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		chain, id = append(chain, e), e.Previous
+		chain = append(chain, e)
+		id = e.Previous
 	}
 	slices.Reverse(chain)
 	return chain, nil

@@ -32,8 +32,8 @@ type Executor struct {
 	masker    *secret.Masker
 	journal   func() ([]state.Signal, error)
 
-	pushes  convoy[parcel]
-	fetches convoy[string]
+	pushes  combiner[outgoingJob]
+	fetches combiner[string]
 	// writable says that a push has succeeded.
 	writable atomic.Bool
 	// queued has an element for each job that is out and that no worker has taken yet.
@@ -74,12 +74,21 @@ func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queu
 		return nil, err
 	}
 	copies, _ := e.Runner.Copies(spec.Config.Copy)
-	x := &Executor{engine: e, spec: spec, queue: q, transport: t, claims: claimsOf(e.Store, spec.Name), masker: e.Runner.Masker(copies)}
-	if x.queued = make(chan struct{}, mostQueued); spec.BudgetUSD > 0 {
-		x.queued = make(chan struct{}, mostQueuedOnBudget)
+	queueLimit := maxQueued
+	if spec.BudgetUSD > 0 {
+		queueLimit = maxQueuedOnBudget
+	}
+	x := &Executor{
+		engine:    e,
+		spec:      spec,
+		queue:     q,
+		transport: t,
+		claims:    claimsOf(e.Store, spec.Name),
+		masker:    e.Runner.Masker(copies),
+		queued:    make(chan struct{}, queueLimit),
 	}
 	x.journal = sync.OnceValues(func() ([]state.Signal, error) { return e.Store.History(spec.Name) })
-	x.pushes.call = func(parcels []parcel) error { return x.send(ctx, parcels) }
+	x.pushes.call = func(jobs []outgoingJob) error { return x.send(ctx, jobs) }
 	// What a cancelled job has done is still to be fetched.
 	x.fetches.call = func(refs []string) error { return t.fetch(context.WithoutCancel(ctx), refs...) }
 	return x, nil
@@ -112,10 +121,10 @@ func (x *Executor) pickUp(ctx context.Context, job *work.Job, emit func(state.Ev
 	c.reconcile(journal)
 	following, stop := context.WithCancel(ctx)
 	defer stop()
-	if c.Work != workOf(job) {
+	if c.Work != workDigest(job) {
 		stop()
 	}
-	f := x.flight(c, emit)
+	f := x.newFollower(c, emit)
 	ending, err := f.follow(following)
 	if err != nil {
 		return nil, err
@@ -156,11 +165,11 @@ func (x *Executor) begin(ctx context.Context, job *work.Job, emit func(state.Eve
 	if err != nil {
 		return nil, err
 	}
-	// Once the queue may have the ticket, only following it can tell that it has stopped.
+	// A cancelled request might leave the ticket on the queue unnoticed, so follow does the cancelling.
 	if err := x.queue.Start(context.WithoutCancel(ctx), c.Ticket); err != nil {
 		return nil, err
 	}
-	f := x.flight(c, emit)
+	f := x.newFollower(c, emit)
 	f.taken = taken
 	return f.follow(ctx)
 }
@@ -168,18 +177,18 @@ func (x *Executor) begin(ctx context.Context, job *work.Job, emit func(state.Eve
 // These bound the jobs that wait on the queue. Each costs a ref and requests for as long as it
 // does, and may be started by a worker before it is known that the budget is spent.
 const (
-	mostQueued         = 256
-	mostQueuedOnBudget = 8
+	maxQueued         = 256
+	maxQueuedOnBudget = 8
 )
 
-// sweepEvery is how many finished jobs have their refs removed by one push.
-const sweepEvery = 64
+// jobsPerSweep is how many finished jobs have their refs removed by one push.
+const jobsPerSweep = 64
 
 // release ends a claim, which leaves its ref to the next sweep.
 func (x *Executor) release(ctx context.Context, c *claim) error {
 	err := os.Remove(x.claims.path(c.Node))
 	// With no queue, the loss of its ref is what stops a worker, at its next report.
-	if x.settled.Add(1)%sweepEvery == 0 || x.queue == nil {
+	if x.settled.Add(1)%jobsPerSweep == 0 || x.queue == nil {
 		x.sweeps.Go(func() { _ = x.sweep(context.WithoutCancel(ctx)) }) // Close tries again
 	}
 	return err
@@ -205,7 +214,7 @@ func (x *Executor) sweep(ctx context.Context) error {
 			deletions = append(deletions, git.Update{Ref: ref.Name})
 		}
 	}
-	for some := range slices.Chunk(deletions, perCall) {
+	for some := range slices.Chunk(deletions, maxRefsPerCall) {
 		if err := x.transport.push(ctx, some...); err != nil {
 			return err
 		}
@@ -232,7 +241,7 @@ func (x *Executor) Close(ctx context.Context) error {
 	var stopping conc.WaitGroup
 	for i, c := range open {
 		if _, seen := x.seen.Load(c.Node); !seen {
-			stopping.Go(func() { _, errs[i] = x.flight(c, func(state.Event) {}).follow(stopped) })
+			stopping.Go(func() { _, errs[i] = x.newFollower(c, func(state.Event) {}).follow(stopped) })
 		}
 	}
 	stopping.Wait()

@@ -21,7 +21,11 @@ import (
 const (
 	onePhase = `phases: a: prompt: "The private prompt."` + "\n"
 	// inGate is a gate that marks its start, and waits while a file is there.
-	inGate = `gateProfiles: default: [{command: ["sh", "-c", "echo gating; d=%s; touch $d/gating; while [ -e $d/hold ]; do sleep 0.05; done"]}]`
+	inGate = `gateProfiles: default: [{command: ["sh", "-c", ` +
+		`"echo gating; d=%s; touch $d/gating; while [ -e $d/hold ]; do sleep 0.05; done"]}]`
+	// inFolderOfA goes to the coordinator's folder of phase a.
+	inFolderOfA = "cd ../home/repos/*/runs/demo/phases/a; "
+	savedRef    = "$(git for-each-ref --format='%(refname)' refs/phax/saved)"
 	// token is in two parts, so that this file holds none.
 	token = "ghp_" + "Zq8Kv3Lm9Xw2Rt7Yb4Nc6Hd1Jf5Gs0Ap3UeW"
 )
@@ -41,23 +45,27 @@ func (w *world) await(name string) {
 }
 
 func TestResultsComeBackAndReplayElsewhere(t *testing.T) {
-	w := newWorld(t, `copy: [".env"]`+"\n"+`gateProfiles: default: [{command: ["cat", ".env"]}]`, onePhase+`phases: b: {needs: ["a"], prompt: "More."}`)
-	w.sh("echo .env >.gitignore; git add -A; git commit -qm ignore; echo mine >.env; echo theirs >" + w.worker.Checkout() + "/.env")
+	const config = `copy: [".env"], gateProfiles: default: [{command: ["cat", ".env"]}]`
+	w := newWorld(t, config, onePhase+`phases: b: {needs: ["a"], prompt: "More."}`)
+	w.sh("echo .env >.gitignore; git add -A; git commit -qm ignore")
+	w.sh("echo mine >.env; echo theirs >" + w.worker.Checkout() + "/.env")
 	var mu sync.Mutex
 	var payloads []byte
-	w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
+	w.do = func(ctx context.Context, t Ticket, onProgress func(Progress)) error {
 		return w.worker.Do(ctx, t, false, func(p Progress) {
 			mu.Lock()
 			defer mu.Unlock()
 			payloads = append(append(payloads, must(json.Marshal(t))...), must(json.Marshal(p))...)
-			news(p)
+			onProgress(p)
 		})
 	}
 	w.finished(w.run(), 0.5)
-	if text := string(payloads); strings.Contains(text, "private") || strings.Contains(text, "theirs") || strings.Contains(text, w.dir) || !strings.Contains(text, "CallFinished") {
+	text := string(payloads)
+	leaks := strings.Contains(text, "private") || strings.Contains(text, "theirs") || strings.Contains(text, w.dir)
+	if leaks || !strings.Contains(text, "CallFinished") {
 		t.Errorf("the queue was given %s", text)
 	}
-	w.expect("cd ../home/repos/*/runs/demo/phases/a; ls; grep -c private 001-work.prompt.md; grep -x -e mine -e theirs log.txt",
+	w.expect(inFolderOfA+"ls; grep -c private 001-work.prompt.md; grep -x -e mine -e theirs log.txt",
 		"001-work.jsonl 001-work.prompt.md log.txt security.json status.json 1 theirs")
 	w.expect("git log --format=%an%cn phax/demo | sort -u", "TestTest")
 
@@ -80,8 +88,9 @@ func TestFailedWorkGoesOnOnAnotherWorker(t *testing.T) {
 	w.finished(w.resume(state.RunResumed{}), 0.75)
 	w.expect("cat ../calls", "a.work a.fix a.fix")
 	const prompts = "001-work.prompt.md 002-fix.prompt.md 003-fix.prompt.md"
-	w.expect("cd ../home/repos/*/runs/demo/phases/a; find *.md -size +0", prompts)
-	w.expect("git ls-tree -l $(git for-each-ref --format='%(refname)' refs/phax/records/demo/a) | awk '$4 > 0 {print $5}'", prompts+" record.json")
+	w.expect(inFolderOfA+"find *.md -size +0", prompts)
+	const recordOfA = "$(git for-each-ref --format='%(refname)' refs/phax/records/demo/a)"
+	w.expect("git ls-tree -l "+recordOfA+" | awk '$4 > 0 {print $5}'", prompts+" record.json")
 }
 
 func TestAQuestionIsAnsweredOnAnotherWorker(t *testing.T) {
@@ -98,7 +107,8 @@ func TestAQuestionIsAnsweredOnAnotherWorker(t *testing.T) {
 	w.worker = w.newWorker("two")
 	w.write("agent.sh", "")
 	w.finished(w.resume(state.RunResumed{}), 0.5)
-	w.expect("git show phax/demo:early.txt; grep -c 'Port 80' ../home/repos/*/runs/demo/phases/a/002-work.prompt.md", "early 1")
+	w.expect("git show phax/demo:early.txt", "early")
+	w.expect(inFolderOfA+"grep -c 'Port 80' 002-work.prompt.md", "1")
 }
 
 func TestALostWorkerIsShutOut(t *testing.T) {
@@ -106,17 +116,17 @@ func TestALostWorkerIsShutOut(t *testing.T) {
 	w.holdGate()
 	other := w.newWorker("two")
 	var lostErr error
-	w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
+	w.do = func(ctx context.Context, t Ticket, onProgress func(Progress)) error {
 		var attempts sync.WaitGroup
-		attempts.Go(func() { lostErr = w.worker.Do(ctx, t, false, news) })
+		attempts.Go(func() { lostErr = w.worker.Do(ctx, t, false, onProgress) })
 		w.await("gating")
-		check(os.Remove(w.path("gating")))
+		noError(os.Remove(w.path("gating")))
 		attempts.Go(func() {
 			w.await("gating")
-			check(os.Remove(w.path("hold")))
+			noError(os.Remove(w.path("hold")))
 		})
 		defer attempts.Wait()
-		return other.Do(ctx, t, true, news)
+		return other.Do(ctx, t, true, onProgress)
 	}
 	w.finished(w.run(), 0.25)
 	if !errors.Is(lostErr, errSuperseded) {
@@ -135,7 +145,7 @@ func (w *world) loseContact() {
 		return errNoContact
 	}
 	w.failed(w.run(), fault.Preflight, "no contact")
-	check(errors.Join(os.Remove(w.path("hold")), <-done))
+	noError(errors.Join(os.Remove(w.path("hold")), <-done))
 	w.do = do
 }
 
@@ -161,15 +171,18 @@ func TestAJobThatIsNoLongerWantedIsKept(t *testing.T) {
 
 func TestACostThatMissedTheJournalIsCountedAgain(t *testing.T) {
 	at := time.Now()
-	begun, call := state.Signal{Time: at.Add(-time.Minute)}, state.Signal{Time: at.Add(time.Second), Node: "a", Event: state.CallFinished{}}
+	begun := state.Signal{Time: at.Add(-time.Minute)}
+	call := state.Signal{Time: at.Add(time.Second), Node: "a", Event: state.CallFinished{}}
 	earlier, others := call, call
-	earlier.Time, others.Node = at.Add(-time.Second), "b"
+	earlier.Time = at.Add(-time.Second)
+	others.Node = "b"
 	for i, c := range []struct {
 		journal []state.Signal
 		want    int
 	}{{[]state.Signal{begun, call}, 3}, {[]state.Signal{begun, earlier, others}, 2}, {[]state.Signal{others}, 3}} {
 		claim := claim{Node: "a", Counted: map[string]int{"x": 3}, Last: lastCounted{"x", at}}
-		if claim.reconcile(c.journal); claim.Counted["x"] != c.want {
+		claim.reconcile(c.journal)
+		if claim.Counted["x"] != c.want {
 			t.Errorf("journal %d: %d events are counted, want %d", i, claim.Counted["x"], c.want)
 		}
 	}
@@ -189,7 +202,7 @@ func TestASpentBudgetTakesBackQueuedJobs(t *testing.T) {
 	w := newWorld(t, "", onePhase+`phases: b: prompt: "More."`)
 	w.budgetUSD = 0.2
 	queued := make(chan struct{})
-	w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
+	w.do = func(ctx context.Context, t Ticket, onProgress func(Progress)) error {
 		if strings.HasPrefix(t.ID, "phax/demo/b/") {
 			close(queued)
 			select {
@@ -199,7 +212,7 @@ func TestASpentBudgetTakesBackQueuedJobs(t *testing.T) {
 			}
 		}
 		<-queued
-		return w.worker.Do(ctx, t, false, news)
+		return w.worker.Do(ctx, t, false, onProgress)
 	}
 	if err := w.run().Node("b").Error; err == nil || err.Kind != fault.Limit {
 		t.Errorf("b ended with %v", err)
@@ -219,7 +232,7 @@ func TestASecretStopsEveryPush(t *testing.T) {
 			w.failed(w.run(), fault.Preflight, "holds a secret")
 			w.expect("git -C ../origin.git cat-file --batch-all-objects --batch | grep -ac "+token+" || true", "0")
 			if name == "in the work" {
-				w.expect("cd "+w.worker.Checkout()+"; git show $(git for-each-ref --format='%(refname)' refs/phax/saved):key.txt", token)
+				w.expect("cd "+w.worker.Checkout()+"; git show "+savedRef+":key.txt", token)
 			}
 		})
 	}
@@ -241,7 +254,8 @@ func TestLargeFilesTravel(t *testing.T) {
 	w.sh("git lfs track '*.bin'; echo large >in.bin; git add -A; git commit -qm large")
 	run := w.run()
 	w.finished(run, 0)
-	w.expect("git show phax/demo:out.bin | grep -c sha256; cat "+filepath.Join(run.Worktree, "out.bin"), "1 large large")
+	w.expect("git show phax/demo:out.bin | grep -c sha256", "1")
+	w.expect("cat "+filepath.Join(run.Worktree, "out.bin"), "large large")
 }
 
 func TestAWorkerRefusesWhatIsNotItsOwn(t *testing.T) {
@@ -251,9 +265,9 @@ func TestAWorkerRefusesWhatIsNotItsOwn(t *testing.T) {
 		"where the job is not":                       func(t *Ticket) { t.Ref += "-other" },
 		"is not the ref of a job":                    func(t *Ticket) { t.Ref = "refs/heads/main" },
 	} {
-		w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
+		w.do = func(ctx context.Context, t Ticket, onProgress func(Progress)) error {
 			change(&t)
-			return w.worker.Do(ctx, t, false, news)
+			return w.worker.Do(ctx, t, false, onProgress)
 		}
 		w.failed(w.run(), fault.Preflight, text)
 	}

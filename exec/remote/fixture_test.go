@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"io"
 	"log"
 	"os"
@@ -25,7 +26,8 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer func() { _ = os.RemoveAll(home) }()
-	for name, value := range map[string]string{"HOME": home, "XDG_CONFIG_HOME": home, "PHAX_HOME": home, "GIT_CONFIG_NOSYSTEM": "1"} {
+	env := map[string]string{"HOME": home, "XDG_CONFIG_HOME": home, "PHAX_HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
+	for name, value := range env {
 		_ = os.Setenv(name, value)
 	}
 	const gitConfig = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
@@ -57,7 +59,7 @@ type world struct {
 	dir    string
 	worker *Worker
 	// do is what the queue does with a ticket.
-	do func(ctx context.Context, t Ticket, news func(Progress)) error
+	do func(ctx context.Context, t Ticket, onProgress func(Progress)) error
 	// budgetUSD is that of the next run.
 	budgetUSD float64
 
@@ -66,9 +68,9 @@ type world struct {
 }
 
 type held struct {
-	cancel func()
-	news   chan Progress
-	err    error
+	cancel   func()
+	progress chan Progress
+	err      error
 }
 
 func newWorld(t *testing.T, config, plan string) *world {
@@ -76,12 +78,14 @@ func newWorld(t *testing.T, config, plan string) *world {
 	w := &world{T: t, dir: t.TempDir(), tickets: map[string]*held{}}
 	w.write("claude", agentScript)
 	w.write("agent.sh", "")
-	w.write("repo/phax.cue", `security: profile: "unsafe"`+"\n"+`executor: {kind: "temporal", heartbeatTimeout: "1s"}`+"\n"+config)
+	const baseConfig = `security: profile: "unsafe", executor: {kind: "temporal", heartbeatTimeout: "1s"}`
+	w.write("repo/phax.cue", baseConfig+"\n"+config)
 	w.write("repo/plan.cue", `name: "demo"`+"\n"+plan)
-	w.sh("git init -q; git add -A; git commit -qm first; git clone -q --bare . ../origin.git; git remote add origin ../origin.git")
+	w.sh("git init -q; git add -A; git commit -qm first")
+	w.sh("git clone -q --bare . ../origin.git; git remote add origin ../origin.git")
 	w.worker = w.newWorker("one")
-	w.do = func(ctx context.Context, t Ticket, news func(Progress)) error {
-		return w.worker.Do(ctx, t, false, news)
+	w.do = func(ctx context.Context, t Ticket, onProgress func(Progress)) error {
+		return w.worker.Do(ctx, t, false, onProgress)
 	}
 	return w
 }
@@ -89,9 +93,11 @@ func newWorld(t *testing.T, config, plan string) *world {
 // newWorker returns a worker whose routing alone knows where the agent's program is.
 func (w *world) newWorker(name string) *Worker {
 	project := must(eval.Open(w.dir, eval.Overrides{Security: string(dag.Unsafe)}))
-	m := Machine{Name: name, Address: w.path("origin.git"), Jobs: 1, Config: project.Config, Routing: must(project.Routing())}
+	routing := must(project.Routing())
+	m := Machine{Name: name, Address: w.path("origin.git"), Jobs: 1, Config: project.Config, Routing: routing}
 	claude := m.Routing.Providers[dag.Hub]
-	claude.Executable, m.Config.Home = w.path("claude"), w.path(name)
+	m.Config.Home = w.path(name)
+	claude.Executable = w.path("claude")
 	m.Routing.Providers[dag.Hub] = claude
 	worker := must(OpenWorker(w.Context(), m))
 	w.Cleanup(worker.Close)
@@ -99,11 +105,11 @@ func (w *world) newWorker(name string) *Worker {
 }
 
 func must[T any](value T, err error) T {
-	check(err)
+	noError(err)
 	return value
 }
 
-func check(err error) {
+func noError(err error) {
 	if err != nil {
 		panic(err)
 	}
@@ -112,11 +118,11 @@ func check(err error) {
 func (w *world) path(name string) string { return filepath.Join(w.dir, name) }
 
 func (w *world) write(name, text string) {
-	check(os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
+	noError(os.MkdirAll(filepath.Dir(w.path(name)), 0o755))
 	// A program that this process had open for writing could be busy in a child of another test.
 	cmd := exec.Command("sh", "-c", `cat >"$0"; chmod +x "$0"`, w.path(name))
 	cmd.Stdin = strings.NewReader(text)
-	check(cmd.Run())
+	noError(cmd.Run())
 }
 
 func (w *world) sh(script string) string {
@@ -140,8 +146,14 @@ func (w *world) expect(script, want string) {
 func (w *world) engine() (*engine.Engine, state.Spec) {
 	project := must(eval.Open(w.path("repo"), eval.Overrides{}))
 	plan, _, err := project.Plan(w.path("repo/plan.cue"), nil)
-	check(err)
-	spec := state.Spec{Name: plan.Name, Plan: *plan, Config: project.Config, Command: "phax run plan.cue", BudgetUSD: w.budgetUSD}
+	noError(err)
+	spec := state.Spec{
+		Name:      plan.Name,
+		Plan:      *plan,
+		Config:    project.Config,
+		Command:   "phax run plan.cue",
+		BudgetUSD: w.budgetUSD,
+	}
 	return engine.New(must(git.Open(w.Context(), w.path("repo"))), w.path("home"), project.Routing), spec
 }
 
@@ -168,9 +180,9 @@ func (w *world) drive(e *engine.Engine, run *engine.Run) *state.Run {
 	} else {
 		x = must(Connect(w.Context(), e, run.Spec(), through(w.T, w)))
 	}
-	defer func() { check(x.Close(w.Context())) }()
+	defer func() { noError(x.Close(w.Context())) }()
 	run.Remote = x
-	check(run.Drive(w.Context()))
+	noError(run.Drive(w.Context()))
 	return run.State()
 }
 
@@ -207,13 +219,14 @@ func (w *world) Check(context.Context) error { return nil }
 
 func (w *world) Start(_ context.Context, t Ticket) error {
 	ctx, cancel := context.WithCancel(w.Context())
-	h, do := &held{cancel: cancel, news: make(chan Progress, 1000)}, w.do
+	h := &held{cancel: cancel, progress: make(chan Progress, 1000)}
+	do := w.do
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.tickets[t.ID] = h
 	go func() {
-		h.err = do(ctx, t, func(p Progress) { h.news <- p })
-		close(h.news)
+		h.err = do(ctx, t, func(p Progress) { h.progress <- p })
+		close(h.progress)
 	}()
 	return nil
 }
@@ -221,16 +234,17 @@ func (w *world) Start(_ context.Context, t Ticket) error {
 // errNoContact, from do, has Follow fail once as it does when the queue is out of reach.
 var errNoContact = fault.New(fault.Preflight, "no contact")
 
-func (w *world) Follow(_ context.Context, id string, news func(Progress)) (*fault.Error, error) {
+func (w *world) Follow(_ context.Context, id string, onProgress func(Progress)) (*fault.Error, error) {
 	h := w.held(id)
-	for p := range h.news {
-		news(p)
+	for p := range h.progress {
+		onProgress(p)
 	}
 	err := h.err
-	switch h.err = nil; {
+	h.err = nil
+	switch {
 	case err == nil:
 		return nil, nil
-	case fault.From(err).Message == errNoContact.Message:
+	case errors.Is(err, errNoContact):
 		return nil, err
 	}
 	return fault.From(err), nil

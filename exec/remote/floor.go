@@ -17,7 +17,7 @@ import (
 // and refuses one that would be less confined than the worker's own profile.
 func (w *Worker) localise(job *work.Job) error {
 	for _, name := range []string{job.Run, job.Node.ID, job.Plan.Name} {
-		if !filepath.IsLocal(name) || name == "." || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r == '/' }) {
+		if !isFolderName(name) {
 			return fault.New(fault.Preflight, "%q is not a name that a plan can have", name)
 		}
 	}
@@ -25,11 +25,14 @@ func (w *Worker) localise(job *work.Job) error {
 		return fault.New(fault.Preflight, "the job is not complete")
 	}
 	own := w.Config
-	if excess := beyond(job.Config.Security, own.Security); excess != "" {
-		return fault.New(fault.Preflight, "the run asks for %s, which the worker's security profile %s does not allow: "+
+	if excess := beyondFloor(job.Config.Security, own.Security); excess != "" {
+		return fault.New(fault.Preflight, "the run asks for %s, "+
+			"which the worker's security profile %s does not allow: "+
 			"ask for less, or allow it with the workers' own --security and config.cue", excess, own.Security.Profile)
 	}
-	job.Config.Home, job.Config.GateJobs, job.Config.Security.Logins = own.Home, own.GateJobs, own.Security.Logins
+	job.Config.Home = own.Home
+	job.Config.GateJobs = own.GateJobs
+	job.Config.Security.Logins = own.Security.Logins
 	if job.Escalation != nil && w.reroute(job.Escalation) != nil {
 		job.Escalation = nil
 	}
@@ -41,17 +44,25 @@ func (w *Worker) localise(job *work.Job) error {
 	return nil
 }
 
+func isFolderName(name string) bool {
+	isSeparator := func(r rune) bool { return r <= ' ' || r == '/' }
+	return filepath.IsLocal(name) && name != "." && !strings.ContainsFunc(name, isSeparator)
+}
+
 // reroute has a route start the provider's program the way this machine does.
 func (w *Worker) reroute(route *providers.Route) error {
 	provider := w.Routing.Providers[route.Provider]
-	if route.CLI = provider.CLI; !provider.Enabled {
-		return fault.New(fault.Preflight, "the provider %s is not enabled in the worker's providers.cue", route.Provider)
+	route.CLI = provider.CLI
+	if !provider.Enabled {
+		return fault.New(fault.Preflight, "the provider %s is not enabled in the worker's providers.cue",
+			route.Provider)
 	}
 	return nil
 }
 
-// beyond names something that asked allows and floor does not, or returns "".
-func beyond(asked, floor dag.Security) string {
+// beyondFloor names something that asked allows and floor does not, or returns "".
+func beyondFloor(asked, floor dag.Security) string {
+	// Each list goes from the least confined to the most.
 	modes := []dag.Mode{dag.Unsafe, dag.Secure, dag.Isolated}
 	networks := []dag.NetworkProfile{dag.Open, dag.DevAllowlist, dag.ProviderOnly}
 	switch {

@@ -9,7 +9,7 @@ import (
 )
 
 // A job that stops short keeps its worktree, since its agent's session is tied to that path.
-// It may well go on elsewhere, so a worker keeps only as many as it has jobs.
+// The job may go on on another worker, so a worker keeps at most Machine.Jobs of them.
 
 func (w *Worker) findKept(ctx context.Context) error {
 	slots, err := w.runner.Pool().Kept(ctx, func(o pool.Owner) bool { return o != pool.Owner{} })

@@ -26,18 +26,24 @@ import (
 func TestFloor(t *testing.T) {
 	secure := dag.Security{
 		Profile: "secure", Mode: dag.Secure, AllowWrite: []string{"/cache"},
-		Network: dag.Network{Profile: dag.DevAllowlist, AllowDomains: []string{"a.example"}}, MCP: dag.MCP{Mode: dag.MCPDisabled},
+		Network: dag.Network{Profile: dag.DevAllowlist, AllowDomains: []string{"a.example"}},
+		MCP:     dag.MCP{Mode: dag.MCPDisabled},
 	}
 	floor := secure
 	floor.Logins = []string{"~/.ssh"}
+	claude := dag.Provider{Enabled: true, CLI: dag.CLI{Executable: "own"}}
 	w := &Worker{Machine: Machine{
 		Config:  dag.Config{Home: "/worker", GateJobs: 1, Security: floor},
-		Routing: dag.Routing{Providers: map[string]dag.Provider{dag.Hub: {Enabled: true, CLI: dag.CLI{Executable: "own"}}}},
+		Routing: dag.Routing{Providers: map[string]dag.Provider{dag.Hub: claude}},
 	}}
 	newJob := func() *work.Job {
 		job := &work.Job{
-			Run: "r", Plan: dag.Plan{Name: "p"}, Parents: make([]work.Parent, 1), Config: dag.Config{Home: "/", GateJobs: 9, Security: secure},
-			Route: &providers.Route{Provider: dag.Hub, CLI: dag.CLI{Executable: "sh"}}, Escalation: &providers.Route{Provider: "other"},
+			Run:        "r",
+			Plan:       dag.Plan{Name: "p"},
+			Parents:    make([]work.Parent, 1),
+			Config:     dag.Config{Home: "/", GateJobs: 9, Security: secure},
+			Route:      &providers.Route{Provider: dag.Hub, CLI: dag.CLI{Executable: "sh"}},
+			Escalation: &providers.Route{Provider: "other"},
 		}
 		job.Node.ID = "a"
 		return job
@@ -64,57 +70,62 @@ func TestFloor(t *testing.T) {
 
 	job := newJob()
 	job.Config.Security.Mode, job.Config.Security.Logins = dag.Isolated, []string{"/"}
-	check(w.localise(job))
+	noError(w.localise(job))
 	if c := job.Config; c.Home != "/worker" || c.GateJobs != 1 || !slices.Equal(c.Security.Logins, floor.Logins) ||
-		c.Security.Mode != dag.Isolated || job.Route.CLI.Executable != "own" || job.Escalation != nil || job.NoAgent != nil {
-		t.Errorf("the job has set the machine's settings: %+v", job)
+		c.Security.Mode != dag.Isolated {
+		t.Errorf("the job has set the machine's settings: %+v", c)
+	}
+	if job.Route.CLI.Executable != "own" || job.Escalation != nil || job.NoAgent != nil {
+		t.Errorf("the job has set the machine's routes: %+v", job)
 	}
 	job = newJob()
 	job.Route.Provider = "other"
-	if check(w.localise(job)); job.NoAgent == nil {
+	noError(w.localise(job))
+	if job.NoAgent == nil {
 		t.Error("a provider that the worker lacks can be called")
 	}
 }
 
 func TestPiecesRebuildAGrowingLog(t *testing.T) {
-	check(flag.Set("rapid.seed", "1"))
-	check(flag.Set("rapid.checks", "20"))
+	noError(flag.Set("rapid.seed", "1"))
+	noError(flag.Set("rapid.checks", "20"))
 	repo := newWorld(t, "", "").worker.repo
 	from, to := filepath.Join(t.TempDir(), store.LogName), t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		before := rapid.SliceOf(rapid.Byte()).Draw(t, "before")
-		check(os.WriteFile(filepath.Join(to, store.LogName), before, 0o600))
+		noError(os.WriteFile(filepath.Join(to, store.LogName), before, 0o600))
 		var log []byte
 		var pieces []piece
 		for _, more := range rapid.SliceOfN(rapid.SliceOf(rapid.Byte()), 1, 4).Draw(t, "appended") {
 			sent := len(log)
 			log = append(log, more...)
-			check(os.WriteFile(from, log, 0o600))
-			pieces = append(pieces, must(cut(repo, from, int64(sent), int64(len(log))))...)
-			check(paste(repo, to, pieces, int64(len(before))))
+			noError(os.WriteFile(from, log, 0o600))
+			pieces = append(pieces, must(storePieces(repo, from, int64(sent), int64(len(log))))...)
+			noError(writePieces(repo, to, pieces, int64(len(before))))
 		}
 		if got := must(os.ReadFile(filepath.Join(to, store.LogName))); !bytes.Equal(got, append(before, log...)) {
 			t.Fatalf("got %q", got)
 		}
 	})
 
-	check(os.Truncate(from, pieceSize+1))
-	pieces := must(cut(repo, from, 0, pieceSize+1))
-	if len(pieces) != 2 || pieces[1].Offset != pieceSize || pieces[1].Size != 1 {
+	noError(os.Truncate(from, maxPieceSize+1))
+	pieces := must(storePieces(repo, from, 0, maxPieceSize+1))
+	if len(pieces) != 2 || pieces[1].Offset != maxPieceSize || pieces[1].Size != 1 {
 		t.Errorf("a large file is cut into %+v", pieces)
 	}
 	for _, name := range []string{"../a.jsonl", "status.json"} {
-		if paste(repo, to, []piece{{Name: name, Blob: pieces[1].Blob}}, 0) == nil {
+		if writePieces(repo, to, []piece{{Name: name, Blob: pieces[1].Blob}}, 0) == nil {
 			t.Errorf("a report can write %s", name)
 		}
 	}
 }
 
-func TestConvoyGathersWhatArrivesMeanwhile(t *testing.T) {
+func TestCombinerGathersWhatArrivesMeanwhile(t *testing.T) {
 	var sizes []int
-	c, begun := new(convoy[int]), make(chan struct{})
+	c, begun := new(combiner[int]), make(chan struct{})
 	c.call = func(items []int) error {
-		if sizes = append(sizes, len(items)); len(sizes) > 1 {
+		sizes = append(sizes, len(items))
+		if len(sizes) > 1 {
 			return io.EOF
 		}
 		close(begun)
@@ -130,13 +141,15 @@ func TestConvoyGathersWhatArrivesMeanwhile(t *testing.T) {
 	var callers sync.WaitGroup
 	for i := range 10 {
 		callers.Go(func() {
-			if <-begun; !errors.Is(c.join(i), io.EOF) {
+			<-begun
+			if !errors.Is(c.add(i), io.EOF) {
 				t.Error("a caller did not get its call's error")
 			}
 		})
 	}
-	check(c.join(0))
-	if callers.Wait(); len(sizes) != 2 || sizes[1] != 10 {
+	noError(c.add(0))
+	callers.Wait()
+	if len(sizes) != 2 || sizes[1] != 10 {
 		t.Errorf("calls of %v items", sizes)
 	}
 }
@@ -146,9 +159,9 @@ type chatty struct{ Queue }
 
 func (chatty) Check(context.Context) error { return fault.New(fault.Preflight, "no worker") }
 
-func (chatty) Follow(_ context.Context, id string, news func(Progress)) (*fault.Error, error) {
+func (chatty) Follow(_ context.Context, id string, onProgress func(Progress)) (*fault.Error, error) {
 	for range 100 {
-		news(Progress{Waiting: id})
+		onProgress(Progress{Waiting: id})
 	}
 	return fault.New(fault.Other, "%s failed", id), nil
 }
@@ -170,8 +183,9 @@ func TestASlowCallHoldsUpNoOther(t *testing.T) {
 
 func TestABridgeOfAnotherFormatRefuses(t *testing.T) {
 	var out strings.Builder
-	check(Serve(t.Context(), chatty{}, strings.NewReader(`{"call":7,"verb":"follow","ticket":{"format":2}}`), &out))
-	if !strings.HasPrefix(out.String(), `{"call":7,"error":{"exit":11,"message":"phax-temporal has format version 1, and this run needs 2`) {
+	noError(Serve(t.Context(), chatty{}, strings.NewReader(`{"call":7,"verb":"follow","ticket":{"format":2}}`), &out))
+	const want = `{"call":7,"error":{"exit":11,"message":"phax-temporal has format version 1, and this run needs 2`
+	if !strings.HasPrefix(out.String(), want) {
 		t.Error(out.String())
 	}
 }

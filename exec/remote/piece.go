@@ -24,25 +24,27 @@ type piece struct {
 	Blob   git.ID `json:"blob"`
 }
 
-// pieceSize bounds the memory that a piece takes to read.
-const pieceSize = 4 << 20
+// maxPieceSize bounds the memory that a piece takes to read.
+const maxPieceSize = 4 << 20
 
-// travels reports whether a file of a node's folder is the runner's, and not the journal's.
-func travels(name string) bool {
+// isSent reports whether a file of a node's folder goes between machines. The runner's files
+// do, and those that are made from the journal do not.
+func isSent(name string) bool {
 	ofCall := strings.HasSuffix(name, dialog.PromptSuffix) || strings.HasSuffix(name, dialog.TranscriptSuffix)
 	return name == filepath.Base(name) && (ofCall || name == store.LogName || name == work.SecurityName)
 }
 
-// cut stores what lies past offset in a file. It returns at least one piece.
-func cut(repo *git.Repo, path string, offset, size int64) (pieces []piece, err error) {
+// storePieces stores what lies past offset in a file. It returns at least one piece.
+func storePieces(repo *git.Repo, path string, offset, size int64) (pieces []piece, err error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	for ; offset < size || pieces == nil; offset += pieceSize {
-		p := piece{Name: filepath.Base(path), Offset: offset, Size: min(size-offset, pieceSize)}
-		if p.Blob, err = repo.WriteBlob(io.NewSectionReader(file, p.Offset, p.Size)); err != nil {
+	for ; offset < size || pieces == nil; offset += maxPieceSize {
+		p := piece{Name: filepath.Base(path), Offset: offset, Size: min(size-offset, maxPieceSize)}
+		p.Blob, err = repo.WriteBlob(io.NewSectionReader(file, p.Offset, p.Size))
+		if err != nil {
 			return nil, err
 		}
 		pieces = append(pieces, p)
@@ -50,8 +52,9 @@ func cut(repo *git.Repo, path string, offset, size int64) (pieces []piece, err e
 	return pieces, nil
 }
 
-// paste writes pieces into dir, with the job's log from logStart on. Doing so twice does no harm.
-func paste(repo *git.Repo, dir string, pieces []piece, logStart int64) error {
+// writePieces writes pieces into dir, with the job's log from logStart on.
+// Doing so twice does no harm.
+func writePieces(repo *git.Repo, dir string, pieces []piece, logStart int64) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -60,7 +63,7 @@ func paste(repo *git.Repo, dir string, pieces []piece, logStart int64) error {
 		if err != nil {
 			return err
 		}
-		if !travels(p.Name) || blob.Type != "blob" || p.Offset < 0 {
+		if !isSent(p.Name) || blob.Type != "blob" || p.Offset < 0 {
 			return fault.New(fault.Damaged, "a report holds %q, which is no part of a phase's folder", p.Name)
 		}
 		flags := os.O_WRONLY | os.O_CREATE
@@ -81,14 +84,14 @@ func paste(repo *git.Repo, dir string, pieces []piece, logStart int64) error {
 	return nil
 }
 
-// sizes returns the size of each file in dir that travels.
-func sizes(dir string) (map[string]int64, error) {
+// sentSizes returns the size of each file in dir that goes between machines.
+func sentSizes(dir string) (map[string]int64, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	found := map[string]int64{}
-	for _, e := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !travels(e.Name()) }) {
+	for _, e := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !isSent(e.Name()) }) {
 		info, err := e.Info()
 		if err != nil {
 			return nil, err

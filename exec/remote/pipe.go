@@ -67,7 +67,7 @@ func Serve(ctx context.Context, q Queue, in io.Reader, out io.Writer) error {
 	}
 }
 
-func answer(ctx context.Context, q Queue, req request, news func(Progress)) (*fault.Error, error) {
+func answer(ctx context.Context, q Queue, req request, onProgress func(Progress)) (*fault.Error, error) {
 	if err := CheckFormat(Program, Format, req.Ticket.Format); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func answer(ctx context.Context, q Queue, req request, news func(Progress)) (*fa
 	case verbStart:
 		return nil, q.Start(ctx, req.Ticket)
 	case verbFollow:
-		return q.Follow(ctx, req.Ticket.ID, news)
+		return q.Follow(ctx, req.Ticket.ID, onProgress)
 	case verbCancel:
 		return nil, q.Cancel(ctx, req.Ticket.ID)
 	}
@@ -97,15 +97,15 @@ type pipe struct {
 	closed context.Context
 }
 
-// newPipe reads replies until in ends, and then fails every call with the error of why.
-func newPipe(in io.Reader, out io.Writer, why func() error) *pipe {
+// newPipe reads replies until in ends, and then fails every call with the error that cause returns.
+func newPipe(in io.Reader, out io.Writer, cause func() error) *pipe {
 	closed, end := context.WithCancelCause(context.Background())
 	p := &pipe{out: out, calls: map[int]chan reply{}, closed: closed}
 	go func() {
 		for replies := json.NewDecoder(in); ; {
 			var r reply
 			if replies.Decode(&r) != nil {
-				end(why())
+				end(cause())
 				return
 			}
 			p.deliver(r)
@@ -127,7 +127,7 @@ func (p *pipe) deliver(r reply) {
 	}
 }
 
-func (p *pipe) call(ctx context.Context, v verb, t Ticket, news func(Progress)) (*fault.Error, error) {
+func (p *pipe) call(ctx context.Context, v verb, t Ticket, onProgress func(Progress)) (*fault.Error, error) {
 	replies := make(chan reply, 1)
 	p.mu.Lock()
 	p.last++
@@ -142,7 +142,8 @@ func (p *pipe) call(ctx context.Context, v verb, t Ticket, news func(Progress)) 
 
 	t.Format = Format
 	p.writing.Lock()
-	_ = json.NewEncoder(p.out).Encode(request{n, v, t}) // the reading side says why the other end has gone
+	// If the other end has gone, the reading side says why.
+	_ = json.NewEncoder(p.out).Encode(request{Call: n, Verb: v, Ticket: t})
 	p.writing.Unlock()
 	for {
 		select {
@@ -156,8 +157,8 @@ func (p *pipe) call(ctx context.Context, v verb, t Ticket, news func(Progress)) 
 				return nil, r.Error
 			case r.Progress == nil:
 				return r.Failure, nil
-			case news != nil:
-				news(*r.Progress)
+			case onProgress != nil:
+				onProgress(*r.Progress)
 			}
 		}
 	}
@@ -173,8 +174,8 @@ func (p *pipe) Start(ctx context.Context, t Ticket) error {
 	return err
 }
 
-func (p *pipe) Follow(ctx context.Context, id string, news func(Progress)) (*fault.Error, error) {
-	return p.call(ctx, verbFollow, Ticket{ID: id}, news)
+func (p *pipe) Follow(ctx context.Context, id string, onProgress func(Progress)) (*fault.Error, error) {
+	return p.call(ctx, verbFollow, Ticket{ID: id}, onProgress)
 }
 
 func (p *pipe) Cancel(ctx context.Context, id string) error {

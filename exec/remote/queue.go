@@ -4,8 +4,10 @@ package remote
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
@@ -22,7 +24,7 @@ type Queue interface {
 	Start(ctx context.Context, t Ticket) error
 	// Follow passes on progress until the ticket is over or unknown. It returns why no
 	// worker saw it through, if so; an error means that the ticket may still be live.
-	Follow(ctx context.Context, id string, news func(Progress)) (*fault.Error, error)
+	Follow(ctx context.Context, id string, onProgress func(Progress)) (*fault.Error, error)
 	// Cancel asks for a ticket's work to stop.
 	Cancel(ctx context.Context, id string) error
 }
@@ -38,6 +40,23 @@ type Ticket struct {
 	Rank int `json:"rank"`
 	// HeartbeatTimeout is the silence after which a worker counts as lost.
 	HeartbeatTimeout time.Duration `json:"heartbeatTimeout"`
+}
+
+// check holds a ticket that came through the queue to its schema.
+func (t Ticket) check() error {
+	if err := checkAs(stored.Ticket, t); err != nil {
+		return fault.New(fault.Damaged, "the ticket %q is damaged: %v", t.ID, err)
+	}
+	return nil
+}
+
+// checkAs judges a value that a queue has decoded already.
+func checkAs[T Ticket | Progress](format *stored.Format, value T) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return format.Check(text)
 }
 
 // Progress is the present state of a ticket. Each replaces the last, so some may be missed.
@@ -65,10 +84,13 @@ type Batch struct {
 
 func (b Batch) end() int { return b.First + len(b.Signals) }
 
+const installOneRelease = "install one release of phax and phax-temporal everywhere"
+
 // CheckFormat refuses to work with a program of another format.
 func CheckFormat(who string, theirs, ours int) error {
 	if theirs == ours {
 		return nil
 	}
-	return fault.New(fault.Preflight, "%s has format version %d, and this run needs %d: install one release of phax and phax-temporal everywhere", who, theirs, ours)
+	return fault.New(fault.Preflight, "%s has format version %d, and this run needs %d: %s",
+		who, theirs, ours, installOneRelease)
 }

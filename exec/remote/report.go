@@ -45,7 +45,7 @@ func (a *attempt) report(ctx context.Context, ending state.Event) error {
 	if err := a.addFiles(e); err != nil {
 		return err
 	}
-	if len(e.cargo())+len(e.Pieces)+len(e.Events.Signals) == 0 && e.Ending == nil {
+	if len(e.commits())+len(e.Pieces)+len(e.Events.Signals) == 0 && e.Ending == nil {
 		return nil
 	}
 	if err := e.write(a.repo); err != nil {
@@ -55,7 +55,8 @@ func (a *attempt) report(ctx context.Context, ending state.Event) error {
 		a.unsure = e
 		if settleErr := a.settle(ctx); errors.Is(settleErr, errSuperseded) {
 			return settleErr
-		} else if a.tip != e.id {
+		}
+		if a.tip != e.id {
 			return err
 		}
 		return nil
@@ -82,7 +83,8 @@ func (a *attempt) settle(ctx context.Context) error {
 	case tip != e.id && tip != a.tip:
 		return errSuperseded
 	}
-	if a.unsure = nil; tip == e.id {
+	a.unsure = nil
+	if tip == e.id {
 		return a.advance(e)
 	}
 	return nil
@@ -90,53 +92,60 @@ func (a *attempt) settle(ctx context.Context) error {
 
 // advance notes that the remote has e.
 func (a *attempt) advance(e *entry) error {
-	a.tip, a.ended = e.id, e.Ending != nil
+	a.tip = e.id
+	a.ended = e.Ending != nil
 	if e.Checkpoint != "" {
 		a.checkpoint = e.Checkpoint
 	}
 	for _, p := range e.Pieces {
-		if a.sent[p.Name] = p.Offset + p.Size; p.Name == work.SecurityName {
+		a.sent[p.Name] = p.Offset + p.Size
+		if p.Name == work.SecurityName {
 			blob, _ := a.repo.Read(string(p.Blob)) // if not, it is sent again
 			a.security = blob.Data
 		}
 	}
 	a.live.Lock()
-	a.pushed, a.events.First, a.events.Signals = e.id, e.Events.end(), a.events.Signals[len(e.Events.Signals):]
+	a.pushed = e.id
+	a.events.First = e.Events.end()
+	a.events.Signals = a.events.Signals[len(e.Events.Signals):]
 	a.live.Unlock()
 	return errors.Join(a.noteTip(), a.repo.Update(git.Update{Ref: a.ref, To: e.id}))
 }
 
 // addWork gives e the job's record, or else its checkpoint. Work that holds a
 // secret stays on this machine, and fails the job if it is the last there will be.
-func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) (err error) {
+func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) error {
 	for _, sig := range e.Events.Signals {
 		if saved, ok := sig.Event.(state.WorkSaved); ok {
-			if id, _ := resolve(a.repo, saved.Ref); id != "" && a.transport.clear(ctx, a.masker, id) == nil {
+			if id, _ := resolve(a.repo, saved.Ref); id != "" && a.transport.prepare(ctx, a.masker, id) == nil {
 				e.Saved = append(e.Saved, git.Ref{Name: saved.Ref, ID: id})
 			}
 		}
 	}
-	into := &e.Checkpoint
-	work, err := resolve(a.repo, a.job.CheckpointRef())
+	latest, err := resolve(a.repo, a.job.CheckpointRef())
 	succeeded, finished := ending.(state.NodeSucceeded)
 	if finished {
-		into, work = &e.Record, git.ID(succeeded.Record)
+		latest = git.ID(succeeded.Record)
 	}
-	if err == nil && work != "" && work != a.checkpoint {
-		if err = a.transport.clear(ctx, a.masker, work); err == nil {
-			*into = work
-		}
+	isNew := latest != "" && latest != a.checkpoint
+	if err == nil && isNew {
+		err = a.transport.prepare(ctx, a.masker, latest)
 	}
 	switch {
 	case err == nil:
 		a.withheld = ""
-	case !isRefusal(err):
-		return err
-	default:
-		if a.withheld = cmp.Or(git.ID(succeeded.Commit), work); ending != nil {
-			ending = state.NodeFailed{Error: fault.New(fault.Preflight, "%v; the work stays on the worker %s, under %s", err, a.Name, record.Saved+a.job.Run).
-				Then("%s --force %s", a.job.Command, a.job.Node.ID)}
+		if isNew && finished {
+			e.Record = latest
+		} else if isNew {
+			e.Checkpoint = latest
 		}
+	case isRefusal(err):
+		a.withheld = cmp.Or(git.ID(succeeded.Commit), latest)
+		if ending != nil {
+			ending = a.failForWithheld(err)
+		}
+	default:
+		return err
 	}
 	if ending != nil {
 		e.Ending = &state.Signal{Event: ending}
@@ -144,25 +153,27 @@ func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) (er
 	return nil
 }
 
+func (a *attempt) failForWithheld(cause error) state.Event {
+	stop := fault.New(fault.Preflight, "%v; the work stays on the worker %s, under %s",
+		cause, a.Name, record.Saved+a.job.Run)
+	return state.NodeFailed{Error: stop.Then("%s --force %s", a.job.Command, a.job.Node.ID)}
+}
+
 // addFiles gives e what the node's folder has gained.
 func (a *attempt) addFiles(e *entry) error {
-	files, err := sizes(a.dir)
+	sizes, err := sentSizes(a.dir)
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		path := filepath.Join(a.dir, name)
+	for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		var pieces []piece
 		offset, known := a.sent[name]
-		unchanged := known && files[name] <= offset
-		// This is the one file that is written anew.
-		if name == work.SecurityName {
-			text, _ := os.ReadFile(path)
-			offset, files[name], unchanged = 0, int64(len(text)), bytes.Equal(text, a.security)
+		switch {
+		case name == work.SecurityName:
+			pieces, err = a.securityPieces()
+		case !known || sizes[name] > offset:
+			pieces, err = storePieces(a.repo, filepath.Join(a.dir, name), offset, sizes[name])
 		}
-		if unchanged {
-			continue
-		}
-		pieces, err := cut(a.repo, path, offset, files[name])
 		if err != nil {
 			return err
 		}
@@ -171,10 +182,21 @@ func (a *attempt) addFiles(e *entry) error {
 	return nil
 }
 
-// The queue's payloads hold at most mostEvents events, and mostText bytes of any text.
+// securityPieces stores the security report if it has changed. The runner may replace
+// that file at any moment, so it is read once, and sent whole.
+func (a *attempt) securityPieces() ([]piece, error) {
+	text, err := os.ReadFile(filepath.Join(a.dir, work.SecurityName))
+	if err != nil || bytes.Equal(text, a.security) {
+		return nil, err
+	}
+	blob, err := a.repo.WriteBlob(bytes.NewReader(text))
+	return []piece{{Name: work.SecurityName, Size: int64(len(text)), Blob: blob}}, err
+}
+
+// The queue's payloads hold at most maxEvents events, and maxTextBytes bytes of any text.
 const (
-	mostEvents = 16
-	mostText   = 200
+	maxEvents    = 16
+	maxTextBytes = 200
 )
 
 // announce tells the queue how far the job is. Output, and any event that quotes it, waits for a report.
@@ -185,15 +207,16 @@ func (a *attempt) announce() {
 	shown := slices.IndexFunc(p.Events.Signals, func(sig state.Signal) bool {
 		gate, _ := sig.Event.(state.GateFinished)
 		call, _ := sig.Event.(state.CallFinished)
-		return call.Failure != nil || len(gate.Command) > mostText
+		return call.Failure != nil || len(gate.Command) > maxTextBytes
 	})
 	if shown < 0 {
 		shown = len(p.Events.Signals)
 	}
-	if p.Events.Signals = p.Events.Signals[:min(shown, mostEvents)]; p.Events.end() == a.events.end() {
+	p.Events.Signals = p.Events.Signals[:min(shown, maxEvents)]
+	if p.Events.end() == a.events.end() {
 		p.Call = a.call
 	}
-	a.news(p)
+	a.onProgress(p)
 }
 
-func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), mostText)], "") }
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "") }

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
-	checks "phax.dev/phax/exec/check"
+	"phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
@@ -23,21 +23,21 @@ import (
 	"phax.dev/phax/exec/work"
 )
 
-// parcel is a job on its way to the remote.
-type parcel struct {
+// outgoingJob is a job on its way to the remote.
+type outgoingJob struct {
 	ref   string
 	entry *entry
 }
 
-// workOf digests what a job's result depends on.
-func workOf(job *work.Job) string {
-	return record.Digest(job.Definition().Sum(), job.Input(), checks.Key(job).Sum(), job.Node.Force)
+// workDigest digests what a job's result depends on.
+func workDigest(job *work.Job) string {
+	return record.Digest(job.Definition().Sum(), job.Input(), check.Key(job).Sum(), job.Node.Force)
 }
 
 // submit claims a job and puts it on the remote.
 func (x *Executor) submit(ctx context.Context, job *work.Job) (*claim, error) {
 	dir := x.engine.Store.NodeDir(job.Run, job.Node.ID)
-	files, err := sizes(dir)
+	files, err := sentSizes(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -47,23 +47,32 @@ func (x *Executor) submit(ctx context.Context, job *work.Job) (*claim, error) {
 	}
 	// Two people can run one plan at once, and neither's ticket may replace the other's.
 	host, _ := os.Hostname()
+	digest := workDigest(job)
+	id := "phax/" + job.Run + "/" + job.Node.ID + "/" + record.Digest(digest, host, x.engine.Store.Dir)
 	c := &claim{
 		Ticket: Ticket{
-			Format: Format, ID: "phax/" + job.Run + "/" + job.Node.ID + "/" + record.Digest(workOf(job), host, x.engine.Store.Dir),
-			Ref: jobRefs + job.Run + "/" + rand.Text(), Job: e.id, Rank: job.Node.Rank,
+			Format:           Format,
+			ID:               id,
+			Ref:              jobRefs + job.Run + "/" + rand.Text(),
+			Job:              e.id,
+			Rank:             job.Node.Rank,
 			HeartbeatTimeout: time.Duration(job.Config.Executor.HeartbeatTimeout),
 		},
-		Node: job.Node.ID, Work: workOf(job), LogStart: files[store.LogName], Counted: map[string]int{},
+		Node:     job.Node.ID,
+		Work:     digest,
+		LogStart: files[store.LogName],
+		Counted:  map[string]int{},
 	}
 	if err := x.claims.save(c); err != nil {
 		return nil, err
 	}
-	if err = x.engine.Repo.Update(git.Update{Ref: c.Ref, To: e.id}); err == nil {
-		err = x.pushes.join(parcel{c.Ref, e})
+	err = x.engine.Repo.Update(git.Update{Ref: c.Ref, To: e.id})
+	if err == nil {
+		err = x.pushes.add(outgoingJob{c.Ref, e})
 	}
 	if isRefusal(err) {
 		// The secret may be in another job of the same push.
-		err = x.send(ctx, []parcel{{c.Ref, e}})
+		err = x.send(ctx, []outgoingJob{{c.Ref, e}})
 	}
 	if err != nil {
 		return nil, errors.Join(err, x.release(ctx, c))
@@ -75,14 +84,18 @@ func (x *Executor) submit(ctx context.Context, job *work.Job) (*claim, error) {
 func (x *Executor) pack(job *work.Job, dir string, files map[string]int64) (*entry, error) {
 	repo, sent := x.engine.Repo, *job
 	// These say where things are for this machine, and an address can hold a login.
-	c := &sent.Config
-	c.Home, c.Records.Remote, c.Publish, c.Executor = "", "", dag.Publish{}, dag.Executor{}
+	sent.Config.Home = ""
+	sent.Config.Records.Remote = ""
+	sent.Config.Publish = dag.Publish{}
+	sent.Config.Executor = dag.Executor{}
 	text, err := json.Marshal(sent)
 	if err != nil {
 		return nil, err
 	}
 	if found := x.masker.Scan(string(text)); len(found) > 0 {
-		return nil, fault.New(fault.Preflight, "nothing was pushed: its prompt, a command or the config holds a secret (%s), and jobs travel through the remote", found[0].Kind).
+		return nil, fault.New(fault.Preflight, "nothing was pushed: "+
+			"its prompt, a command or the config holds a secret (%s), "+
+			"and jobs travel through the remote", found[0].Kind).
 			Then("take the secret out, then %s", job.Command)
 	}
 	known, err := runner.Lookup(repo, job)
@@ -96,30 +109,43 @@ func (x *Executor) pack(job *work.Job, dir string, files map[string]int64) (*ent
 		e.Synced = latest.ID
 	}
 	var calls []string
-	if work := known.Unfinished; work != nil {
-		e.Checkpoint, calls = work.ID, work.Calls
+	if unfinished := known.Unfinished; unfinished != nil {
+		e.Checkpoint = unfinished.ID
+		calls = unfinished.Calls
 	} else if err := x.setAsideSpent(job); err != nil {
 		return nil, err
 	}
-	// Calls are numbered by the prompts before them, and the record takes in those of its own work.
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		call, _, _ := strings.Cut(name, ".")
-		size, isPrompt := files[name], strings.HasSuffix(name, dialog.PromptSuffix)
-		if wanted := slices.Contains(calls, call) && (isPrompt || job.Config.Records.Transcript); !wanted && !isPrompt {
-			continue
-		} else if !wanted {
-			size = 0
-		}
-		pieces, err := cut(repo, filepath.Join(dir, name), 0, size)
-		if err != nil {
-			return nil, err
-		}
-		e.Pieces = append(e.Pieces, pieces...)
+	e.Pieces, err = x.earlierCalls(job, dir, files, calls)
+	if err != nil {
+		return nil, err
 	}
 	return e, e.write(repo)
 }
 
-// setAsideSpent frees the job's checkpoint ref of work that is not to be gone on from, and so stays here.
+// earlierCalls stores the files of the calls that the checkpoint names, which its record will take in.
+// Any other prompt is sent empty, since a call's number comes from the count of prompts before it.
+func (x *Executor) earlierCalls(job *work.Job, dir string, files map[string]int64, calls []string) ([]piece, error) {
+	var all []piece
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		call, _, _ := strings.Cut(name, ".")
+		isPrompt := strings.HasSuffix(name, dialog.PromptSuffix)
+		var size int64
+		switch {
+		case slices.Contains(calls, call) && (isPrompt || job.Config.Records.Transcript):
+			size = files[name]
+		case !isPrompt:
+			continue
+		}
+		pieces, err := storePieces(x.engine.Repo, filepath.Join(dir, name), 0, size)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, pieces...)
+	}
+	return all, nil
+}
+
+// setAsideSpent moves a checkpoint that the job will not go on from to a saved ref, on this machine only.
 func (x *Executor) setAsideSpent(job *work.Job) error {
 	repo := x.engine.Repo
 	spent, err := resolve(repo, job.CheckpointRef())
@@ -132,19 +158,20 @@ func (x *Executor) setAsideSpent(job *work.Job) error {
 	return repo.Update(git.Update{Ref: job.CheckpointRef()})
 }
 
-func (x *Executor) send(ctx context.Context, parcels []parcel) error {
-	var cargo []git.ID
+func (x *Executor) send(ctx context.Context, jobs []outgoingJob) error {
+	var commits []git.ID
 	var updates []git.Update
-	for _, p := range parcels {
-		cargo, updates = append(cargo, p.entry.cargo()...), append(updates, git.Update{Ref: p.ref, To: p.entry.id})
+	for _, job := range jobs {
+		commits = append(commits, job.entry.commits()...)
+		updates = append(updates, git.Update{Ref: job.ref, To: job.entry.id})
 	}
 	// A remote that has never taken a push is more likely to be read-only than to be down for a moment.
 	var patience time.Duration
 	if x.writable.Load() {
 		patience = x.patience()
 	}
-	err := persist(ctx, patience, func() error {
-		if err := x.transport.clear(ctx, x.masker, cargo...); err != nil {
+	err := retry(ctx, patience, func() error {
+		if err := x.transport.prepare(ctx, x.masker, commits...); err != nil {
 			return err
 		}
 		return x.transport.push(ctx, updates...)

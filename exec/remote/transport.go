@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -20,8 +19,8 @@ const (
 	// reachTimeout bounds the first contact with a remote, and transferTimeout each push and fetch.
 	reachTimeout    = 15 * time.Second
 	transferTimeout = 30 * time.Minute
-	// mostRecent bounds the commits that are remembered as being on the remote.
-	mostRecent = 256
+	// maxRecent bounds the commits that are remembered as being on the remote.
+	maxRecent = 256
 )
 
 // transport moves job refs to and from a remote. It is safe for concurrent use.
@@ -39,8 +38,10 @@ func openTransport(ctx context.Context, repo *git.Repo, name string) (*transport
 	reaching, cancel := context.WithTimeout(ctx, reachTimeout)
 	defer cancel()
 	remote, err := share.Open(reaching, repo, name)
-	if shown := share.WithoutLogin(name); errors.Is(err, context.DeadlineExceeded) {
-		err = fault.New(fault.Other, "the remote %s did not answer in %s", shown, reachTimeout).Then("git ls-remote %s", dag.Quote(shown))
+	if errors.Is(err, context.DeadlineExceeded) {
+		shown := share.WithoutLogin(name)
+		err = fault.New(fault.Other, "the remote %s did not answer in %s", shown, reachTimeout).
+			Then("git ls-remote %s", dag.Quote(shown))
 	}
 	return &transport{repo: repo, name: name, remote: remote}, err
 }
@@ -49,7 +50,7 @@ func (t *transport) remember(ids ...git.ID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.recent = append(t.recent, ids...)
-	t.recent = t.recent[max(0, len(t.recent)-mostRecent):]
+	t.recent = t.recent[max(0, len(t.recent)-maxRecent):]
 }
 
 // known returns the remote with the recent commits among its refs, which spares asking it again.
@@ -64,8 +65,8 @@ func (t *transport) known() *share.Remote {
 	return &remote
 }
 
-// clear refuses commits that hold a secret, and else uploads their LFS objects.
-func (t *transport) clear(ctx context.Context, masker *secret.Masker, commits ...git.ID) error {
+// prepare refuses commits that hold a secret, and else uploads their LFS objects.
+func (t *transport) prepare(ctx context.Context, masker *secret.Masker, commits ...git.ID) error {
 	if len(commits) == 0 {
 		return nil
 	}
@@ -74,7 +75,7 @@ func (t *transport) clear(ctx context.Context, masker *secret.Masker, commits ..
 	return t.known().Prepare(ctx, masker, commits...)
 }
 
-// push changes refs on the remote. What they reach must have been cleared.
+// push changes refs on the remote. What they reach must have been through prepare.
 func (t *transport) push(ctx context.Context, updates ...git.Update) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
@@ -93,9 +94,12 @@ func (t *transport) push(ctx context.Context, updates ...git.Update) error {
 func (t *transport) fetch(ctx context.Context, refs ...string) error {
 	ctx, cancel := context.WithTimeout(ctx, transferTimeout)
 	defer cancel()
-	args := []string{"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", t.name}
+	args := []string{
+		"fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--no-auto-gc", "--refmap=", "--", t.name,
+	}
 	for _, ref := range refs {
-		// Unlike a name, a pattern may match nothing.
+		// git fails on a name that the remote lacks, but not on a pattern that matches nothing.
 		args = append(args, "+"+ref+"*:"+ref+"*")
 	}
 	return t.run(ctx, "fetch from", args...)
@@ -122,8 +126,8 @@ func (t *transport) fetchLarge(ctx context.Context, since, tip git.ID) error {
 	return t.remote.FetchLarge(ctx, []git.ID{tip}, []git.ID{since})
 }
 
-// persist calls try until it succeeds, is refused, or has failed for as long as patience.
-func persist(ctx context.Context, patience time.Duration, try func() error) error {
+// retry calls try until it succeeds, is refused, or has failed for as long as patience.
+func retry(ctx context.Context, patience time.Duration, try func() error) error {
 	deadline := time.Now().Add(patience)
 	for pause := 100 * time.Millisecond; ; pause = min(2*pause, 5*time.Second) {
 		err := try()
@@ -136,44 +140,4 @@ func persist(ctx context.Context, patience time.Duration, try func() error) erro
 			return err
 		}
 	}
-}
-
-// perCall keeps the refs of one git call well within the size of a command line.
-const perCall = 200
-
-// convoy makes one call for all the items that arrived during the last one, so that
-// the number of git processes follows the remote's speed and not the number of jobs.
-type convoy[T any] struct {
-	call func([]T) error
-
-	running sync.Mutex
-	mu      sync.Mutex
-	next    *trip[T]
-}
-
-type trip[T any] struct {
-	items []T
-	once  sync.Once
-	err   error
-}
-
-func (c *convoy[T]) join(item T) error {
-	c.mu.Lock()
-	if c.next == nil || len(c.next.items) == perCall {
-		c.next = new(trip[T])
-	}
-	t := c.next
-	t.items = append(t.items, item)
-	c.mu.Unlock()
-	t.once.Do(func() {
-		c.running.Lock()
-		defer c.running.Unlock()
-		c.mu.Lock()
-		if c.next == t {
-			c.next = nil
-		}
-		c.mu.Unlock()
-		t.err = c.call(slices.Clip(t.items))
-	})
-	return t.err
 }

@@ -58,10 +58,15 @@ func OpenWorker(ctx context.Context, m Machine) (*Worker, error) {
 		return nil, errors.Join(err, folder.Close())
 	}
 	w := &Worker{
-		Machine: m, repo: repo, store: store.New(m.Config.Home, repo.Common), runner: runner.New(repo, m.Config.Home),
-		folder: folder, busy: map[string]chan struct{}{},
+		Machine: m,
+		repo:    repo,
+		store:   store.New(m.Config.Home, repo.Common),
+		runner:  runner.New(repo, m.Config.Home),
+		folder:  folder,
+		busy:    map[string]chan struct{}{},
 	}
-	if w.transport, err = openTransport(ctx, repo, origin); err == nil {
+	w.transport, err = openTransport(ctx, repo, origin)
+	if err == nil {
 		_, sandboxErr := sandbox.Check(ctx, w.runner.Policy(m.Config))
 		err = errors.Join(w.transport.tryPush(ctx), sandboxErr, w.findKept(ctx))
 	}
@@ -91,19 +96,22 @@ func (w *Worker) Compact(ctx context.Context) error {
 // Do takes a ticket's job as far as it goes, and reports that through the remote. again says
 // that another attempt may have been made. After an error of kind Other or Interrupted a new
 // attempt can go on; one of any other kind is a refusal.
-func (w *Worker) Do(ctx context.Context, t Ticket, again bool, news func(Progress)) error {
-	if err := w.do(ctx, t, again, news); err != nil {
+func (w *Worker) Do(ctx context.Context, t Ticket, again bool, onProgress func(Progress)) error {
+	if err := w.do(ctx, t, again, onProgress); err != nil {
 		return fmt.Errorf("worker %s: %w", w.Name, err)
 	}
 	return nil
 }
 
-func (w *Worker) do(ctx context.Context, t Ticket, again bool, news func(Progress)) error {
+func (w *Worker) do(ctx context.Context, t Ticket, again bool, onProgress func(Progress)) error {
 	if err := CheckFormat("it", Format, t.Format); err != nil {
 		return err
 	}
 	if !strings.HasPrefix(t.Ref, jobRefs) || strings.ContainsAny(t.Ref, ":* \n") {
 		return fault.New(fault.Preflight, "%q is not the ref of a job", t.Ref)
+	}
+	if err := t.check(); err != nil {
+		return err
 	}
 	// An attempt that was given up for lost may still be stopping here.
 	free, err := w.hold(ctx, t.Ref)
@@ -123,7 +131,7 @@ func (w *Worker) do(ctx context.Context, t Ticket, again bool, news func(Progres
 	if err := w.localise(job); err != nil {
 		return err
 	}
-	// Other runs' jobs can have the same record, and other people's the same folder.
+	// A job of another run can write the same record, and one of another person's run the same folder.
 	for _, name := range []string{job.RecordName(), job.Run + " " + job.Node.ID} {
 		free, err := w.hold(ctx, name)
 		if err != nil {
@@ -131,7 +139,7 @@ func (w *Worker) do(ctx context.Context, t Ticket, again bool, news func(Progres
 		}
 		defer free()
 	}
-	a, err := w.newAttempt(t.Ref, chain, news)
+	a, err := w.newAttempt(t.Ref, chain, onProgress)
 	if err != nil {
 		return err
 	}
@@ -155,7 +163,8 @@ func (w *Worker) fetch(ctx context.Context, t Ticket) ([]*entry, error) {
 		return nil, err
 	}
 	if len(chain) == 0 || chain[0].id != t.Job || chain[0].Job == nil {
-		return nil, fault.New(fault.Preflight, "it serves %s, where the job is not: executor.remote must be that repository, and each repository needs its own executor.taskQueue",
+		return nil, fault.New(fault.Preflight, "it serves %s, where the job is not: "+
+			"executor.remote must be that repository, and each repository needs its own executor.taskQueue",
 			share.WithoutLogin(w.Address))
 	}
 	w.transport.remember(tip)
@@ -166,13 +175,13 @@ func (w *Worker) fetch(ctx context.Context, t Ticket) ([]*entry, error) {
 	return chain, nil
 }
 
-// lastJob keeps one job's commits, so that the next fetch can say what it need not be sent.
-const lastJob = "refs/phax/last-job"
+// lastJobRef keeps one job's commits, so that the next fetch can say what it need not be sent.
+const lastJobRef = "refs/phax/last-job"
 
 // forget removes a job's ref from the clone. One that stays only takes room.
 func (w *Worker) forget(ref string) {
 	if tip, _ := resolve(w.repo, ref); tip != "" {
-		_ = w.repo.Update(git.Update{Ref: lastJob, To: tip}, git.Update{Ref: ref})
+		_ = w.repo.Update(git.Update{Ref: lastJobRef, To: tip}, git.Update{Ref: ref})
 	}
 }
 
