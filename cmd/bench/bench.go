@@ -59,7 +59,7 @@ func measure(r row, o options) (err error) {
 	path := strings.Join([]string{b.path("bin"), o.Bin, os.Getenv("PATH")}, ":")
 	b.env = []string{"HOME=" + b.dir, "GIT_CONFIG_NOSYSTEM=1", "PATH=" + path}
 	b.write(".gitconfig", gitConfig)
-	// Of the home folder, an agent's CLI can write only its own part.
+	// The fake agent counts its calls here, since an agent's CLI can write no other part of the home folder.
 	b.write(".claude/calls", "")
 	b.agent("")
 	r.measure(b)

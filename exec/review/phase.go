@@ -63,12 +63,13 @@ func (r phaseReader) read(n *view.Node) (Phase, error) {
 		Title:        r.masker.String(planned.Title),
 		State:        n.State,
 		Intent:       r.masker.String(planned.Prompt + planned.Run.String()),
-		CostUSD:      n.WorkUSD(rec),
 		plannedFiles: planned.Files,
 	}
 	if rec == nil {
+		p.CostUSD = n.WorkUSD(nil)
 		return p, nil
 	}
+	p.CostUSD = n.WorkUSD(&rec.Usage)
 	p.Outcome = n.Result.Outcome
 	p.Commit = rec.Commit
 	p.Model = rec.Model

@@ -122,7 +122,7 @@ func codexFailed(body *value) bool {
 	return bytes.HasPrefix(wrapped, []byte("apply_patch verification failed"))
 }
 
-// event reads what only events say. The others repeat the items.
+// event reads the events that say something new. Most only repeat a response item.
 func (c *codex) event(v *value, out *output) {
 	switch string(v.GetStringBytes("type")) {
 	case "token_count":

@@ -31,7 +31,7 @@ func (g *gemini) record(v *value, out *output) {
 	case v.Exists("$set"):
 		g.messages(v.GetArray("$set", "messages"), out)
 	case v.Exists("$rewindTo"):
-		// What was undone was still done and paid for, so it stays, as a fork.
+		// Rewound steps did happen and were paid for, so they stay, and the next step is marked as a fork.
 		g.rewound = true
 	case v.Exists("$patch"):
 	case v.Exists("sessionId"):

@@ -20,7 +20,7 @@ func isLangSmith(v *value) bool {
 type run struct {
 	node
 	kind, name string
-	// What a tool run was given and gave. A patch can come before the post that says it is one.
+	// A tool run's input and output. They are kept for every run, since its kind may come in a later line.
 	given, gave Step
 	finished    bool
 }

@@ -73,7 +73,7 @@ func hash(id []byte) uint64 {
 }
 
 func (l *ledger) add(c charge) {
-	// A repeat mostly comes at once, and a look in a large map is a cache miss.
+	// A repeat mostly follows its original, so the last charge is tried before the large and slower map.
 	i := int32(l.charges.len - 1)
 	seen := c.id != 0
 	if seen && (i < 0 || l.charges.at(int(i)).id != c.id) {

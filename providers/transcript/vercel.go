@@ -89,7 +89,7 @@ func vercelUsage(step *value, out *output) {
 	written := cmp.Or(count(u, "inputTokenDetails", "cacheWriteTokens"),
 		count(meta, "anthropic", "cacheCreationInputTokens"))
 	if meta.Exists("anthropic") && !u.Exists("inputTokenDetails") {
-		// Before version 6 each provider's own way of counting shows through.
+		// Before version 6 the counts are the provider's own, and Anthropic's input leaves out the cache.
 		out.spend(nil, Tokens{count(in), count(produced), read, written})
 		return
 	}

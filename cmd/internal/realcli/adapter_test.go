@@ -81,7 +81,7 @@ func (r *rig) start(script ...standin.Conversation) {
 	r.write("repo/phax.cue", fmt.Sprintf("security: profile: %q\n%s", r.mode, r.config))
 	r.commit()
 	r.run("git", "remote", "add", "origin", cmp.Or(r.remote, "https://example.invalid/r.git"))
-	// As deep as phax's own folders, since a socket's path has a bound.
+	// The path is as long as those of phax's own folders, so that a socket's path that is too long fails here too.
 	slot := "home/.phax/repos/a-repository-0123456789abcdef/worktrees/slot-1"
 	r.run("git", "worktree", "add", "-q", "--detach", r.path(slot))
 	repo, err := git.Open(r.t.Context(), r.path("repo"))

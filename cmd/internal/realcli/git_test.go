@@ -11,7 +11,7 @@ import (
 	"phax.dev/phax/providers"
 )
 
-// A CLI runs git for itself, and that git must not run beside its login what an agent has set up.
+// A CLI runs git for itself, with access to its login. That git must not run a filter or hook that an agent set up.
 func TestCLIOwnGitRunsNoScriptOfTheWorktree(t *testing.T) {
 	each(t, secureMode, func(t *testing.T, r *rig) {
 		r.write("repo/.gitattributes", "*.txt filter=tidy\n")

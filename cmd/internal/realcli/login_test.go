@@ -96,7 +96,7 @@ func unsignedToken(expires time.Time) string {
 	return "e30." + base64.RawURLEncoding.EncodeToString([]byte(claims)) + ".c2ln"
 }
 
-// The logins as the CLIs store them, and what their services answer. A verb stands for a token.
+// The logins as the CLIs store them, and what their services answer. Each %q takes a token.
 const (
 	claudeLogin = `{"claudeAiOauth": ` +
 		`{"accessToken": "old", "refreshToken": "first", "expiresAt": 1, "scopes": ["user:inference"]}}`

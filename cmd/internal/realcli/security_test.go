@@ -212,7 +212,7 @@ func TestCLISecurityTable(t *testing.T) {
 			columns = append(columns, column{provider, dag.Isolated})
 		}
 	}
-	// That each attempt can succeed is what gives the denials their meaning.
+	// In unsafe mode each attempt must succeed, or its denial in other modes would prove nothing.
 	columns = append(columns, column{dag.Hub, dag.Unsafe})
 	rows := make([][]string, len(attempts))
 	header := []string{"Attempt"}

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/providers"
 )
 
 // A cost has one of three meanings, and each has one name:
@@ -19,12 +19,12 @@ func (n *Node) PaidUSD() float64 { return n.Usage.CostUSD }
 // SoFarUSD is PaidUSD with the estimate of the call under way.
 func (n *Node) SoFarUSD() float64 { return n.PaidUSD() + n.Call.EstimateUSD }
 
-// WorkUSD is what the node's work cost, given its record. A node that is not finished has none, so rec is nil.
-func (n *Node) WorkUSD(rec *record.Record) float64 {
-	if rec == nil {
+// WorkUSD is what the node's work cost, given the usage in its record. That is nil until the node has finished.
+func (n *Node) WorkUSD(recorded *providers.Usage) float64 {
+	if recorded == nil {
 		return n.PaidUSD()
 	}
-	return rec.Usage.CostUSD
+	return recorded.CostUSD
 }
 
 // PaidUSD is what this run has paid: for its nodes, and for the calls that found its phases and reviewed its result.

@@ -9,7 +9,6 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
@@ -96,8 +95,7 @@ func TestTheMeaningsOfCost(t *testing.T) {
 	expect(t, "a node's paid and so far", []float64{costly.PaidUSD(), costly.SoFarUSD()}, []float64{2, 2.5})
 	expect(t, "the run's paid and so far", []float64{v.PaidUSD(), v.SoFarUSD()}, []float64{3, 3.5})
 	expect(t, "unfinished work", costly.WorkUSD(nil), 2)
-	earlier := &record.Record{}
-	earlier.Usage.CostUSD = 7
+	earlier := &providers.Usage{CostUSD: 7}
 	expect(t, "reused work's paid and work", []float64{reused.PaidUSD(), reused.WorkUSD(earlier)}, []float64{0, 7})
 	expect(t, "the costliest", ids(v.Costliest(5)), []string{"costly", "cheap"})
 	expect(t, "the costliest one", ids(v.Costliest(1)), []string{"costly"})

@@ -22,7 +22,7 @@ func Write(ctx context.Context, w io.Writer, format string, doc show.Document) e
 	if err != nil {
 		return err
 	}
-	// The folders above the file tend to name its owner.
+	// Only the file's name is given, since its folders tend to name its owner.
 	doc.Title = filepath.Base(doc.Title)
 	e := &exporter{ctx, bufio.NewWriterSize(w, 64<<10), doc, notes}
 	switch format {

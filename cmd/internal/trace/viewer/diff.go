@@ -131,7 +131,7 @@ func (d *diff) key(key string) (quit bool) {
 }
 
 func (d *diff) seek() tea.Cmd {
-	for deadline := time.Now().Add(slice); d.seeking != 0; {
+	for deadline := time.Now().Add(timeSlice); d.seeking != 0; {
 		if time.Now().After(deadline) {
 			return func() tea.Msg { return scanMsg{} }
 		}

@@ -9,7 +9,8 @@ import (
 	"phax.dev/phax/cmd/internal/term"
 )
 
-// prompt is a line being typed. The ready-made one searches PATH for a clipboard tool at every start of phax.
+// prompt is a line being typed. The textinput package is not used, since importing it
+// makes every start of phax search PATH for a clipboard tool.
 type prompt struct {
 	label  string
 	text   []rune

@@ -10,8 +10,8 @@ import (
 	"phax.dev/phax/cmd/internal/trace/show"
 )
 
-// slice is how long a search may hold up the screen. A long one goes on between key presses.
-const slice = 30 * time.Millisecond
+// timeSlice is how long a search may hold up the screen. A long one goes on between key presses.
+const timeSlice = 30 * time.Millisecond
 
 // scan is a filter or a search, as far as it has got.
 type scan struct {
@@ -27,7 +27,7 @@ func (m *model) advance() tea.Cmd {
 	if m.scanning {
 		return nil
 	}
-	deadline := time.Now().Add(slice)
+	deadline := time.Now().Add(timeSlice)
 	for _, s := range []*scan{&m.filter, &m.search} {
 		for ; s.busy(m.steps) && time.Now().Before(deadline); s.done++ {
 			i := m.steps[s.done]

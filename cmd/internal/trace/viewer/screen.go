@@ -100,7 +100,7 @@ func between(left, right string, width int) string {
 	return fit(left, width-ansi.StringWidth(right)-1) + " " + right
 }
 
-// tail cuts a path from the left, where it says least.
+// tail shortens a path from the left, since its end says most.
 func tail(s string, width int) string {
 	if over := ansi.StringWidth(s) - width; over > 0 {
 		return ansi.TruncateLeft(s, over+1, "…")
