@@ -10,6 +10,7 @@ import (
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/prompt"
 	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
@@ -51,7 +52,7 @@ func (c *call) Open(ctx context.Context, route providers.Route) (agent.Try, erro
 	c.Model = route.Model
 	c.Effort = route.Effort
 	c.Emit(state.CallStarted{Step: step, Provider: route.Provider, Model: route.Model, Effort: route.Effort})
-	c.Logf("== %s call to %s (%s)", step, route.Provider, route.Model)
+	c.Logf("%s", heading.Call(step, route.Provider, route.Model))
 
 	c.savedSession = ""
 	c.writes = inBackground()

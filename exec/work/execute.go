@@ -10,6 +10,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/host/proc"
+	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 )
 
@@ -41,7 +42,7 @@ func (w *Work) Execute(ctx context.Context, in Invocation) (string, error) {
 		}
 	}
 	name := w.Masker.String(fmt.Sprintf("%s `%s`", in.What, in.Command))
-	w.Logf("== %s", name)
+	w.Logf("%s", heading.Command(in.What, in.Command))
 	var excerpt proc.Excerpt
 	output := w.Masker.Writer(io.MultiWriter(&excerpt, &limitedWriter{w: &w.log, left: mostLogged}))
 	exit, err := confined.Run(ctx, w.processOf(in, output))
