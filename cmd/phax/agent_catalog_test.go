@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -33,29 +32,27 @@ func TestModelCatalog(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, provider := catalogIntro, ""
+	page := catalogIntro
+	provider := ""
 	for _, e := range route.Catalog(routing) {
 		heading, last := "Stands for", standsFor(routing.Equivalence[e.ID])
-		if p := e.Price; e.Provider == dag.Hub {
+		if e.Provider == dag.Hub {
+			p := e.Price
 			heading, last = "Price", fmt.Sprintf("%g, %g, %g, %g", p.Input, p.Output, p.CacheRead, p.CacheWrite)
 		}
 		if e.Provider != provider {
-			page += fmt.Sprintf("\n## %s\n\n| Family | Model | Efforts | %s |\n|---|---|---|---|\n", e.Provider, heading)
+			page += fmt.Sprintf("\n## %s\n\n", e.Provider)
+			page += fmt.Sprintf("| Family | Model | Efforts | %s |\n|---|---|---|---|\n", heading)
 		}
-		page += fmt.Sprintf("| %s | `%s` | %s | %s |\n", e.Family, e.ID, cmp.Or(strings.Join(e.Efforts, ", "), "no levels"), last)
+		efforts := cmp.Or(strings.Join(e.Efforts, ", "), "no levels")
+		page += fmt.Sprintf("| %s | `%s` | %s | %s |\n", e.Family, e.ID, efforts, last)
 		provider = e.Provider
 	}
 	page += "\n## Aliases\n\n| Alias | Selects |\n|---|---|\n"
 	for _, alias := range slices.Sorted(maps.Keys(routing.Aliases)) {
 		page += fmt.Sprintf("| `%s` | %s |\n", alias, routing.Aliases[alias])
 	}
-	const path = "../../docs/model-catalog.md"
-	if *update {
-		must(os.WriteFile(path, []byte(page), 0o644))
-	}
-	if current, err := os.ReadFile(path); err != nil || string(current) != page {
-		t.Errorf("%s is out of date; run this test with -update", path)
-	}
+	checkGenerated(t, "docs/model-catalog.md", page)
 }
 
 func standsFor(byEffort map[string]dag.Equivalent) string {

@@ -49,7 +49,12 @@ func newCrashSite(t *testing.T, mode dag.Mode) crashSite {
 func (s crashSite) command(argv ...string) *exec.Cmd {
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir = filepath.Join(s.dir, "repo")
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + filepath.Join(s.dir, "home"), "WORK=" + s.dir, "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + filepath.Join(s.dir, "home"),
+		"WORK=" + s.dir,
+		"GIT_CONFIG_NOSYSTEM=1",
+	}
 	return cmd
 }
 
@@ -72,9 +77,24 @@ func (s crashSite) journal() []byte {
 	return text[:bytes.LastIndexByte(text, '\n')+1]
 }
 
+func (s crashSite) events() int { return bytes.Count(s.journal(), []byte("\n")) }
+
+func (s crashSite) awaitEvents(count int) {
+	deadline := time.Now().Add(time.Minute)
+	for s.events() < count {
+		if time.Now().After(deadline) {
+			s.t.Errorf("the run never reached event %d", count)
+			return
+		}
+		time.Sleep(500 * time.Microsecond)
+	}
+}
+
 // progress returns the agent calls that the journal knows to have finished, and the last step that it saw begin.
 func (s crashSite) progress() (finished []string, last state.Step) {
-	steps, phases := map[string]state.Step{}, map[string]string{"left+right": "bottom"}
+	steps := map[string]state.Step{}
+	// A join's calls are made in the name of the phase that needs it.
+	phases := map[string]string{"left+right": "bottom"}
 	for line := range bytes.Lines(s.journal()) {
 		var entry struct{ Signal state.Signal }
 		if err := json.Unmarshal(line, &entry); err != nil {
@@ -84,7 +104,8 @@ func (s crashSite) progress() (finished []string, last state.Step) {
 		case state.StepStarted:
 			last = e.Step
 		case state.CallStarted:
-			steps[entry.Signal.Node], last = e.Step, e.Step
+			steps[entry.Signal.Node] = e.Step
+			last = e.Step
 		case state.CallFinished:
 			node := entry.Signal.Node
 			finished = append(finished, fmt.Sprintf("%s.%s", cmp.Or(phases[node], node), steps[node]))
@@ -117,13 +138,16 @@ func (s crashSite) survivors() (found []string) {
 func TestCrash(t *testing.T) {
 	reference := newCrashSite(t, dag.Secure)
 	reference.run("phax", "run", "plans/p.cue")
-	wantTree, events := reference.run("git", "rev-parse", "phax/p^{tree}"), bytes.Count(reference.journal(), []byte("\n"))
+	wantTree := reference.run("git", "rev-parse", "phax/p^{tree}")
+	events := reference.events()
 
 	var mu sync.Mutex
 	hits := map[state.Step]int{}
 	t.Cleanup(func() {
 		t.Logf("kills by the last step begun: %v", hits)
-		for _, step := range []state.Step{state.Checkout, state.Setup, state.Work, state.Gates, state.Fix, state.Merge, state.Commit} {
+		for _, step := range []state.Step{
+			state.Checkout, state.Setup, state.Work, state.Gates, state.Fix, state.Merge, state.Commit,
+		} {
 			if *crashes >= 200 && hits[step] == 0 {
 				t.Errorf("no kill came during %s", step)
 			}
@@ -133,18 +157,15 @@ func TestCrash(t *testing.T) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			mode := []dag.Mode{dag.Secure, dag.Secure, dag.Unsafe}[seed%3]
-			s, random := newCrashSite(t, mode), rand.New(rand.NewPCG(seed, 0))
-			after, delay := random.IntN(events), time.Duration(random.Float64()*random.Float64()*float64(20*time.Millisecond))
+			s := newCrashSite(t, mode)
+			random := rand.New(rand.NewPCG(seed, 0))
+			after := random.IntN(events)
+			delay := time.Duration(random.Float64() * random.Float64() * float64(20*time.Millisecond))
 			victim := s.command("phax", "run", "plans/p.cue")
 			if err := victim.Start(); err != nil {
 				t.Fatal(err)
 			}
-			for deadline := time.Now().Add(time.Minute); bytes.Count(s.journal(), []byte("\n")) < after; time.Sleep(500 * time.Microsecond) {
-				if time.Now().After(deadline) {
-					t.Errorf("the run never reached event %d", after)
-					break
-				}
-			}
+			s.awaitEvents(after)
 			time.Sleep(delay)
 			_ = victim.Process.Kill()
 			_ = victim.Wait()

@@ -53,7 +53,8 @@ func readManual(t *testing.T) (fs.FS, []manualPage) {
 }
 
 func parsePage(name string, source []byte) manualPage {
-	p, punctuation := manualPage{name: name}, regexp.MustCompile(`[^\pL\pN _-]`)
+	p := manualPage{name: name}
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
 	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(source))
 	_ = ast.Walk(document, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
@@ -64,7 +65,12 @@ func parsePage(name string, source []byte) manualPage {
 			if n.Info != nil {
 				language, kind, _ := strings.Cut(string(n.Info.Value(source)), " ")
 				line := 1 + bytes.Count(source[:n.Info.Segment.Start], []byte("\n"))
-				p.blocks = append(p.blocks, manualBlock{fmt.Sprintf("%s:%d", name, line), language, kind, string(n.Lines().Value(source))})
+				p.blocks = append(p.blocks, manualBlock{
+					where:    fmt.Sprintf("%s:%d", name, line),
+					language: language,
+					kind:     kind,
+					text:     string(n.Lines().Value(source)),
+				})
 			}
 		case *ast.CodeSpan:
 			p.spans = append(p.spans, string(n.FirstChild().(*ast.Text).Value(source)))
@@ -84,8 +90,14 @@ func parsePage(name string, source []byte) manualPage {
 // A page's examples share a project, so that a plan may use the config above it.
 func TestManualExamplesPassVet(t *testing.T) {
 	_, pages := readManual(t)
-	stems := map[string]string{"plan": "repo/plans/example", "config": "repo/phax", "routing": "home/model-routing", "providers": "home/providers"}
-	embedded, vetted := regexp.MustCompile(`@embed\(file="?([^",)]+)`), 0
+	stems := map[string]string{
+		"plan":      "repo/plans/example",
+		"config":    "repo/phax",
+		"routing":   "home/model-routing",
+		"providers": "home/providers",
+	}
+	embedded := regexp.MustCompile(`@embed\(file="?([^",)]+)`)
+	vetted := 0
 	for _, page := range pages {
 		dir := t.TempDir()
 		t.Setenv("HOME", dir)
@@ -100,7 +112,8 @@ func TestManualExamplesPassVet(t *testing.T) {
 			if !whole {
 				continue
 			}
-			_, _ = os.Remove(filepath.Join(dir, stem+".cue")), os.Remove(filepath.Join(dir, stem+".json"))
+			_ = os.Remove(filepath.Join(dir, stem+".cue"))
+			_ = os.Remove(filepath.Join(dir, stem+".json"))
 			name := stem + "." + strings.Replace(block.language, "markdown", "md", 1)
 			write(name, block.text)
 			for _, match := range embedded.FindAllStringSubmatch(block.text, -1) {
@@ -112,7 +125,8 @@ func TestManualExamplesPassVet(t *testing.T) {
 			} else if err == nil {
 				_, err = project.Routing()
 			}
-			if vetted++; err != nil {
+			vetted++
+			if err != nil {
 				t.Errorf("%s: %v", block.where, err)
 				must(os.Remove(filepath.Join(dir, name)))
 			}
@@ -125,12 +139,16 @@ func TestManualExamplesPassVet(t *testing.T) {
 
 // parseOnly parses a command line and does nothing.
 func parseOnly(args []string) error {
-	parser, exited := newParser(&commandLine{}), false
-	parser.Stdout, parser.Exit = io.Discard, func(int) { exited = true }
-	if _, err := parser.Parse(args); !exited {
-		return err
+	parser := newParser(&commandLine{})
+	exited := false
+	parser.Stdout = io.Discard
+	parser.Exit = func(int) { exited = true }
+	_, err := parser.Parse(args)
+	// A flag such as --help has done its work, whatever else the line lacks.
+	if exited {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // phaxLines returns the arguments of each call of phax in a script.
@@ -164,6 +182,7 @@ func phaxLines(script string) (lines [][]string, err error) {
 
 func TestManualCommandsParse(t *testing.T) {
 	_, pages := readManual(t)
+	namesNothing := regexp.MustCompile(`^(unknown flag|unexpected argument [a-z])`)
 	parsed := 0
 	for _, page := range pages {
 		for _, block := range page.blocks {
@@ -185,7 +204,7 @@ func TestManualCommandsParse(t *testing.T) {
 		for _, span := range page.spans {
 			if args, ok := strings.CutPrefix(span, "phax "); ok && !strings.ContainsAny(span, "|[<…") {
 				err := parseOnly(strings.Fields(args))
-				if err != nil && regexp.MustCompile(`^(unknown flag|unexpected argument [a-z])`).MatchString(err.Error()) {
+				if err != nil && namesNothing.MatchString(err.Error()) {
 					t.Errorf("%s: %s: %v", page.name, span, err)
 				}
 			}

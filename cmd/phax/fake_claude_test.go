@@ -23,6 +23,15 @@ Here.
 ## What the next phase needs to know
 Nothing.`
 
+// These lines of the stream take a session's id, and the last message as JSON.
+const (
+	fakeMessage = `{"type":"assistant","session_id":%q,` +
+		`"message":{"id":"m","role":"assistant","content":[{"type":"text","text":%s}]}}` + "\n"
+	fakeResult = `{"type":"result","subtype":"success","is_error":false,"terminal_reason":"completed","num_turns":1,` +
+		`"session_id":%q,"result":%s,` +
+		`"model_usage_since_last_result":{"m":{"inputTokens":100,"outputTokens":10,"costUSD":0.25}}}` + "\n"
+)
+
 // fakeClaude stands in for Claude Code. It runs the first script in $WORK/agent
 // among PHASE.STEP.sh, PHASE.sh (work only) and STEP.sh; with none, work writes
 // PHASE.txt and other steps do nothing. What the script prints is the last message
@@ -34,13 +43,15 @@ Nothing.`
 //
 // The script runs beside the CLI, as its file tools do. It can give a command to $CLAUDE_CODE_SHELL_PREFIX.
 func fakeClaude() {
-	work, phase, step := filepath.Join(os.Getenv("HOME"), ".claude"), os.Getenv("PHAX_PHASE"), os.Getenv("PHAX_STEP")
+	work := filepath.Join(os.Getenv("HOME"), ".claude")
+	phase, step := os.Getenv("PHAX_PHASE"), os.Getenv("PHAX_STEP")
 	name := phase + "." + step
 	prompt, err := io.ReadAll(os.Stdin)
 	must(err)
 	must(os.MkdirAll(filepath.Join(work, "seen"), 0o755))
 	must(os.WriteFile(filepath.Join(work, "seen", name+".prompt"), prompt, 0o644))
-	must(os.WriteFile(filepath.Join(work, "seen", name+".args"), []byte(strings.Join(os.Args[1:], "\n")+"\n"), 0o644))
+	args := strings.Join(os.Args[1:], "\n") + "\n"
+	must(os.WriteFile(filepath.Join(work, "seen", name+".args"), []byte(args), 0o644))
 	calls, err := os.OpenFile(filepath.Join(work, "calls"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 	must(err)
 	_, err = fmt.Fprintln(calls, name)
@@ -59,15 +70,16 @@ func fakeClaude() {
 	must(err)
 	message, err := json.Marshal(cmp.Or(strings.TrimSpace(string(out)), fmt.Sprintf(fakeHandoff, phase)))
 	must(err)
-	fmt.Printf(`{"type":"assistant","session_id":%q,"message":{"id":"m","role":"assistant","content":[{"type":"text","text":%s}]}}`+"\n", session, message)
-	fmt.Printf(`{"type":"result","subtype":"success","is_error":false,"terminal_reason":"completed","num_turns":1,"session_id":%q,"result":%s,`+
-		`"model_usage_since_last_result":{"m":{"inputTokens":100,"outputTokens":10,"costUSD":0.25}}}`+"\n", session, message)
+	fmt.Printf(fakeMessage, session, message)
+	fmt.Printf(fakeResult, session, message)
 }
 
 func fakeScript(dir, phase, step string) *exec.Cmd {
-	names, fallback := []string{phase + "." + step, step}, ":"
+	names := []string{phase + "." + step, step}
+	fallback := ":"
 	if step == "work" {
-		names, fallback = slices.Insert(names, 1, phase), `echo "$PHAX_PHASE" > "$PHAX_PHASE.txt"`
+		names = slices.Insert(names, 1, phase)
+		fallback = `echo "$PHAX_PHASE" > "$PHAX_PHASE.txt"`
 	}
 	for _, name := range names {
 		path := filepath.Join(dir, name+".sh")

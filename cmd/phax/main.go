@@ -18,7 +18,7 @@ import (
 
 func main() {
 	stoppers := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// To listen for it would undo nohup.
+	// Under nohup SIGHUP is ignored, and to listen for it would undo that.
 	if !signal.Ignored(syscall.SIGHUP) {
 		stoppers = append(stoppers, syscall.SIGHUP)
 	}
@@ -39,13 +39,18 @@ func dispatch(env *cli.Env, args []string) error {
 	parser, flags := parserFor(args[0])
 	parsed, err := parser.Parse(args)
 	if err != nil {
-		command := "phax"
-		if wrong, ok := errors.AsType[*kong.ParseError](err); ok && wrong.Context != nil && wrong.Context.Selected() != nil {
-			command = contract.Path(wrong.Context.Selected())
-		}
-		return fault.New(fault.Invalid, "%v", err).Then("%s --help", command)
+		return fault.New(fault.Invalid, "%v", err).Then("%s --help", misusedCommand(err))
 	}
 	env.Verbose = flags.Verbose
 	env.Trace = flags.Trace
 	return parsed.Run(env, setup.Grammar(wholeGrammar))
+}
+
+// misusedCommand returns as much of the command as was parsed before err.
+func misusedCommand(err error) string {
+	wrong, ok := errors.AsType[*kong.ParseError](err)
+	if !ok || wrong.Context == nil || wrong.Context.Selected() == nil {
+		return "phax"
+	}
+	return contract.Path(wrong.Context.Selected())
 }

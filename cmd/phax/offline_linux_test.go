@@ -18,7 +18,11 @@ import (
 
 // forbidSockets has the kernel kill whatever this thread starts, once it asks for a network socket.
 func forbidSockets() error {
-	const load, equal, answer = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, unix.BPF_RET | unix.BPF_K
+	const (
+		load   = unix.BPF_LD | unix.BPF_W | unix.BPF_ABS
+		equal  = unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K
+		answer = unix.BPF_RET | unix.BPF_K
+	)
 	const call, firstArgument = 0, 16 // offsets in struct seccomp_data
 	filter := []unix.SockFilter{
 		{Code: load, K: call},
@@ -32,7 +36,9 @@ func forbidSockets() error {
 	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
 		return err
 	}
-	if _, _, errno := unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program))); errno != 0 {
+	_, _, errno := unix.Syscall(
+		unix.SYS_PRCTL, unix.PR_SET_SECCOMP, unix.SECCOMP_MODE_FILTER, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
 		return errno
 	}
 	return nil
@@ -47,16 +53,19 @@ func TestPhaxOpensNoConnection(t *testing.T) {
 		t.Skip("no loopback here:", err)
 	}
 	defer func() { _ = listener.Close() }()
-	work, address := t.TempDir(), listener.Addr().String()
+	work := t.TempDir()
+	address := listener.Addr().String()
 	for name, content := range map[string]string{
 		"repo/phax.cue":    `gateProfiles: default: [{command: "true"}]`,
 		"repo/plans/p.cue": `name: "p", phases: a: prompt: "Work."`,
 		// CUE itself would fetch this from the registry.
-		"importing/cue.mod/module.cue": `module: "example.com/m", language: version: "v0.12.0", deps: "example.com/dep@v0": v: "v0.1.0"`,
-		"importing/p.cue":              "import \"example.com/dep\"\nname: dep.name",
+		"importing/cue.mod/module.cue": `module: "example.com/m", language: version: "v0.12.0", ` +
+			`deps: "example.com/dep@v0": v: "v0.1.0"`,
+		"importing/p.cue": "import \"example.com/dep\"\nname: dep.name",
 	} {
 		path := filepath.Join(work, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o755))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -23,43 +23,6 @@ type globals struct {
 	Usage   usageFlag        `help:"Print every command and flag as a usage spec, in KDL."`
 }
 
-// section is a heading of the help. It starts with the commands that it names, and goes on with the rest of its group.
-type section struct {
-	key, title string
-	first      []string
-}
-
-var sections = []section{
-	{"start", "Get started", []string{"init", "plan", "run", "status", "publish-pr"}},
-	{"plan", "Write plans", []string{"vet", "graph", "why"}},
-	{"run", "Steer a run", nil},
-	{"look", "Look at runs", []string{"ls", "logs", "trace", "path"}},
-	{"review", "Review and share", nil},
-	{"setup", "Set up", []string{"doctor", "config"}},
-}
-
-// arrange puts the commands under their headings, in order. One whose group has no section comes last.
-func arrange(k *kong.Kong) error {
-	type place struct{ section, rank int }
-	places := map[*kong.Node]place{}
-	for _, c := range k.Model.Children {
-		i := slices.IndexFunc(sections, func(s section) bool { return slices.Contains(s.first, c.Name) })
-		if i < 0 {
-			i = slices.IndexFunc(sections, func(s section) bool { return s.key == c.Group.Key })
-		}
-		if i < 0 {
-			i = len(sections) - 1
-		}
-		s := sections[i]
-		c.Group = &kong.Group{Key: s.key, Title: s.title + ":"}
-		places[c] = place{i, cmp.Or(slices.Index(s.first, c.Name)+1, len(s.first)+1)}
-	}
-	slices.SortStableFunc(k.Model.Children, func(a, b *kong.Node) int {
-		return cmp.Or(places[a].section-places[b].section, places[a].rank-places[b].rank)
-	})
-	return nil
-}
-
 // newParser returns a parser of all commands.
 func newParser(root *commandLine) *kong.Kong {
 	return kong.Must(root, append(parserOptions(), kong.PostBuild(arrange))...)
@@ -70,21 +33,35 @@ func wholeGrammar() *kong.Application { return newParser(&commandLine{}).Model }
 // parserFor returns a parser for a command line that starts with first, and where it puts the global flags.
 // To model all commands would take longer than most of them do, so it models only the one named, if it can.
 func parserFor(first string) (*kong.Kong, *globals) {
+	fields := commandFields(first)
+	if len(fields) == 0 && first != "--version" {
+		var root commandLine
+		return newParser(&root), &root.globals
+	}
+	globalsField := reflect.StructField{Name: "Globals", Type: reflect.TypeFor[globals](), Tag: `embed:""`}
+	fields = slices.Insert(fields, 0, globalsField)
+	root := reflect.New(reflect.StructOf(fields))
+	flags := root.Elem().Field(0).Addr().Interface().(*globals)
+	return kong.Must(root.Interface(), parserOptions()...), flags
+}
+
+// commandFields returns the fields of the command table that kong may have named word.
+func commandFields(word string) []reflect.StructField {
+	if strings.HasPrefix(word, "-") {
+		return nil
+	}
+	// kong makes reset-phase of ResetPhase.
 	letters := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "-", "")) }
-	fields := []reflect.StructField{{Name: "Globals", Type: reflect.TypeFor[globals](), Tag: `embed:""`}}
+	var fields []reflect.StructField
 	for area := range reflect.TypeFor[commandLine]().Fields() {
 		for f := range area.Type.Fields() {
-			if _, isCommand := f.Tag.Lookup("cmd"); isCommand && letters(cmp.Or(f.Tag.Get("name"), f.Name)) == letters(first) {
+			_, isCommand := f.Tag.Lookup("cmd")
+			if isCommand && letters(cmp.Or(f.Tag.Get("name"), f.Name)) == letters(word) {
 				fields = append(fields, reflect.StructField{Name: f.Name, Type: f.Type, Tag: f.Tag})
 			}
 		}
 	}
-	if named := len(fields) > 1 && first[0] != '-'; !named && first != "--version" {
-		var root commandLine
-		return newParser(&root), &root.globals
-	}
-	root := reflect.New(reflect.StructOf(fields))
-	return kong.Must(root.Interface(), parserOptions()...), root.Elem().Field(0).Addr().Interface().(*globals)
+	return fields
 }
 
 func parserOptions() []kong.Option {

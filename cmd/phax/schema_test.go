@@ -86,7 +86,8 @@ var storedFormats = [][2]string{
 	{"**/phases/*/[0-9]*" + dialog.TranscriptSuffix, ""},
 }
 
-// stored checks all JSON in the state folder and under the current repository's refs, and prints the formats that it met.
+// stored checks all JSON in the state folder and under the current repository's refs,
+// and prints the formats that it met.
 func cmdStored(ts *testscript.TestScript, _ bool, _ []string) {
 	met := map[string]bool{}
 	check := func(format, where, text string) {
@@ -151,15 +152,19 @@ func TestSchemasHaveEveryField(t *testing.T) {
 			types, _ := json.Marshal(s.Properties["type"])
 			return strings.Contains(string(types), `"`+name+`"`)
 		})
-		if _, onlyShown := event.(state.CallProgressed); i >= 0 {
-			wantFields(t, journal.Defs, journal.Defs["Signal"].AnyOf[i].Properties["data"], reflect.TypeOf(event), name)
+		_, onlyShown := event.(state.CallProgressed)
+		if i >= 0 {
+			data := journal.Defs["Signal"].AnyOf[i].Properties["data"]
+			wantFields(t, journal.Defs, data, reflect.TypeOf(event), name)
 		} else if !onlyShown {
 			t.Errorf("schemas/journal.cue lacks the event %s", name)
 		}
 	}
 }
 
-func wantFields(t *testing.T, defs map[string]*jsonschema.Schema, schema *jsonschema.Schema, stored reflect.Type, path string) {
+func wantFields(
+	t *testing.T, defs map[string]*jsonschema.Schema, schema *jsonschema.Schema, stored reflect.Type, path string,
+) {
 	switch {
 	case schema.Ref != "":
 		wantFields(t, defs, defs[strings.TrimPrefix(schema.Ref, "#/$defs/")], stored, path)

@@ -45,7 +45,11 @@ func condition(name string) (bool, error) {
 		return false, err
 	}
 	defer func() { _ = os.RemoveAll(state) }()
-	policy := sandbox.Policy{Security: dag.Security{Mode: dag.Secure}, Root: filepath.Join(os.TempDir(), "phax-no-checkout"), State: state}
+	policy := sandbox.Policy{
+		Security: dag.Security{Mode: dag.Secure},
+		Root:     filepath.Join(os.TempDir(), "phax-no-checkout"),
+		State:    state,
+	}
 	enforced, err := sandbox.Check(context.Background(), policy)
 	return enforced.Strength == sandbox.Box, err
 }
@@ -88,7 +92,8 @@ func prepareHome(work, config string) error {
 	write("calls", "", "calls")
 	// Whatever a run grants, the fake agent has its CLI's folder.
 	for _, name := range []string{"agent", "seen", "calls"} {
-		err = errors.Join(err, os.Rename(in(name), in("home/.claude/"+name)), os.Symlink("home/.claude/"+name, in(name)))
+		target := "home/.claude/" + name
+		err = errors.Join(err, os.Rename(in(name), in(target)), os.Symlink(target, in(name)))
 	}
 	return err
 }

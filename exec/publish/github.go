@@ -38,7 +38,9 @@ type pullRequest struct {
 }
 
 // offer opens a pull request for the branch, or updates the one that is open.
-func (b *branch) offer(ctx context.Context, masker *secret.Masker, text reviewText) (url string, opened bool, err error) {
+func (b *branch) offer(
+	ctx context.Context, masker *secret.Masker, text reviewText,
+) (url string, opened bool, err error) {
 	open, err := b.openPullRequest(ctx)
 	if err != nil {
 		return "", false, err

@@ -40,7 +40,8 @@ type line struct {
 
 // Candidates returns what the last of words may become, each perhaps followed by a tab and a description.
 func Candidates(app *kong.Application, words []string, values Values) []string {
-	l, last := line{node: app.Node, typed: Typed{}}, ""
+	l := line{node: app.Node, typed: Typed{}}
+	last := ""
 	if len(words) > 0 {
 		words, last = words[:len(words)-1], words[len(words)-1]
 	}
@@ -49,7 +50,8 @@ func Candidates(app *kong.Application, words []string, values Values) []string {
 	}
 	prefix := ""
 	if name, _, joined := strings.Cut(last, "="); joined && l.isFlag(last) {
-		if l.awaiting = l.flag(name); l.awaiting == nil {
+		l.awaiting = l.flag(name)
+		if l.awaiting == nil {
 			return nil
 		}
 		prefix = name + "="
@@ -93,13 +95,18 @@ func (l *line) read(word string) {
 		}
 		l.position++
 	default:
-		i := slices.IndexFunc(l.node.Children, func(c *kong.Node) bool { return c.Name == word || slices.Contains(c.Aliases, word) })
-		if i < 0 {
-			l.node = &kong.Node{}
-		} else {
-			l.node = l.node.Children[i]
+		l.node = subcommand(l.node, word)
+	}
+}
+
+// subcommand returns the child that word names or, for an unknown word, one that has nothing to offer.
+func subcommand(n *kong.Node, word string) *kong.Node {
+	for _, child := range n.Children {
+		if child.Name == word || slices.Contains(child.Aliases, word) {
+			return child
 		}
 	}
+	return &kong.Node{}
 }
 
 func kind(v *kong.Value) string { return strings.ToLower(contract.Placeholder(v)) }
@@ -119,7 +126,8 @@ func (l *line) flag(word string) *kong.Flag {
 
 // argument returns the argument that the next word gives a value to.
 func (l *line) argument() *kong.Value {
-	switch args := l.node.Positional; {
+	args := l.node.Positional
+	switch {
 	case l.position < len(args):
 		return args[l.position]
 	case len(args) > 0 && args[len(args)-1].IsCumulative():

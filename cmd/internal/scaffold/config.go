@@ -43,13 +43,15 @@ func configText(toolchains []Toolchain, hook string, hookAsGate bool) string {
 	var body strings.Builder
 	if len(setup) > 0 {
 		body.WriteString("// Setup prepares a worktree. Lock runs when an agent has changed a manifest.\n")
-		if i := slices.IndexFunc(toolchains, func(t Toolchain) bool { return t.presetCommands }); len(setup) == 1 && i >= 0 {
+		i := slices.IndexFunc(toolchains, func(t Toolchain) bool { return t.presetCommands })
+		if len(setup) == 1 && i >= 0 {
 			fmt.Fprintf(&body, "commands: presets.%s.commands\n\n", toolchains[i].preset)
 		} else {
 			body.WriteString(list("commands: setup", setup) + list("commands: lock", lock) + "\n")
 		}
 	}
-	body.WriteString("// Every phase must pass these, in order. \"phax config\" prints them in full.\n" + list("gateProfiles: default", gates))
+	body.WriteString("// Every phase must pass these, in order. \"phax config\" prints them in full.\n")
+	body.WriteString(list("gateProfiles: default", gates))
 	body.WriteString("\n// Ignored files that the gates need:\n// copy: [\".env\"]\n")
 	if strings.Contains(body.String(), "presets.") {
 		return "import \"phax.dev/presets\"\n\n" + body.String()

@@ -44,7 +44,8 @@ func detect(root fs.FS) []Toolchain {
 
 func (t Toolchain) hasGates() bool { return t.presetGates || len(t.gates) > 0 }
 
-func whole(name, preset string, ignore ...string) Toolchain {
+// fromPreset returns a toolchain to which all of its preset applies.
+func fromPreset(name, preset string, ignore ...string) Toolchain {
 	return Toolchain{Name: name, Ignore: ignore, preset: preset, presetCommands: true, presetGates: true}
 }
 
@@ -75,13 +76,14 @@ func detectGo(f folder) (Toolchain, bool) {
 	if !f.has("go.mod") && f.has("go.work") {
 		return Toolchain{Name: "Go", gates: []string{"go vet work", "go test work"}}, true
 	}
-	return whole("Go", "go"), f.has("go.mod")
+	return fromPreset("Go", "go"), f.has("go.mod")
 }
 
 func detectRust(f folder) (Toolchain, bool) {
-	t := whole("Rust", "rust", "target/")
+	t := fromPreset("Rust", "rust", "target/")
 	if strings.Contains(f.text("Cargo.toml"), "[workspace]") {
-		t.presetGates, t.gates = false, []string{"cargo test --workspace"}
+		t.presetGates = false
+		t.gates = []string{"cargo test --workspace"}
 	}
 	return t, f.has("Cargo.toml")
 }
@@ -99,9 +101,10 @@ func detectNode(f folder) (Toolchain, bool) {
 	default:
 		manager = "npm"
 	}
-	t := whole("Node ("+manager+")", manager, "node_modules/")
+	t := fromPreset("Node ("+manager+")", manager, "node_modules/")
 	if manager == "npm" && !f.has("package-lock.json", "npm-shrinkwrap.json") {
-		t.presetCommands, t.setup = false, []string{"npm install --no-package-lock"}
+		t.presetCommands = false
+		t.setup = []string{"npm install --no-package-lock"}
 	}
 	scripts := manifest.Get("scripts").Map()
 	for _, name := range []string{"lint", "typecheck", "type-check", "build"} {
@@ -131,7 +134,8 @@ func detectMake(f folder) (Toolchain, bool) {
 // hookCommand returns a command that runs the repository's pre-commit hook in a worktree, or "".
 // installed says whether git has one to run.
 func hookCommand(root fs.FS, installed bool) string {
-	switch f := (folder{root}); {
+	f := folder{root}
+	switch {
 	case f.has(".husky/pre-commit"):
 		return "npm exec -- sh -e .husky/pre-commit"
 	case f.has(".pre-commit-config.yaml"):

@@ -19,25 +19,27 @@ func detectPython(f folder) (Toolchain, bool) {
 	t := Toolchain{Name: "Python", preset: "python", Ignore: []string{"__pycache__/"}}
 	settings := f.text("pyproject.toml", "setup.cfg", "setup.py", "tox.ini", "requirements*.txt")
 	tests := f.text("test_*.py", "test*/test_*.py", "test*/*/test_*.py")
-	usesPytest := strings.Contains(settings+tests, "pytest") || f.has("pytest.ini", "conftest.py", "test*/conftest.py") || !strings.Contains(tests, "unittest")
-	test := "-m pytest"
-	if !usesPytest {
-		test = "-m unittest discover"
-		if f.has("tests/test_*.py") && !f.has("tests/__init__.py") {
-			test += " -s tests"
-		}
-	}
+	usesPytest := strings.Contains(settings+tests, "pytest") ||
+		f.has("pytest.ini", "conftest.py", "test*/conftest.py") ||
+		!strings.Contains(tests, "unittest")
 
-	python, install := "python3", pipArguments(f)
+	python := "python3"
+	install := pipArguments(f)
 	switch {
 	case f.has("uv.lock"):
-		t.Name, t.preset, t.presetCommands, python = "Python (uv)", "uv", true, "uv run python"
+		t.Name = "Python (uv)"
+		t.preset = "uv"
+		t.presetCommands = true
+		python = "uv run python"
 	case f.has("poetry.lock"):
 		// Poetry's usual place for environments is shared by all worktrees.
 		const poetry = "POETRY_VIRTUALENVS_IN_PROJECT=true poetry"
-		t.Name, t.setup, python = "Python (Poetry)", []string{poetry + " install"}, poetry+" run python"
+		t.Name = "Python (Poetry)"
+		t.setup = []string{poetry + " install"}
+		python = poetry + " run python"
 	case install != "":
-		if python = ".venv/bin/python"; usesPytest {
+		python = ".venv/bin/python"
+		if usesPytest {
 			install += " pytest"
 		}
 		t.setup = []string{"python3 -m venv --system-site-packages .venv", python + " -m pip install" + install}
@@ -50,10 +52,23 @@ func detectPython(f folder) (Toolchain, bool) {
 		// Not everyone who runs the gates has an editable install that leads there.
 		python = "PYTHONPATH=src " + python
 	}
-	if t.presetGates = usesPytest && (python == "python3" || t.preset == "uv"); !t.presetGates {
-		t.gates = []string{python + " " + test}
+	t.presetGates = usesPytest && (python == "python3" || t.preset == "uv")
+	if !t.presetGates {
+		t.gates = []string{python + " " + testArguments(f, usesPytest)}
 	}
-	return t, settings != "" && f.has("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt") || tests != ""
+	hasManifest := settings != "" && f.has("pyproject.toml", "setup.py", "setup.cfg", "requirements*.txt")
+	return t, hasManifest || tests != ""
+}
+
+// testArguments returns what makes python run the tests.
+func testArguments(f folder, usesPytest bool) string {
+	switch {
+	case usesPytest:
+		return "-m pytest"
+	case f.has("tests/test_*.py") && !f.has("tests/__init__.py"):
+		return "-m unittest discover -s tests"
+	}
+	return "-m unittest discover"
 }
 
 // pipArguments returns what pip must install, or "" for a project that needs nothing.

@@ -36,15 +36,21 @@ func isCorpusFolder(path string) bool {
 }
 
 func (c *Cmd) corpus(env *cli.Env, lib library.Library, options library.Options) error {
-	dir, mask := c.Phase, show.Mask(c.Redact, !c.NoMask)
+	dir := c.Phase
 	if !isCorpusFolder(dir) {
 		return fault.New(fault.Invalid, "a corpus needs a folder, and %q is none", dir).Then("phax trace corpus DIR")
 	}
 	if c.TUI && !c.interactive(env) {
 		return fault.New(fault.Invalid, "--tui needs a terminal").Then("phax trace corpus %s --jsonl", dir)
 	}
+	hide := show.Mask(c.Redact, !c.NoMask)
 	report, err := corpus.Scan(env.Ctx, dir, corpus.Options{
-		Filters: c.Filter, Sample: int(c.Sample), MaxDepth: int(c.MaxDepth), Price: lib.Price, Notes: lib.Notes, Mask: mask,
+		Filters:  c.Filter,
+		Sample:   int(c.Sample),
+		MaxDepth: int(c.MaxDepth),
+		Price:    lib.Price,
+		Notes:    lib.Notes,
+		Mask:     hide,
 	})
 	if err != nil {
 		return err
@@ -62,7 +68,7 @@ func (c *Cmd) corpus(env *cli.Env, lib library.Library, options library.Options)
 	case c.JSONL:
 		out := bufio.NewWriter(env.Stdout)
 		for _, s := range report.Sessions {
-			s.Path = mask(s.Path)
+			s.Path = hide(s.Path)
 			_ = json.NewEncoder(out).Encode(s) // Flush has the error
 		}
 		err = out.Flush()
@@ -72,13 +78,18 @@ func (c *Cmd) corpus(env *cli.Env, lib library.Library, options library.Options)
 		env.Printf("%s", report)
 	}
 	if err == nil && c.FailOnErrored && report.Errored+len(report.Problems) > 0 {
-		return fault.New(fault.Other, "a tool failed in %s, and %s could not be read", show.Count(report.Errored, "session"), show.Count(len(report.Problems), "file")).
+		errored := show.Count(report.Errored, "session")
+		unread := show.Count(len(report.Problems), "file")
+		return fault.New(fault.Other, "a tool failed in %s, and %s could not be read", errored, unread).
 			Then("phax trace corpus %s --filter errored --jsonl", dir)
 	}
 	return err
 }
 
-func corpusList(dir string, sessions []corpus.Session, sorts int, open func(corpus.Session) (show.Document, error)) viewer.List {
+type sessionOpener func(corpus.Session) (show.Document, error)
+
+// corpusList returns the sessions in the order that they have after the person has sorted them so many times.
+func corpusList(dir string, sessions []corpus.Session, sorts int, open sessionOpener) viewer.List {
 	orders := corpus.Orders()
 	order := orders[sorts%len(orders)]
 	slices.SortStableFunc(sessions, order.Compare)
@@ -89,10 +100,14 @@ func corpusList(dir string, sessions []corpus.Session, sorts int, open func(corp
 		if s.Tokens.Known {
 			tokens = show.Number(s.Tokens.Total())
 		}
-		rows = append(rows, []string{s.Modified.Format(traceListTime), s.Format, show.Number(s.Steps), show.Errors(s.Summary), tokens, show.Money(s.CostUSD), path})
+		rows = append(rows, []string{
+			s.Modified.Format(listTime), s.Format, show.Number(s.Steps), show.Errors(s.Summary),
+			tokens, show.Money(s.CostUSD), path,
+		})
 	}
 	return viewer.List{
-		Title: fmt.Sprintf("%s by %s, in %s", show.Count(len(sessions), "session"), order.Name, dir), Rows: rows,
+		Title:  fmt.Sprintf("%s by %s, in %s", show.Count(len(sessions), "session"), order.Name, dir),
+		Rows:   rows,
 		Open:   func(row int) (show.Document, error) { return open(sessions[row]) },
 		Resort: func() viewer.List { return corpusList(dir, sessions, sorts+1, open) },
 	}

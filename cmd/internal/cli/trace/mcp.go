@@ -19,7 +19,7 @@ func (*MCPCmd) Help() string {
 }
 
 func (c *MCPCmd) Run(env *cli.Env) error {
-	lib, closeRepo := traceLibrary(env, c.Redact)
+	lib, closeRepo := openLibrary(env, c.Redact)
 	defer closeRepo()
 	if c.Session != "" {
 		if _, err := mcpserver.OpenFile(lib, c.Session, library.Options{Live: true}); err != nil {

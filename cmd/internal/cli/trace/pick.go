@@ -9,7 +9,7 @@ import (
 	"phax.dev/phax/cmd/internal/trace/viewer"
 )
 
-const traceListTime = "Jan 02 15:04"
+const listTime = "Jan 02 15:04"
 
 func (c *Cmd) pick(env *cli.Env, lib library.Library, options library.Options) error {
 	sessions := lib.Recent()
@@ -17,18 +17,21 @@ func (c *Cmd) pick(env *cli.Env, lib library.Library, options library.Options) e
 		return cli.PrintJSON(env, sessions)
 	}
 	if len(sessions) == 0 {
-		env.Notef("No session of Claude Code, Codex, Gemini or Vibe was found.\nNext: phax trace FILE, or phax trace RUN [PHASE]")
+		env.Notef("No session of Claude Code, Codex, Gemini or Vibe was found.")
+		env.Notef("Next: phax trace FILE, or phax trace RUN [PHASE]")
 		return nil
 	}
 	rows := [][]string{{"WHEN", "AGENT", "SIZE", "PROMPT", "PATH"}}
 	for _, s := range sessions {
 		size := show.Number((s.Size+999)/1000) + " kB"
-		rows = append(rows, []string{s.Modified.Format(traceListTime), s.Format, size, fmt.Sprintf("%.60s", s.Prompt), s.Path})
+		prompt := fmt.Sprintf("%.60s", s.Prompt)
+		rows = append(rows, []string{s.Modified.Format(listTime), s.Format, size, prompt, s.Path})
 	}
 	if !c.interactive(env) {
 		env.Printf("%s", show.Table(rows))
 		return nil
 	}
 	open := func(row int) (show.Document, error) { return lib.File(sessions[row].Path, options) }
-	return viewer.Pick(env.Ctx, viewer.List{Title: "Recent sessions", Rows: rows, Open: open}, viewer.Options{Live: c.Live, Step: c.JumpTo})
+	list := viewer.List{Title: "Recent sessions", Rows: rows, Open: open}
+	return viewer.Pick(env.Ctx, list, viewer.Options{Live: c.Live, Step: c.JumpTo})
 }

@@ -2,7 +2,7 @@ package trace
 
 import (
 	"bufio"
-	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -18,45 +18,71 @@ import (
 
 // printSteps writes a line a step and, if live, goes on until it is interrupted.
 func (c *Cmd) printSteps(env *cli.Env, doc show.Document) error {
-	out, source := bufio.NewWriter(env.Stdout), ""
-	// Counted by file, since the phases of a run grow at once.
-	printed := map[string]int{}
-	for changed := true; ; {
-		for i := range doc.Heads() {
-			part := doc.Part(i)
-			if !changed || env.Ctx.Err() != nil {
-				break
-			} else if i-part.From < printed[part.Name] || i+1 < c.JumpTo {
-				continue
-			}
-			printed[part.Name] = i - part.From + 1
-			step, err := doc.Step(i)
-			if err != nil {
-				return err
-			}
-			if c.JSON {
-				_ = json.NewEncoder(out).Encode(doc.Number(i, step, ""))
-				continue
-			}
-			if name := doc.Source(i); name != source && name != "" {
-				source = name
-				_, _ = fmt.Fprintf(out, "== %s\n", term.Line(name))
-			}
-			_, _ = fmt.Fprintln(out, show.Line(i, step))
-		}
-		err := out.Flush()
-		if err != nil || !c.Live {
-			return cmp.Or(err, env.Ctx.Err())
-		}
+	p := &stepPrinter{Cmd: c, doc: doc, out: bufio.NewWriter(env.Stdout), printed: map[string]int{}}
+	if err := p.printNew(env.Ctx); err != nil {
+		return err
+	}
+	for c.Live {
 		select {
 		case <-env.Ctx.Done():
 			return env.Ctx.Err()
 		case <-time.After(viewer.PollEvery):
 		}
-		if changed, err = doc.Refresh(); err != nil {
+		changed, err := p.doc.Refresh()
+		if err == nil && changed {
+			err = p.printNew(env.Ctx)
+		}
+		if err != nil {
 			return err
 		}
 	}
+	return env.Ctx.Err()
+}
+
+type stepPrinter struct {
+	*Cmd
+	doc show.Document
+	// out keeps its first error for Flush.
+	out *bufio.Writer
+	// printed counts the steps by file, since the phases of a run grow at once.
+	printed map[string]int
+	// source is the last that has had a heading.
+	source string
+}
+
+// printNew prints the steps that have not been printed yet.
+func (p *stepPrinter) printNew(ctx context.Context) error {
+	for i := range p.doc.Heads() {
+		if ctx.Err() != nil {
+			break
+		}
+		part := p.doc.Part(i)
+		if i-part.From < p.printed[part.Name] || i+1 < p.JumpTo {
+			continue
+		}
+		p.printed[part.Name] = i - part.From + 1
+		if err := p.print(i); err != nil {
+			return err
+		}
+	}
+	return p.out.Flush()
+}
+
+func (p *stepPrinter) print(i int) error {
+	step, err := p.doc.Step(i)
+	if err != nil {
+		return err
+	}
+	if p.JSON {
+		_ = json.NewEncoder(p.out).Encode(p.doc.Number(i, step, ""))
+		return nil
+	}
+	if name := p.doc.Source(i); name != p.source && name != "" {
+		p.source = name
+		_, _ = fmt.Fprintf(p.out, "== %s\n", term.Line(name))
+	}
+	_, _ = fmt.Fprintln(p.out, show.Line(i, step))
+	return nil
 }
 
 func (c *Cmd) printSkips(env *cli.Env, doc show.Document) error {
@@ -104,6 +130,7 @@ func (c *Cmd) printComparison(env *cli.Env, left, right show.Document) error {
 	if c.JSON {
 		return cli.PrintJSON(env, both)
 	}
-	env.Printf("A: %s\nB: %s\n\n%s", term.Line(left.Title), term.Line(right.Title), show.Comparison([2]string{"A", "B"}, both.A, both.B))
+	env.Printf("A: %s\nB: %s\n\n", term.Line(left.Title), term.Line(right.Title))
+	env.Printf("%s", show.Comparison([2]string{"A", "B"}, both.A, both.B))
 	return nil
 }

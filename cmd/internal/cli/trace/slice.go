@@ -37,9 +37,13 @@ func (f sliceFlags) slice() (transcript.Slice, error) {
 		if fromErr != nil || toErr != nil {
 			return s, fault.New(fault.Invalid, "--range %s is not two step numbers, such as 10..20", f.Range)
 		}
-		s.From, s.To, bounded = max(int(from)-1, 0), int(to), last != ""
+		s.From = max(int(from)-1, 0)
+		s.To = int(to)
+		bounded = last != ""
 	}
-	if bounded && s.To <= s.From || s.After < 0 || f.Before != nil && s.Before <= s.After {
+	noSteps := bounded && s.To <= s.From
+	noTime := s.After < 0 || f.Before != nil && s.Before <= s.After
+	if noSteps || noTime {
 		return s, fault.New(fault.Invalid, "the slice ends before it starts")
 	}
 	return s, nil

@@ -5,24 +5,15 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
-	"sync"
 
 	xterm "golang.org/x/term"
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/trace/export"
 	"phax.dev/phax/cmd/internal/trace/library"
-	"phax.dev/phax/cmd/internal/trace/notes"
-	"phax.dev/phax/cmd/internal/trace/price"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/cmd/internal/trace/viewer"
-	"phax.dev/phax/eval"
-	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/repo/git"
-	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers/transcript"
 )
 
@@ -63,7 +54,7 @@ func (c *Cmd) Run(env *cli.Env) error {
 	if err != nil {
 		return err
 	}
-	lib, closeRepo := traceLibrary(env, c.Redact)
+	lib, closeRepo := openLibrary(env, c.Redact)
 	defer closeRepo()
 	options := library.Options{Slice: slice, Live: c.Live, KeepSecrets: c.NoMask || c.ScanPII}
 	if c.NoCost {
@@ -74,7 +65,8 @@ func (c *Cmd) Run(env *cli.Env) error {
 	corpus := c.Target == "corpus" && (isCorpusFolder(c.Phase) || !lib.HasRun(c.Target))
 	switch {
 	case corpus && (reports || c.Live || c.sliceFlags != sliceFlags{}):
-		return fault.New(fault.Invalid, "a corpus takes only its own flags, --json, --redact and --no-cost").Then("phax trace --help")
+		return fault.New(fault.Invalid, "a corpus takes only its own flags, --json, --redact and --no-cost").
+			Then("phax trace --help")
 	case corpus:
 		return c.corpus(env, lib, options)
 	case c.hasCorpusFlag():
@@ -84,10 +76,11 @@ func (c *Cmd) Run(env *cli.Env) error {
 	case c.Target == "":
 		return c.pick(env, lib, options)
 	}
-	// A read from a pipe cannot be cancelled, and nothing has been written yet.
+	// A read from a pipe cannot be cancelled, so a signal ends phax at once. Nothing has been written yet.
 	disarm := context.AfterFunc(env.Ctx, func() { os.Exit(env.ExitCode(env.Ctx.Err())) })
 	doc, err := lib.Open(c.Target, c.Phase, options)
-	if disarm(); err != nil {
+	disarm()
+	if err != nil {
 		return err
 	}
 	if c.Diff != "" {
@@ -138,34 +131,4 @@ func (c *Cmd) diff(env *cli.Env, lib library.Library, doc show.Document, options
 
 func (c *Cmd) interactive(env *cli.Env) bool {
 	return !c.JSON && xterm.IsTerminal(int(env.Stdout.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-// traceLibrary loads neither the catalog nor the repository until one is needed.
-func traceLibrary(env *cli.Env, redact []string) (lib library.Library, closeRepo func()) {
-	var opened *git.Repo
-	repo := sync.OnceValues(func() (repo library.Repo, err error) {
-		if opened, err = env.Repo(); err != nil {
-			return repo, err
-		}
-		home, err := load.Home(env.Ctx, opened.Root)
-		if err != nil {
-			return repo, err
-		}
-		return library.Repo{Git: opened, Store: store.New(home, opened.Common)}, nil
-	})
-	catalog := func() dag.Routing {
-		// Prices are the user's own, so a mistake in this folder's project does not matter.
-		routing, err := load.Routing(env.Ctx, eval.UserDir())
-		if err != nil {
-			env.Notef("Costs are unknown, since the model catalog has errors:\n%v", err)
-			return dag.Routing{}
-		}
-		return routing
-	}
-	lib = library.Library{Price: price.From(catalog), Notes: notes.Store(filepath.Join(eval.UserDir(), "notes")), Redact: redact, Repo: repo}
-	return lib, func() {
-		if opened != nil {
-			opened.Close()
-		}
-	}
 }
