@@ -49,7 +49,7 @@ func (s shape) addCUE(path string, v cue.Value) {
 			s[path] = kind
 		}
 	case cue.ListKind:
-		list := v.Unify(v.Context().CompileString("[...]"))
+		list := v.Unify(cuecontext.New().CompileString("[...]"))
 		s.addCUE(path+".[]", list.LookupPath(cue.MakePath(cue.AnyIndex)))
 	default:
 		s[path] = kind

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
@@ -23,7 +24,7 @@ func strictSchema(t *testing.T, v cue.Value) *jsonschema.Schema {
 	case cue.StructKind:
 		return strictObject(t, v)
 	case cue.ListKind:
-		list := v.Unify(v.Context().CompileString("[...]"))
+		list := v.Unify(cuecontext.New().CompileString("[...]"))
 		return &jsonschema.Schema{Type: "array", Items: strictSchema(t, list.LookupPath(cue.MakePath(cue.AnyIndex)))}
 	case cue.IntKind:
 		return &jsonschema.Schema{Type: "integer"}
