@@ -95,7 +95,8 @@ func Start(layers []Layer) (k *Keeper, err error) {
 	select {
 	case k = <-spare:
 	default:
-		if k, err = launch(); err != nil {
+		k, err = launch()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -169,27 +170,16 @@ func (r Room) Start(launch proc.Launch, stdio proc.Stdio) (proc.Process, error) 
 	var files []*os.File
 	for i, f := range stdio {
 		if f != nil {
-			start.Streams, files = append(start.Streams, i), append(files, f)
+			start.Streams = append(start.Streams, i)
+			files = append(files, f)
 		}
 	}
 	conn, started, err := r.keeper.begin(start, files...)
 	if err != nil {
 		return proc.Process{}, err
 	}
-	exited := make(chan int, 1)
-	go func() {
-		defer func() { _ = conn.Close() }()
-		end, _, err := wire.Receive[reply](conn)
-		if err != nil {
-			end.Code = killedWithKeeper
-		}
-		exited <- end.Code
-	}()
-	return proc.Process{PID: started.PID, Exited: exited}, nil
+	return proc.Process{PID: started.PID, Exited: wire.AwaitExit(conn)}, nil
 }
-
-// killedWithKeeper is the exit status of SIGKILL, which a room's processes get when their keeper dies.
-const killedWithKeeper = 137
 
 func (k *Keeper) ask(r request) (reply, error) {
 	conn, answer, err := k.begin(r)
@@ -206,7 +196,7 @@ func (k *Keeper) begin(r request, files ...*os.File) (*net.UnixConn, reply, erro
 		return nil, reply{}, err
 	}
 	k.mu.Lock()
-	err = wire.Send(k.control, true, theirs)
+	err = wire.HandOver(k.control, theirs)
 	k.mu.Unlock()
 	_ = theirs.Close()
 	var answer reply

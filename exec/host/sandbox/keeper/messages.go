@@ -30,12 +30,11 @@ type request struct {
 	Suspended bool
 }
 
-// reply answers a request. A process that has started gets a second one, with its Code.
+// reply answers a request. If that has started a process, its exit status follows.
 type reply struct {
 	Failure failure
 	Room    int
 	PID     int
-	Code    int
 	Refused []string
 }
 

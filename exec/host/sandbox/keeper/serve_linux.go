@@ -29,11 +29,11 @@ func keep(control *net.UnixConn) error {
 	}
 	s := &server{broken: prepare(hello.Layers)}
 	for {
-		_, files, err := wire.Receive[bool](control)
+		end, err := wire.TakeOver(control)
 		if err != nil {
 			break
 		}
-		conn, err := wire.Adopt(files[0])
+		conn, err := wire.Adopt(end)
 		if err != nil {
 			break
 		}
@@ -76,7 +76,7 @@ func (s *server) serve(conn *net.UnixConn) {
 	answer.Failure = failureOf(err)
 	_ = wire.Send(conn, answer) // phax is gone, and the keeper is about to end
 	if exited != nil {
-		_ = wire.Send(conn, reply{Code: <-exited})
+		wire.ReportExit(conn, exited)
 	}
 }
 

@@ -25,17 +25,18 @@ func init() {
 		os.Exit(1)
 	}
 	for {
-		_, files, err := wire.Receive[bool](control)
-		if err != nil || len(files) != 1 {
+		end, err := wire.TakeOver(control)
+		if err != nil {
 			os.Exit(0)
 		}
-		if conn, err := wire.Adopt(files[0]); err == nil {
+		if conn, err := wire.Adopt(end); err == nil {
 			go serve(conn)
 		}
 	}
 }
 
-// serve starts one process, and reports its start and its end. If nobody listens any more, there is nothing to do about it.
+// serve starts one process, and reports its start and its end.
+// If nobody listens any more, there is nothing to do about it.
 func serve(conn *net.UnixConn) {
 	defer func() { _ = conn.Close() }()
 	launch, files, err := wire.Receive[proc.Launch](conn)
@@ -49,5 +50,5 @@ func serve(conn *net.UnixConn) {
 		return
 	}
 	_ = wire.Send(conn, started{PID: process.PID})
-	_ = wire.Send(conn, <-process.Exited)
+	wire.ReportExit(conn, process.Exited)
 }

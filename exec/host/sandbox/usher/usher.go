@@ -21,9 +21,6 @@ type started struct {
 	Failure string
 }
 
-// killedWithUsher is the status of a process whose usher was killed: that of SIGKILL.
-const killedWithUsher = 137
-
 type usher struct {
 	fenced proc.Starter
 	mu     sync.Mutex
@@ -41,22 +38,14 @@ func (u *usher) start(launch proc.Launch, stdio proc.Stdio) (proc.Process, error
 		return proc.Process{}, err
 	}
 	var reply started
-	if err = errors.Join(u.handOver(theirs, launch.Mark), theirs.Close()); err == nil {
+	err = errors.Join(u.handOver(theirs, launch.Mark), theirs.Close())
+	if err == nil {
 		reply, err = ask(conn, launch, stdio)
 	}
 	if err != nil {
 		return proc.Process{}, errors.Join(err, conn.Close())
 	}
-	exited := make(chan int, 1)
-	go func() {
-		defer func() { _ = conn.Close() }()
-		code, _, err := wire.Receive[int](conn)
-		if err != nil {
-			code = killedWithUsher
-		}
-		exited <- code
-	}()
-	return proc.Process{PID: reply.PID, Exited: exited}, nil
+	return proc.Process{PID: reply.PID, Exited: wire.AwaitExit(conn)}, nil
 }
 
 func ask(conn *net.UnixConn, launch proc.Launch, stdio proc.Stdio) (started, error) {
@@ -74,13 +63,16 @@ func ask(conn *net.UnixConn, launch proc.Launch, stdio proc.Stdio) (started, err
 func (u *usher) handOver(conn *os.File, mark proc.Mark) (err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.control != nil && wire.Send(u.control, true, conn) == nil {
-		return nil
+	if u.control != nil {
+		if err := wire.HandOver(u.control, conn); err == nil {
+			return nil
+		}
 	}
-	if u.control, err = u.launch(mark); err != nil {
+	u.control, err = u.launch(mark)
+	if err != nil {
 		return fmt.Errorf("cannot start the fence's first process: %w", err)
 	}
-	return wire.Send(u.control, true, conn)
+	return wire.HandOver(u.control, conn)
 }
 
 func (u *usher) launch(mark proc.Mark) (*net.UnixConn, error) {

@@ -80,7 +80,8 @@ func Send[T any](conn *net.UnixConn, message T, files ...*os.File) error {
 
 // Receive reads one message. The caller has to close the files.
 func Receive[T any](conn *net.UnixConn) (message T, files []*os.File, err error) {
-	length, rights := make([]byte, lengthBytes), make([]byte, syscall.CmsgSpace(4*mostFiles))
+	length := make([]byte, lengthBytes)
+	rights := make([]byte, syscall.CmsgSpace(4*mostFiles))
 	n, rightsBytes, _, _, err := conn.ReadMsgUnix(length, rights)
 	if err != nil {
 		return message, nil, err
