@@ -54,7 +54,8 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 		}
 		r.call.Request.Session.ID = "earlier-session"
 		r.run(s.success)
-		holds(t, "the call", r.read("args")+r.read("env"), "resume earlier-session", r.call.Route.Model, "!--session-id")
+		call := r.read("args") + r.read("env")
+		holds(t, "the call", call, "resume earlier-session", r.call.Route.Model, "!--session-id")
 	},
 	"delivers a large prompt whole, as text": func(t *testing.T, r *rig, s subject) {
 		r.call.Request.Prompt = "/clear " + strings.Repeat("é$(x) {model}\n", 100_000)
@@ -69,7 +70,8 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 		}
 	},
 	"fails on a bad exit code, whatever the model said": func(t *testing.T, r *rig, s subject) {
-		out := r.run(s.success + " | sed 's/Done./Error 429: rate limits exceeded, usage limit, daily quota/'; echo broken >&2; exit 3")
+		const talk = "Error 429: rate limits exceeded, usage limit, daily quota"
+		out := r.run(s.success + " | sed 's/Done./" + talk + "/'; echo broken >&2; exit 3")
 		if kindOf(out) != providers.Fatal || out.Failure.ExitCode != 3 || out.Failure.Excerpt != "broken" {
 			t.Errorf("got %+v", out.Failure)
 		}
@@ -81,7 +83,8 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 	},
 	"stops a silent CLI and keeps its session": func(t *testing.T, r *rig, s subject) {
 		r.call.Idle = 500 * time.Millisecond
-		if out := r.run(s.success + " | head -n 1; exec sleep 60"); kindOf(out) != providers.TimedOut || out.Session.ID != s.session {
+		out := r.run(s.success + " | head -n 1; exec sleep 60")
+		if kindOf(out) != providers.TimedOut || out.Session.ID != s.session {
 			t.Errorf("got %+v", out)
 		}
 	},
@@ -94,7 +97,8 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 			}
 		}
 		r.install("trap 'exit 0' TERM; " + s.success + " | head -n 4; sleep 60 & wait")
-		if out, err := agent.Run(ctx, r.call); !errors.Is(err, context.Canceled) || out.Failure == nil || out.Session.ID != s.session {
+		out, err := agent.Run(ctx, r.call)
+		if !errors.Is(err, context.Canceled) || out.Failure == nil || out.Session.ID != s.session {
 			t.Errorf("got %+v, %v", out, err)
 		}
 	},
@@ -103,7 +107,8 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 		runtime.ReadMemStats(&before)
 		out := r.run("head -c 64000000 /dev/zero; echo; " + s.success)
 		runtime.ReadMemStats(&after)
-		if allocated := after.TotalAlloc - before.TotalAlloc; out.Failure != nil || out.Message != "Done." || allocated > 40<<20 {
+		allocated := after.TotalAlloc - before.TotalAlloc
+		if out.Failure != nil || out.Message != "Done." || allocated > 40<<20 {
 			t.Errorf("got %+v after allocating %d bytes", out, allocated)
 		}
 	},
@@ -138,8 +143,11 @@ var conformance = map[string]func(*testing.T, *rig, subject){
 		}
 	},
 	"opens a session for a person": func(t *testing.T, r *rig, s subject) {
-		argv, env := agent.Interactive(r.call.Route, providers.Session{ID: "earlier-session"}, r.path("repo"), r.dir, "")
-		if argv[0] != r.call.Route.CLI.Executable || !slices.Contains(env, "RIG="+r.dir) || slices.Contains(argv, "earlier-session") == (s.provider == plain) {
+		session := providers.Session{ID: "earlier-session"}
+		argv, env := agent.Interactive(r.call.Route, session, r.path("repo"), r.dir, "")
+		resumes := slices.Contains(argv, session.ID)
+		hasSessions := s.provider != plain
+		if argv[0] != r.call.Route.CLI.Executable || !slices.Contains(env, "RIG="+r.dir) || resumes != hasSessions {
 			t.Errorf("got %q", argv)
 		}
 	},

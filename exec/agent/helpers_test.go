@@ -46,7 +46,10 @@ func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
 	r := &rig{t: t, dir: dir}
 	t.Setenv("HOME", r.path("home"))
 	t.Setenv("RIG", dir)
-	for _, name := range []string{"PHAX_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "VIBE_HOME", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"} {
+	for _, name := range []string{
+		"PHAX_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "VIBE_HOME",
+		"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+	} {
 		t.Setenv(name, "")
 	}
 	t.Setenv("PATH", r.path("bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
@@ -77,7 +80,12 @@ func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
 	}
 	r.call = agent.Call{
 		Route: routes[0], Request: providers.Request{Prompt: "Do it."}, Timeout: time.Minute,
-		Policy: sandbox.Policy{Security: p.Config.Security, Root: p.Root, Worktree: r.path("tree"), State: p.Config.Home},
+		Policy: sandbox.Policy{
+			Security: p.Config.Security,
+			Root:     p.Root,
+			Worktree: r.path("tree"),
+			State:    p.Config.Home,
+		},
 	}
 	return r
 }
@@ -103,7 +111,8 @@ func (r *rig) read(name string) string {
 
 // install makes the CLI a script, which first keeps its arguments, environment and stdin.
 func (r *rig) install(script string) {
-	r.write("bin/"+r.call.Route.CLI.Executable, "#!/bin/sh\n"+`printf '%s ' "$@" >"$RIG/args"; env >"$RIG/env"; cat >"$RIG/stdin"`+"\n"+script+"\n")
+	const keep = `printf '%s ' "$@" >"$RIG/args"; env >"$RIG/env"; cat >"$RIG/stdin"`
+	r.write("bin/"+r.call.Route.CLI.Executable, "#!/bin/sh\n"+keep+"\n"+script+"\n")
 }
 
 func (r *rig) run(script string) providers.Outcome {

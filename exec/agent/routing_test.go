@@ -65,8 +65,16 @@ func TestResolve(t *testing.T) {
 		{fresh, "llama high secure", "`phax agent models` lists"},
 		{fresh, "sonnet hihg secure", `unknown effort "hihg"; did you mean high?`},
 		{fresh, "sonnet low secure codex-cl", `unknown provider "codex-cl"; did you mean codex-cli?`},
-		{all, "claude-sonnet-4-6 high unsafe", "mistral-vibe phax-mistral-medium-3.5-high high equivalent\ncodex-cli gpt-5.5 high equivalent\nclaude-code claude-sonnet-4-6 high exact"},
-		{all, "claude-sonnet-4-6 high secure", "codex-cli gpt-5.5 high equivalent; skipped mistral-vibe: it cannot keep"},
+		{
+			all, "claude-sonnet-4-6 high unsafe",
+			"mistral-vibe phax-mistral-medium-3.5-high high equivalent\n" +
+				"codex-cli gpt-5.5 high equivalent\n" +
+				"claude-code claude-sonnet-4-6 high exact",
+		},
+		{
+			all, "claude-sonnet-4-6 high secure",
+			"codex-cli gpt-5.5 high equivalent; skipped mistral-vibe: it cannot keep",
+		},
 		{all, "claude-fable-5 max secure", "codex-cli gpt-5.6-sol max equivalent"},
 		{all, "claude-opus-4-8 medium secure", "codex-cli gpt-5.6-terra medium equivalent"},
 		{all, "claude-sonnet-5 low secure", "codex-cli gpt-5.6-luna low equivalent"},
@@ -75,10 +83,20 @@ func TestResolve(t *testing.T) {
 		{all, "gpt-7-nova high secure", "codex-cli gpt-7-nova high exact"},
 		{all, "gpt-5.5 low isolated", "mistral-vibe phax-mistral-medium-3.5-low low equivalent"},
 		{all, "opus high unsafe", "skipped mistral-vibe: it has no equivalent"},
-		{all, "opus ultracode unsafe", "claude-code claude-opus-5-6 ultracode exact; skipped mistral-vibe: effort ultracode"},
-		{all, "sonnet high unsafe", "high downgrade; warning phax-mistral-medium-3.5-high on mistral-vibe is a downgrade"},
+		{
+			all, "opus ultracode unsafe",
+			"claude-code claude-opus-5-6 ultracode exact; skipped mistral-vibe: effort ultracode",
+		},
+		{
+			all, "sonnet high unsafe",
+			"high downgrade; warning phax-mistral-medium-3.5-high on mistral-vibe is a downgrade",
+		},
 		{all, "sonnet low isolated gemini-cli", "gemini-cli gemini-3.5-flash  fallback\nclaude-code"},
-		{strict, "sonnet high unsafe", "codex-cli gpt-6.1-terra high equivalent; skipped mistral-vibe: phax-mistral-medium-3.5-high would be a downgrade"},
+		{
+			strict, "sonnet high unsafe",
+			"codex-cli gpt-6.1-terra high equivalent; " +
+				"skipped mistral-vibe: phax-mistral-medium-3.5-high would be a downgrade",
+		},
 		{custom, "opus high secure claude-code", "claude-code claude-opus-5-5 high exact"},
 		{custom, "claude-opus-5-6 max secure claude-code", "max exact; warning model claude-opus-5-6 is deprecated"},
 		{custom, "claude-opus-4-5 high secure", "codex-cli gpt-5.5 low upgrade"},
@@ -87,7 +105,8 @@ func TestResolve(t *testing.T) {
 		{custom, "own high secure", "no provider can run own at effort high"},
 	} {
 		words := strings.Fields(c.request)
-		routes, err := route.Resolve(c.routing, dag.Choice{Model: words[0], Effort: words[1]}, dag.Mode(words[2]), words[3:])
+		choice := dag.Choice{Model: words[0], Effort: words[1]}
+		routes, err := route.Resolve(c.routing, choice, dag.Mode(words[2]), words[3:])
 		var got strings.Builder
 		for _, r := range routes {
 			fmt.Fprint(&got, r.Provider, " ", r.Model, " ", r.Effort, " ", r.Relationship)
@@ -109,12 +128,22 @@ func TestResolve(t *testing.T) {
 }
 
 func TestPriced(t *testing.T) {
-	r := load(t, `providers: "codex-cli": {enabled: true, families: "openai-gpt": models: [{id: "gpt-5.5", price: {input: 1, output: 2}}]}`, "")
-	for model, want := range map[string]bool{"opus": true, "claude-sonnet-99": false, "gpt-5.5": true, "gpt-6-sol": false} {
-		provider := map[bool]string{true: dag.Codex, false: dag.Hub}[strings.HasPrefix(model, "gpt")]
-		routes, err := route.Resolve(r, dag.Choice{Model: model, Effort: "low"}, dag.Secure, []string{provider})
-		if err != nil || routes[0].Priced != want {
-			t.Errorf("%s: got %+v, %v", model, routes, err)
+	r := load(t, `providers: "codex-cli": {
+		enabled: true
+		families: "openai-gpt": models: [{id: "gpt-5.5", price: {input: 1, output: 2}}]
+	}`, "")
+	for _, c := range []struct {
+		provider, model string
+		priced          bool
+	}{
+		{dag.Hub, "opus", true},
+		{dag.Hub, "claude-sonnet-99", false},
+		{dag.Codex, "gpt-5.5", true},
+		{dag.Codex, "gpt-6-sol", false},
+	} {
+		routes, err := route.Resolve(r, dag.Choice{Model: c.model, Effort: "low"}, dag.Secure, []string{c.provider})
+		if err != nil || routes[0].Priced != c.priced {
+			t.Errorf("%s: got %+v, %v", c.model, routes, err)
 		}
 	}
 }
@@ -123,7 +152,10 @@ func TestEveryRequestEndsAtClaudeCode(t *testing.T) {
 	r := load(t, allEnabled, "")
 	catalog := route.Catalog(r)
 	rapid.Check(t, func(t *rapid.T) {
-		choice := dag.Choice{Model: rapid.SampledFrom(catalog).Draw(t, "model").ID, Effort: rapid.SampledFrom(dag.Efforts()).Draw(t, "effort")}
+		choice := dag.Choice{
+			Model:  rapid.SampledFrom(catalog).Draw(t, "model").ID,
+			Effort: rapid.SampledFrom(dag.Efforts()).Draw(t, "effort"),
+		}
 		mode := rapid.SampledFrom([]dag.Mode{dag.Unsafe, dag.Secure, dag.Isolated}).Draw(t, "mode")
 		priority := rapid.SliceOf(rapid.SampledFrom([]string{dag.Codex, dag.Vibe, "gemini-cli"})).Draw(t, "priority")
 		routes, err := route.Resolve(r, choice, mode, priority)
@@ -134,9 +166,11 @@ func TestEveryRequestEndsAtClaudeCode(t *testing.T) {
 			if mode == dag.Secure && !dag.HandsOver(got.Provider, got.CLI) {
 				t.Fatalf("%s in secure mode", got.Provider)
 			}
-			if !slices.ContainsFunc(catalog, func(e route.Entry) bool {
-				return e.Provider == got.Provider && e.ID == got.Model && (len(e.Efforts) == 0 || slices.Contains(e.Efforts, got.Effort))
-			}) {
+			offers := func(e route.Entry) bool {
+				hasEffort := len(e.Efforts) == 0 || slices.Contains(e.Efforts, got.Effort)
+				return e.Provider == got.Provider && e.ID == got.Model && hasEffort
+			}
+			if !slices.ContainsFunc(catalog, offers) {
 				t.Fatalf("%s does not offer %s at %s", got.Provider, got.Model, got.Effort)
 			}
 		}

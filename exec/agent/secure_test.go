@@ -32,7 +32,8 @@ func (r *rig) enforced() agent.Enforcement {
 func TestClaudeRunsAnyCommandUnlessTheyAreListed(t *testing.T) {
 	r := newRig(t, dag.Hub, dag.Secure, "")
 	r.run(keepSettings)
-	holds(t, "the flags", r.read("args"), "--strict-mcp-config", "--permission-mode bypassPermissions", "--project-config-root", "!--mcp-config", "!Web")
+	holds(t, "the flags", r.read("args"),
+		"--strict-mcp-config", "--permission-mode bypassPermissions", "--project-config-root", "!--mcp-config", "!Web")
 	holds(t, "the environment", r.read("env"), "CLAUDE_CODE_SHELL_PREFIX=/")
 	if e := r.enforced(); e.CommandsEnforced || len(e.Gaps) > 0 {
 		t.Errorf("got %+v", e)
@@ -53,8 +54,10 @@ func TestClaudeRunsAnyCommandUnlessTheyAreListed(t *testing.T) {
 
 func TestDenyRulesKeepTheirMeaning(t *testing.T) {
 	r := newRig(t, dag.Hub, dag.Secure, "")
-	r.write("home/.claude/settings.json", `{"permissions":{"deny":["Read(/own)","Read(~/notes)","Bash(/bin/rm:*)"]}}`)
-	r.write("repo/.claude/settings.json", `{"permissions":{"deny":["Edit(/gen/**)","Read(./.env)","Read(//etc/x)"]}}`)
+	r.write("home/.claude/settings.json",
+		`{"permissions":{"deny":["Read(/own)","Read(~/notes)","Bash(/bin/rm:*)"]}}`)
+	r.write("repo/.claude/settings.json",
+		`{"permissions":{"deny":["Edit(/gen/**)","Read(./.env)","Read(//etc/x)"]}}`)
 	r.run(keepSettings + `echo "DIR=$PWD" >>"$RIG/env"`)
 	dir := proc.Getenv(strings.Split(r.read("env"), "\n"), "DIR")
 	holds(t, "the settings", r.read("kept"),
@@ -65,11 +68,19 @@ func TestDenyRulesKeepTheirMeaning(t *testing.T) {
 
 func TestLoginStaysOutOfArguments(t *testing.T) {
 	r := newRig(t, dag.Hub, dag.Secure, "")
-	r.write("home/.claude/settings.json", "\uFEFF"+`{"env":{"ANTHROPIC_AUTH_TOKEN":"hush-gateway-token","API_TIMEOUT_MS":5},"apiKeyHelper":"echo hush-helper"}`)
-	r.write("repo/.claude/settings.json", `{"apiKeyHelper":"./from-repo","env":{"FROM_REPO":"1"},"permissions":{"allow":["Bash"]}}`)
+	r.write("home/.claude/settings.json", "\uFEFF"+`{
+		"env": {"ANTHROPIC_AUTH_TOKEN": "hush-gateway-token", "API_TIMEOUT_MS": 5},
+		"apiKeyHelper": "echo hush-helper"
+	}`)
+	r.write("repo/.claude/settings.json", `{
+		"apiKeyHelper": "./from-repo",
+		"env": {"FROM_REPO": "1"},
+		"permissions": {"allow": ["Bash"]}
+	}`)
 	out := r.run(keepSettings + `echo "bad $ANTHROPIC_AUTH_TOKEN" >&2`)
 	holds(t, "the flags", r.read("args"), "!hush")
-	holds(t, "the environment", r.read("env"), "ANTHROPIC_AUTH_TOKEN=hush-gateway-token", "API_TIMEOUT_MS=5", "!FROM_REPO")
+	holds(t, "the environment", r.read("env"),
+		"ANTHROPIC_AUTH_TOKEN=hush-gateway-token", "API_TIMEOUT_MS=5", "!FROM_REPO")
 	holds(t, "the settings", r.read("kept"), "apiKeyHelper", "!from-repo", `!"Bash"`)
 	holds(t, "the failure", out.Failure.Message+out.Failure.Excerpt, "bad [masked]", "!hush")
 	if _, err := os.Stat(proc.Getenv(strings.Split(r.read("env"), "\n"), "SETTINGS")); err == nil {
@@ -77,10 +88,17 @@ func TestLoginStaysOutOfArguments(t *testing.T) {
 	}
 
 	r = newRig(t, dag.Codex, dag.Secure, "security: agentCommands: []")
-	r.write("home/.codex/config.toml", "model_provider = 'gate'\nnotify = ['ring']\n[model_providers.gate]\nbase_url = 'https://gate.example/v1'\n"+
-		"experimental_bearer_token = 'hush-token'\nhttp_headers = {X-Key = 'hush-header'}\n")
+	r.write("home/.codex/config.toml", `
+		model_provider = 'gate'
+		notify = ['ring']
+		[model_providers.gate]
+		base_url = 'https://gate.example/v1'
+		experimental_bearer_token = 'hush-token'
+		http_headers = {X-Key = 'hush-header'}
+	`)
 	r.run(`cat "$CODEX_HOME/config.toml" "$CODEX_HOME/environments.toml" >"$RIG/kept"`)
-	holds(t, "the flags", r.read("args"), "--ignore-rules", `model_provider="gate"`, "https://gate.example/v1", "!hush", "!ring")
+	holds(t, "the flags", r.read("args"),
+		"--ignore-rules", `model_provider="gate"`, "https://gate.example/v1", "!hush", "!ring")
 	holds(t, "the environment", r.read("env"), "=hush-token", "=hush-header")
 	holds(t, "its settings", r.read("kept"), "include_local = false", "!ring")
 	if e := r.enforced(); e.CommandsEnforced || len(e.Gaps) != 1 {
@@ -91,8 +109,16 @@ func TestLoginStaysOutOfArguments(t *testing.T) {
 // Unconfined, Claude Code also takes a login from the settings that the repository shares.
 func TestLoginInUnsafeMode(t *testing.T) {
 	for file, c := range map[string]struct{ settings, login, call string }{
-		"settings.json":       {`{"env":{"ANTHROPIC_API_KEY":"k"}}`, "the key in ANTHROPIC_API_KEY, not a subscription", "ANTHROPIC_API_KEY=k"},
-		"settings.local.json": {`{"apiKeyHelper":"echo k"}`, "the key from apiKeyHelper, not a subscription", `"apiKeyHelper":"echo k"`},
+		"settings.json": {
+			`{"env":{"ANTHROPIC_API_KEY":"k"}}`,
+			"the key in ANTHROPIC_API_KEY, not a subscription",
+			"ANTHROPIC_API_KEY=k",
+		},
+		"settings.local.json": {
+			`{"apiKeyHelper":"echo k"}`,
+			"the key from apiKeyHelper, not a subscription",
+			`"apiKeyHelper":"echo k"`,
+		},
 	} {
 		r := newRig(t, dag.Hub, dag.Unsafe, "")
 		r.write("repo/.claude/"+file, c.settings)
@@ -111,10 +137,30 @@ func TestPreflight(t *testing.T) {
 		key, want              string
 	}{
 		{name: "stored login", provider: dag.Hub, want: "the login that claude has stored"},
-		{name: "key over subscription", provider: dag.Hub, key: "k", want: "the key in ANTHROPIC_API_KEY, not a subscription"},
-		{name: "broken settings", provider: dag.Hub, files: map[string]string{"home/.claude/settings.json": "{,"}, want: "refused: claude-code: cannot read"},
-		{name: "missing MCP file", provider: dag.Hub, config: `security: mcp: {mode: "allowlist", allow: ["none.json"]}`, want: "refused: claude-code: security.mcp.allow lists none.json"},
-		{name: "an old Codex", provider: dag.Codex, files: map[string]string{"bin/codex": "#!/bin/sh\nexit 2"}, want: "refused: this version of codex-cli cannot pass its commands"},
+		{
+			name:     "key over subscription",
+			provider: dag.Hub,
+			key:      "k",
+			want:     "the key in ANTHROPIC_API_KEY, not a subscription",
+		},
+		{
+			name:     "broken settings",
+			provider: dag.Hub,
+			files:    map[string]string{"home/.claude/settings.json": "{,"},
+			want:     "refused: claude-code: cannot read",
+		},
+		{
+			name:     "missing MCP file",
+			provider: dag.Hub,
+			config:   `security: mcp: {mode: "allowlist", allow: ["none.json"]}`,
+			want:     "refused: claude-code: security.mcp.allow lists none.json",
+		},
+		{
+			name:     "an old Codex",
+			provider: dag.Codex,
+			files:    map[string]string{"bin/codex": "#!/bin/sh\nexit 2"},
+			want:     "refused: this version of codex-cli cannot pass its commands",
+		},
 		{name: "a CLI that shares its login", provider: dag.Vibe, want: "refused: mistral-vibe cannot keep its login"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -139,7 +185,8 @@ func TestDeclaredRefusesAccessItCannotLimit(t *testing.T) {
 	r := newRig(t, plain, dag.Unsafe, "")
 	r.install("echo Done.")
 	r.call.Request.Access = providers.ReadOnly
-	if _, err := agent.Run(context.Background(), r.call); err == nil || !strings.Contains(err.Error(), "no readOnly arguments") {
+	_, err := agent.Run(context.Background(), r.call)
+	if err == nil || !strings.Contains(err.Error(), "no readOnly arguments") {
 		t.Errorf("got %v", err)
 	}
 }

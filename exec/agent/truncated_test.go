@@ -18,7 +18,11 @@ func TestCutOutputIsNeverASuccess(t *testing.T) {
 	for _, c := range []struct {
 		name, provider string
 		adapter        providers.Adapter
-	}{{"claude", dag.Hub, claude.Adapter{}}, {"codex", dag.Codex, codex.Adapter{}}, {"gemini", gemini, declared.Adapter{}}} {
+	}{
+		{"claude", dag.Hub, claude.Adapter{}},
+		{"codex", dag.Codex, codex.Adapter{}},
+		{"gemini", gemini, declared.Adapter{}},
+	} {
 		r := newRig(t, c.provider, dag.Unsafe, "")
 		whole, err := os.ReadFile("testdata/" + c.name + "-success-tools.jsonl")
 		if err != nil {
@@ -26,7 +30,8 @@ func TestCutOutputIsNeverASuccess(t *testing.T) {
 		}
 		whole = bytes.TrimSpace(whole)
 		rapid.Check(t, func(t *rapid.T) {
-			process, err := c.adapter.Describe(providers.Job{Route: r.call.Route, Security: r.call.Policy.Security, Home: r.dir, Root: r.dir})
+			job := providers.Job{Route: r.call.Route, Security: r.call.Policy.Security, Home: r.dir, Root: r.dir}
+			process, err := c.adapter.Describe(job)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -51,7 +51,9 @@ func TestLimitsHoldAndNoJobIdles(t *testing.T) {
 				total = running[""] + running["one"] + running["two"]
 				for class, limit := range limits {
 					hasRoom := limit == 0 || running[class] < limit
-					if total > jobs || limit > 0 && running[class] > limit || total < jobs && hasRoom && waiting[class] > 0 {
+					overLimit := total > jobs || limit > 0 && running[class] > limit
+					idles := total < jobs && hasRoom && waiting[class] > 0
+					if overLimit || idles {
 						t.Errorf("with %d jobs, %v run and %v wait", jobs, running, waiting)
 					}
 				}

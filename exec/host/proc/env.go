@@ -74,11 +74,12 @@ func (m missing) Error() string { return string(m) }
 func (missing) Is(target error) bool { return target == exec.ErrNotFound }
 
 func executable(dir, path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		var err error
-		if path, err = filepath.Abs(filepath.Join(dir, path)); err != nil {
-			return "", err
-		}
+	if filepath.IsAbs(path) {
+		return exec.LookPath(path)
 	}
-	return exec.LookPath(path)
+	absolute, err := filepath.Abs(filepath.Join(dir, path))
+	if err != nil {
+		return "", err
+	}
+	return exec.LookPath(absolute)
 }

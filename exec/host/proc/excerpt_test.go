@@ -15,7 +15,8 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 		_, _ = fmt.Fprintf(&e, "\x1b[31mline %d\x1b[0m\r\n", i)
 	}
 	got := e.String()
-	if !strings.HasPrefix(got, "line 0\nline 1\n") || !strings.HasSuffix(got, "\nline 99999\n") || !strings.Contains(got, "bytes left out") {
+	hasBothEnds := strings.HasPrefix(got, "line 0\nline 1\n") && strings.HasSuffix(got, "\nline 99999\n")
+	if !hasBothEnds || !strings.Contains(got, "bytes left out") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -23,7 +24,8 @@ func TestExcerptKeepsBothEnds(t *testing.T) {
 func TestExcerptOfShortOutputIsWhole(t *testing.T) {
 	var e Excerpt
 	text := strings.Repeat("é\tb\n", 1500)
-	if _, _ = e.Write([]byte(text)); e.String() != text {
+	_, _ = e.Write([]byte(text))
+	if e.String() != text {
 		t.Errorf("got %q", e.String())
 	}
 }
@@ -36,7 +38,8 @@ func TestExcerptIsBoundedPlainText(t *testing.T) {
 			_, _ = e.Write([]byte(strings.Repeat(piece.Draw(t, "piece"), rapid.IntRange(1, 4000).Draw(t, "times"))))
 		}
 		got := e.String()
-		if len(got) > headBytes+tailBytes+100 || !utf8.ValidString(got) || strings.ContainsAny(got, "\x1b\x00\r\u009b") {
+		isPlainText := utf8.ValidString(got) && !strings.ContainsAny(got, "\x1b\x00\r\u009b")
+		if len(got) > headBytes+tailBytes+100 || !isPlainText {
 			t.Fatalf("got %d bytes: %q", len(got), got)
 		}
 	})

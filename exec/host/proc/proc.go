@@ -88,7 +88,8 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 		return Exit{}, err
 	}
 	guard.addSession(id, p.PID)
-	code, exited := 0, make(chan struct{})
+	code := 0
+	exited := make(chan struct{})
 	go func() {
 		code = <-p.Exited
 		close(exited)
@@ -105,7 +106,9 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 
 // supervise returns when the process has exited or must be stopped.
 func supervise(ctx context.Context, spec Spec, streams *streams, exited <-chan struct{}) (Reason, error) {
-	deadline, idle, done := after(spec.Timeout), after(spec.Idle), spec.Done
+	deadline := after(spec.Timeout)
+	idle := after(spec.Idle)
+	done := spec.Done
 	var grace <-chan time.Time
 	for {
 		select {
@@ -128,7 +131,9 @@ func supervise(ctx context.Context, spec Spec, streams *streams, exited <-chan s
 			}
 			idle = after(left)
 		case <-done:
-			done, deadline, idle, grace = nil, nil, nil, after(doneGrace)
+			// The process has given its result, so from here on only the grace counts.
+			done, deadline, idle = nil, nil, nil
+			grace = after(doneGrace)
 		case <-grace:
 			return Lingered, nil
 		}

@@ -78,7 +78,8 @@ func TestOneWriterKeepsTheOrder(t *testing.T) {
 	var out strings.Builder
 	spec := shell(t, "echo 1; echo 2 >&2; echo 3")
 	spec.Stdout, spec.Stderr = &out, &out
-	if mustRun(t, spec); out.String() != "1\n2\n3\n" {
+	mustRun(t, spec)
+	if out.String() != "1\n2\n3\n" {
 		t.Errorf("got %q", out.String())
 	}
 }
@@ -88,7 +89,8 @@ func TestLargeInputArrivesWhole(t *testing.T) {
 	var out strings.Builder
 	spec := shell(t, "cat")
 	spec.Stdin, spec.Stdout = strings.NewReader(prompt), &out
-	if mustRun(t, spec); out.String() != prompt {
+	mustRun(t, spec)
+	if out.String() != prompt {
 		t.Errorf("got %d of %d bytes", out.Len(), len(prompt))
 	}
 	spec = shell(t, "true")
@@ -107,7 +109,8 @@ func TestSlowWriterLosesNothing(t *testing.T) {
 		total += len(p)
 		return len(p), nil
 	})
-	if mustRun(t, spec); total != 50001 {
+	mustRun(t, spec)
+	if total != 50001 {
 		t.Errorf("got %d bytes", total)
 	}
 }
@@ -142,7 +145,12 @@ func TestFailedStartCleansUp(t *testing.T) {
 func TestLookPath(t *testing.T) {
 	dir := t.TempDir()
 	tool := filepath.Join(dir, "bin", "tool")
-	if err := errors.Join(os.Mkdir(filepath.Dir(tool), 0o755), os.WriteFile(tool, nil, 0o755), os.WriteFile(tool+".txt", nil, 0o644)); err != nil {
+	err := errors.Join(
+		os.Mkdir(filepath.Dir(tool), 0o755),
+		os.WriteFile(tool, nil, 0o755),
+		os.WriteFile(tool+".txt", nil, 0o644),
+	)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for name, path := range map[string]string{"tool": "/nowhere:bin", "bin/tool": "", "./bin/tool": "", tool: ""} {

@@ -47,7 +47,8 @@ func Start(l Launch, stdio Stdio) (Process, error) {
 		pid int
 		err error
 	}
-	started, exited := make(chan result), make(chan int, 1)
+	started := make(chan result)
+	exited := make(chan int, 1)
 	go func() {
 		// The parent-death signal comes when the starting thread exits, so hold on to it.
 		runtime.LockOSThread()

@@ -14,7 +14,8 @@ import (
 // to set a title. The calling thread must be locked.
 func startStamped(cmd *exec.Cmd, id Mark) error {
 	stamp := func() {
-		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(id), Max: unix.RLIM_INFINITY}, nil)
+		limit := unix.Rlimit{Cur: uint64(id), Max: unix.RLIM_INFINITY}
+		_ = unix.Prlimit(cmd.Process.Pid, unix.RLIMIT_LOCKS, &limit, nil)
 	}
 	// A shell often forks before this thread runs again, so it is held until it has its stamp.
 	if startHeld(cmd) {

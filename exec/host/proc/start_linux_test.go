@@ -12,8 +12,10 @@ func TestTheFirstChildIsStampedAndNotTraced(t *testing.T) {
 	_ = OnSpareThread(func() error {
 		cmd := exec.Command("true")
 		cmd.SysProcAttr = &syscall.SysProcAttr{}
-		if held = startHeld(cmd); held {
-			_, _ = cmd.Process.Kill(), cmd.Wait()
+		held = startHeld(cmd)
+		if held {
+			_ = cmd.Process.Kill()
+			_ = cmd.Wait()
 		}
 		return nil
 	})

@@ -73,7 +73,8 @@ func (s *streams) input(from io.Reader) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.ours, s.theirs = append(s.ours, w), append(s.theirs, r)
+	s.ours = append(s.ours, w)
+	s.theirs = append(s.theirs, r)
 	go func() {
 		_, _ = io.Copy(w, from) // a process need not read its input
 		_ = w.Close()
@@ -89,7 +90,8 @@ func (s *streams) output(to io.Writer) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.ours, s.theirs = append(s.ours, r), append(s.theirs, w)
+	s.ours = append(s.ours, r)
+	s.theirs = append(s.theirs, w)
 	s.copiers.Go(func() { s.copy(to, r) })
 	return w, nil
 }

@@ -43,7 +43,8 @@ func Sweep(owner string) error {
 // end asks the tree to stop, and after grace kills it. It looks again until nothing is
 // left, since a process can fork while it is being signalled.
 func (t tree) end(grace time.Duration) error {
-	sessions, asked := map[int]bool{}, map[int]bool{}
+	sessions := map[int]bool{}
+	asked := map[int]bool{}
 	if t.leader != 0 {
 		sessions[t.leader] = true
 	}
@@ -56,13 +57,15 @@ func (t tree) end(grace time.Duration) error {
 		if err != nil {
 			return fmt.Errorf("cannot list processes: %w", err)
 		}
-		waited, left := time.Since(began), 0
+		waited := time.Since(began)
+		left := 0
 		for _, p := range t.members(table, sessions) {
 			var signal syscall.Signal
 			if waited >= grace {
 				signal = syscall.SIGKILL
 			} else if !asked[p.pid] {
-				signal, asked[p.pid] = syscall.SIGTERM, true
+				signal = syscall.SIGTERM
+				asked[p.pid] = true
 			}
 			// Another user's process, as under sudo, is beyond reach.
 			if err := syscall.Kill(p.pid, signal); !p.zombie && !errors.Is(err, syscall.EPERM) {
@@ -93,7 +96,8 @@ func (t tree) members(table []process, sessions map[int]bool) []process {
 				continue
 			}
 			if sessions[p.session] || in[p.parent] || slices.ContainsFunc(p.marks, t.has) {
-				in[p.pid], grew = true, true
+				in[p.pid] = true
+				grew = true
 				sessions[p.session] = p.session > 1
 				found = append(found, p)
 			}

@@ -109,7 +109,8 @@ func (w *watchdog) start() error {
 		return err
 	}
 	cmd := exec.Command("/bin/sh", "-c", watchdogScript, self)
-	cmd.Dir, cmd.Env = "/", []string{}
+	cmd.Dir = "/"
+	cmd.Env = []string{}
 	// A signal to phax's process group must not reach it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	pipe, err := cmd.StdinPipe()

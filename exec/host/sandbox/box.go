@@ -45,10 +45,12 @@ func newBox(p Policy, l *layout) (*box, error) {
 		return nil, err
 	}
 	var err error
-	if b.keeper, err = keeper.Start(b.layers()); err != nil {
+	b.keeper, err = keeper.Start(b.layers())
+	if err != nil {
 		return nil, err
 	}
-	if err = errors.Join(l.furnish(b.private.home(), b.network() == nil), b.writeOwnFiles()); err == nil {
+	err = errors.Join(l.furnish(b.private.home(), b.network() == nil), b.writeOwnFiles())
+	if err == nil {
 		b.commands, err = b.keeper.Open(b.plan(b.view, b.private.home(), b.network()))
 	}
 	if err != nil {
@@ -114,7 +116,7 @@ func (b *box) anchor(paths ...string) {
 
 func (b *box) intact() bool {
 	for path, then := range b.anchors {
-		// A file that is made anew may get the number of the old one.
+		// A file that is made anew may get the inode number of the old one, so its time is compared too.
 		now, err := os.Lstat(path)
 		if err != nil || !os.SameFile(then, now) || !now.IsDir() && !now.ModTime().Equal(then.ModTime()) {
 			return false
@@ -176,7 +178,8 @@ func (b *box) enterCLI(needs Needs, cli *cliLayout, commands visit) (visit, erro
 	room, isOpen := b.cliRooms[key]
 	if !isOpen {
 		var err error
-		if room, err = b.keeper.Open(plan); err != nil {
+		room, err = b.keeper.Open(plan)
+		if err != nil {
 			return visit{}, err
 		}
 		b.cliRooms[key] = room
@@ -198,7 +201,8 @@ func (b *box) writeOwnFiles() error {
 		os.WriteFile(filepath.Join(dir, "hosts"), b.hostsFile(), 0o644),
 	)
 	for _, file := range b.layout.settings {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, digestOf(file.usual)), file.content(b.network() == nil), 0o644))
+		content := file.content(b.network() == nil)
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, digestOf(file.usual)), content, 0o644))
 	}
 	return err
 }

@@ -29,9 +29,11 @@ func (b *box) linkGitFile() error {
 	return errors.Join(os.Remove(dotGit), os.Symlink(gitFile, dotGit))
 }
 
-// restoreGitFile undoes linkGitFile. Claude Code would not take a worktree with the link for one of the user's repository.
+// restoreGitFile undoes linkGitFile.
+// Claude Code would not take a worktree with the link for one of the user's repository.
 func (b *box) restoreGitFile() {
-	dotGit, gitFile := filepath.Join(b.policy.Worktree, ".git"), git.GitFileBeside(b.policy.Worktree)
+	dotGit := filepath.Join(b.policy.Worktree, ".git")
+	gitFile := git.GitFileBeside(b.policy.Worktree)
 	if target, _ := os.Readlink(dotGit); target == gitFile {
 		_ = os.Rename(gitFile, dotGit) // git works with either
 	}

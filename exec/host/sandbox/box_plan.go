@@ -23,14 +23,16 @@ func (b *box) plan(v view, home string, network *relay.Rules) keeper.Plan {
 	for _, name := range []string{"resolv.conf", "hosts"} {
 		// On the machine's network, its own file may lead into /run.
 		if own := v.reach("/etc/" + name); own != "" && network != nil {
-			mounts = append(mounts, keeper.Mount{Kind: keeper.ReadOnly, Source: b.private.path("own", name), Target: own})
+			mounts = append(mounts, b.ownFile(name, own))
 		} else if own != "" && !v.accessTo(own).showsOriginal() {
 			v.set(place{path: own, access: readOnly})
 		}
 	}
 	for _, file := range b.layout.settings {
-		if own := resolve(b.layout.locator.locate(file.usual)); own != moved(file.usual, "~", b.home()) && !b.layout.isGranted(file.usual) && b.layout.isMoved(file.usual) {
-			mounts = append(mounts, keeper.Mount{Kind: keeper.ReadOnly, Source: b.private.path("own", digestOf(file.usual)), Target: own})
+		actual := resolve(b.layout.locator.locate(file.usual))
+		isElsewhere := actual != moved(file.usual, "~", b.home()) && b.layout.isMoved(file.usual)
+		if isElsewhere && !b.layout.isGranted(file.usual) {
+			mounts = append(mounts, b.ownFile(digestOf(file.usual), actual))
 		}
 	}
 	v.hide(b.policy.Private)
@@ -44,12 +46,18 @@ func (b *box) plan(v view, home string, network *relay.Rules) keeper.Plan {
 		mounts = append(mounts, b.mountOf(p, home))
 	}
 	for _, l := range v.links {
-		if !v.accessTo(l.path).showsOriginal() && !slices.ContainsFunc(v.places, func(p place) bool { return p.path == l.path }) {
+		isAtLink := func(p place) bool { return p.path == l.path }
+		if !v.accessTo(l.path).showsOriginal() && !slices.ContainsFunc(v.places, isAtLink) {
 			mounts = append(mounts, keeper.Mount{Kind: keeper.Link, Source: l.text, Target: l.path})
 		}
 	}
 	slices.SortStableFunc(mounts, func(a, b keeper.Mount) int { return cmp.Compare(a.Target, b.Target) })
 	return keeper.Plan{Mounts: mounts, Network: network}
+}
+
+// ownFile mounts one of the files of writeOwnFiles over target.
+func (b *box) ownFile(name, target string) keeper.Mount {
+	return keeper.Mount{Kind: keeper.ReadOnly, Source: b.private.path("own", name), Target: target}
 }
 
 func (b *box) mountOf(p place, home string) keeper.Mount {
@@ -82,7 +90,7 @@ func (b *box) gitMounts() []keeper.Mount {
 	}
 	_ = b.linkGitFile() // without it, only the type in a listing is wrong
 	// Only a link can take the place of a file and still be a folder to programs.
-	entry := keeper.Mount{Kind: keeper.ReadOnly, Source: b.private.path("own", "git"), Target: filepath.Join(b.policy.Root, ".git")}
+	entry := b.ownFile("git", filepath.Join(b.policy.Root, ".git"))
 	if dotGit.IsDir() {
 		entry.Source = b.private.gitDir()
 		_ = os.Mkdir(entry.Source, 0o755) // it is there already
@@ -90,7 +98,8 @@ func (b *box) gitMounts() []keeper.Mount {
 	mounts := []keeper.Mount{entry, {Kind: keeper.Writable, Source: b.private.repo(), Target: boxRepo}}
 	for _, name := range git.Shared() {
 		source := resolve(filepath.Join(b.policy.Repo.Common, name))
-		mounts = append(mounts, keeper.Mount{Kind: keeper.ReadOnly, Source: source, Target: filepath.Join(boxCommon, name)})
+		target := filepath.Join(boxCommon, name)
+		mounts = append(mounts, keeper.Mount{Kind: keeper.ReadOnly, Source: source, Target: target})
 	}
 	return mounts
 }

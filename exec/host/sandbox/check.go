@@ -30,7 +30,8 @@ var trials sync.Map
 // Check tries a policy on this machine, and returns what it enforces. It leaves nothing behind.
 func Check(ctx context.Context, p Policy) (Enforcement, error) { return check(ctx, p, forProject) }
 
-// CheckAsAgent is Check by the longer way of an agent's command. A run leaves that to Admit, which fails before the CLI starts.
+// CheckAsAgent is Check by the longer way of an agent's command.
+// A run leaves that to Admit, which fails before the CLI starts.
 func CheckAsAgent(ctx context.Context, p Policy) (Enforcement, error) { return check(ctx, p, forAgent) }
 
 func check(ctx context.Context, p Policy, who purpose) (Enforcement, error) {
@@ -53,13 +54,14 @@ func check(ctx context.Context, p Policy, who purpose) (Enforcement, error) {
 	return enforced, errors.Join(err, ctx.Err())
 }
 
-// run tells those who wait for the outcome before it clears up.
+// run does the trial. It closes done before it clears up, so that other callers need not wait for that.
 func (t *trial) run(ctx context.Context, p Policy) {
 	Prestart(p)
 	s := &Sandbox{policy: p}
 	// It lies where worktrees will, since /tmp may be mounted so that nothing in it can run.
 	dir, err := temporaryFolder(p.State)
-	if t.err = err; err == nil {
+	t.err = err
+	if err == nil {
 		defer proc.Discard([]string{dir})
 		defer s.Close()
 		t.enforced, t.err = s.try(ctx, dir, t.who)
@@ -69,17 +71,20 @@ func (t *trial) run(ctx context.Context, p Policy) {
 
 // try runs a command, which must write in its worktree, and not beside it.
 func (s *Sandbox) try(ctx context.Context, dir string, who purpose) (_ Enforcement, err error) {
-	s.policy.Private, s.policy.Worktree = filepath.Join(dir, "private"), filepath.Join(dir, "worktree")
+	s.policy.Private = filepath.Join(dir, "private")
+	s.policy.Worktree = filepath.Join(dir, "worktree")
 	p := s.policy
 	if err := os.Mkdir(p.Worktree, 0o700); err != nil {
 		return Enforcement{}, err
 	}
-	if s.layout, err = p.layout(ctx); err != nil {
+	s.layout, err = p.layout(ctx)
+	if err != nil {
 		return Enforcement{}, err
 	}
 	// The worktree is no checkout, so it gets no repository.
 	s.policy.Repo = nil
-	if s.walls, err = s.buildWalls(); err != nil {
+	s.walls, err = s.buildWalls()
+	if err != nil {
 		return Enforcement{}, err
 	}
 	outside := filepath.Join(p.Private, "outside")
@@ -104,7 +109,8 @@ func (s *Sandbox) runLine(ctx context.Context, who purpose, line string) (output
 		if err != nil {
 			return "", err
 		}
-		run, spec.Argv = session.Run, []string{s.Shell(), line}
+		run = session.Run
+		spec.Argv = []string{s.Shell(), line}
 	}
 	_, err = run(ctx, spec)
 	return out.String(), err

@@ -75,11 +75,13 @@ func (s *Sandbox) Admit(needs Needs, own []string) (*Session, error) {
 	var cli *cliLayout
 	var err error
 	if s.policy.confines() {
-		if cli, err = s.layOutCLI(needs); err != nil {
+		cli, err = s.layOutCLI(needs)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if session.commands, err = s.walls.enter(forAgent); err != nil {
+	session.commands, err = s.walls.enter(forAgent)
+	if err != nil {
 		return nil, err
 	}
 	if s.policy.confines() && needs.HandsOver {
@@ -101,7 +103,8 @@ func (s *Sandbox) AdmitOutsider() (leave func() error, err error) {
 	session := &Session{sandbox: s, started: make(chan struct{})}
 	session.launch.Mark = proc.NewMark(s.policy.Worktree)
 	close(session.started)
-	if session.commands, err = s.walls.enter(forProject); err != nil {
+	session.commands, err = s.walls.enter(forProject)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.unlockDoor(session.handle); err != nil {
@@ -116,7 +119,8 @@ func (s *Sandbox) AdmitOutsider() (leave func() error, err error) {
 // Run runs the CLI in the worktree, and ends its commands with it. The spec's Dir and Env are set here.
 func (s *Session) Run(ctx context.Context, spec proc.Spec) (proc.Exit, error) {
 	defer s.sandbox.lockDoor()
-	spec.Dir, spec.Owner = s.sandbox.Dir(), s.sandbox.policy.Worktree
+	spec.Dir = s.sandbox.Dir()
+	spec.Owner = s.sandbox.policy.Worktree
 	spec.Env = slices.Concat(s.cli.env, s.needs.Env, s.own)
 	for _, name := range s.needs.TmpEnv {
 		spec.Env = append(spec.Env, name+"="+s.commands.tmp)
@@ -136,7 +140,8 @@ func (s *Session) HandedOver() bool { return s.handedOver.Load() }
 func (s *Sandbox) unlockDoor(handle door.Handler) (err error) {
 	if s.door == nil || !s.door.Intact() {
 		s.closeDoor()
-		if s.door, err = door.Open(s.doorDir()); err != nil {
+		s.door, err = door.Open(s.doorDir())
+		if err != nil {
 			return err
 		}
 	}
@@ -145,7 +150,8 @@ func (s *Sandbox) unlockDoor(handle door.Handler) (err error) {
 	}
 	if _, err := proc.LookPath(s.Shell(), "/", nil); err != nil {
 		s.door.Lock()
-		return fault.New(fault.Preflight, "no program can run in %s, so every command of an agent would fail", s.policy.State).
+		const noexec = "no program can run in %s, so every command of an agent would fail"
+		return fault.New(fault.Preflight, noexec, s.policy.State).
 			Then("set state.root to a folder that is not mounted noexec")
 	}
 	return nil
@@ -169,7 +175,7 @@ func (s *Session) handle(request door.Request, stdio proc.Stdio) (proc.Process, 
 	<-s.started
 	policy := s.sandbox.policy
 	launch := proc.Launch{Dir: moved(request.Dir, policy.Worktree, s.sandbox.Dir()), Mark: s.launch.Mark}
-	// Nobody is there to leave an editor or a pager.
+	// An editor or a pager would wait for ever, since no person is there to close it.
 	launch.Env = slices.Concat(s.commands.env, s.own, []string{"GIT_EDITOR=true", "GIT_PAGER=cat"})
 	if request.Script == door.Git {
 		launch.Argv = append([]string{"git"}, request.Args...)
@@ -185,10 +191,14 @@ func (s *Session) handle(request door.Request, stdio proc.Stdio) (proc.Process, 
 		launch.Argv = []string{bashOrSh(), "-c", request.Args[0]}
 		return s.commands.start(launch, stdio)
 	case errand.Unconfined:
-		launch.Argv, launch.Dir, launch.Env = errand.Argv, policy.Root, slices.Concat(s.needs.Inherited, errand.Env)
+		launch.Argv = errand.Argv
+		launch.Dir = policy.Root
+		launch.Env = slices.Concat(s.needs.Inherited, errand.Env)
 		return proc.Start(launch, stdio)
 	}
-	launch.Argv, launch.Dir, launch.Env = errand.Argv, s.sandbox.Dir(), slices.Concat(s.cli.env, errand.Env)
+	launch.Argv = errand.Argv
+	launch.Dir = s.sandbox.Dir()
+	launch.Env = slices.Concat(s.cli.env, errand.Env)
 	return s.cli.start(launch, stdio)
 }
 

@@ -27,7 +27,8 @@ type cliLayout struct {
 }
 
 func (s *Sandbox) layOutCLI(needs Needs) (*cliLayout, error) {
-	l, folders := s.layout, private(s.policy.Private)
+	l := s.layout
+	folders := private(s.policy.Private)
 	c := &cliLayout{view: l.clone(), commands: &l.view, doorBin: door.Bin(s.doorDir())}
 	if needs.HandsOver {
 		// The CLI's own program may be installed there, and must be as the user has it.
@@ -51,7 +52,8 @@ func (s *Sandbox) layOutCLI(needs Needs) (*cliLayout, error) {
 		c.add(path, writable, l.locator.short(path))
 	}
 	for _, path := range needs.Read {
-		// Landlock could guard a part of a folder only by refusing all new files in it, and a refreshed login would be lost.
+		// Landlock could guard a part of a folder only by refusing all new files in it,
+		// and a refreshed login would then be lost.
 		inWritable := s.walls.strength() == Fence && c.accessTo(resolve(path)) == writable
 		if !within(l.home, resolve(path)) && !inWritable {
 			c.add(path, readOnly, l.locator.short(path))
@@ -92,7 +94,8 @@ func (s *Sandbox) furnishCLIHome(needs Needs) error {
 	}
 	for _, path := range needs.Copy {
 		content, err := os.ReadFile(path)
-		if name, _ := filepath.Rel(s.layout.locator.home, path); err == nil && filepath.IsLocal(name) {
+		name, _ := filepath.Rel(s.layout.locator.home, path)
+		if err == nil && filepath.IsLocal(name) {
 			writeIn(root, name, content)
 		}
 	}
@@ -120,16 +123,21 @@ func (s *Sandbox) serviceNetwork(needs Needs) (*relay.Rules, error) {
 }
 
 // loaders are the variables by which a program loads code. They must not lead to what an agent can write.
-var loaders = dag.Names{"NODE_{OPTIONS,PATH}", "BUN_OPTIONS", "{,DY}LD_*", "PYTHON{PATH,HOME,STARTUP}", "BASH_ENV", "ENV", "ZDOTDIR"}
+var loaders = dag.Names{
+	"NODE_{OPTIONS,PATH}", "BUN_OPTIONS", "{,DY}LD_*", "PYTHON{PATH,HOME,STARTUP}",
+	"BASH_ENV", "ENV", "ZDOTDIR",
+}
 
 // env returns the CLI's environment, given that of its commands.
 func (c *cliLayout) env(needs Needs, commands []string, root string) []string {
 	if !needs.HandsOver {
-		return slices.Concat(commands, without(needs.Inherited, func(name, _ string) bool { return !needs.Keeps(name) }))
+		kept := without(needs.Inherited, func(name, _ string) bool { return !needs.Keeps(name) })
+		return slices.Concat(commands, kept)
 	}
 	env := without(needs.Inherited, func(name, value string) bool {
 		leadsToWork := strings.Contains(value, root) || strings.Contains(value, "./")
-		return loaders.Match(name) && leadsToWork || strings.HasPrefix(name, "XDG_") || c.network != nil && isProxyVariable(name)
+		isUnreachableProxy := c.network != nil && isProxyVariable(name)
+		return loaders.Match(name) && leadsToWork || strings.HasPrefix(name, "XDG_") || isUnreachableProxy
 	})
 	path := slices.DeleteFunc(filepath.SplitList(proc.Getenv(env, "PATH")), func(dir string) bool {
 		a := c.commands.accessTo(resolve(dir))

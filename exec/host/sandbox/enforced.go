@@ -36,10 +36,17 @@ func (s *Sandbox) Enforced() Enforcement {
 	if !s.policy.confines() {
 		return unconfined
 	}
-	l, security := s.layout, s.policy.Security
+	l := s.layout
+	security := s.policy.Security
 	e := Enforcement{
-		Mode: security.Mode, Sandbox: "namespaces", Strength: s.walls.strength(), Network: "open",
-		Writable: l.paths(writable), Hidden: l.paths(hidden, checkout), WithheldEnv: l.withheld, Grants: security.Grants(),
+		Mode:        security.Mode,
+		Sandbox:     "namespaces",
+		Strength:    s.walls.strength(),
+		Network:     "open",
+		Writable:    l.paths(writable),
+		Hidden:      l.paths(hidden, checkout),
+		WithheldEnv: l.withheld,
+		Grants:      security.Grants(),
 	}
 	if e.Strength == Fence {
 		e.Sandbox, e.Gaps = fenceMechanism()
@@ -47,7 +54,8 @@ func (s *Sandbox) Enforced() Enforcement {
 		e.Gaps = append(e.Gaps, "/tmp is shared, and the names of hidden files can be listed")
 		e.ToGetTheBox = toGetTheBox()
 	} else if security.Network.Profile != dag.Open {
-		e.Network, e.Domains = "filtered", hostNames(l.network.Hosts)
+		e.Network = "filtered"
+		e.Domains = hostNames(l.network.Hosts)
 	}
 	return e
 }
@@ -58,7 +66,8 @@ func (e Enforcement) String() string {
 	case Box:
 		return fmt.Sprintf("%s, in the box", e.Mode)
 	case Fence:
-		return fmt.Sprintf("%s, in the fence (%s), where %s; %s", e.Mode, e.Sandbox, strings.Join(e.Gaps, "; "), e.ToGetTheBox)
+		gaps := strings.Join(e.Gaps, "; ")
+		return fmt.Sprintf("%s, in the fence (%s), where %s; %s", e.Mode, e.Sandbox, gaps, e.ToGetTheBox)
 	}
 	return "unsafe: agents and gates can do anything that you can"
 }

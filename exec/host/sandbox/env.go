@@ -107,5 +107,7 @@ func without(env []string, drop func(name, value string) bool) []string {
 
 // isMoved reports whether a variable that commands get has moved what is usually at a path.
 func (l *layout) isMoved(usual string) bool {
-	return slices.ContainsFunc(l.locator.moves, func(m move) bool { return within(usual, m.Usual) && l.passes(m.Variable) })
+	return slices.ContainsFunc(l.locator.moves, func(m move) bool {
+		return within(usual, m.Usual) && l.passes(m.Variable)
+	})
 }

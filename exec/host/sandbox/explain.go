@@ -35,6 +35,25 @@ func (s *Sandbox) Explain(output string) string {
 	return strings.Join(sentences, "\n")
 }
 
+// The settings that allow something.
+const (
+	allowDomains = "security: network: allowDomains"
+	allowLocal   = "security: network: allowLocal"
+	allowRead    = "security: filesystem: allowRead"
+	allowWrite   = "security: filesystem: allowWrite"
+)
+
+// How a host that is not found, and a registry's refusal, read in the output of common tools.
+var (
+	failedLookups = []string{
+		"resolve", "enotfound", "eai_again", "name or service", "unknownhost", "no such host", "fetch failed",
+	}
+	failedLogins = []string{
+		"e401", "e403", "_401", "401 unauthorized", "error 401", "status code 401", "eneedauth",
+		"could not read username",
+	}
+)
+
 // hint puts a cause together with the line that mends it.
 func hint(cause, setting string, values ...string) string {
 	return fmt.Sprintf("%s. To allow it, add this to phax.cue:\n  %s: [%s]", cause, setting, strings.Join(values, ", "))
@@ -54,16 +73,19 @@ func mentions(text string, phrases ...string) bool {
 }
 
 func (e explainer) hosts() string {
-	refused := slices.DeleteFunc(e.walls.refusedHosts(), func(name string) bool { return len(e.layout.network.PortsOf(name)) > 0 })
-	named := slices.DeleteFunc(slices.Clone(refused), func(name string) bool { return !strings.Contains(e.output, name) })
-	// Tools also ask for hosts that they do without, as to report their use.
-	if len(named) == 0 && mentions(e.output, "resolve", "enotfound", "eai_again", "name or service", "unknownhost", "no such host", "fetch failed") {
+	isAllowed := func(name string) bool { return len(e.layout.network.PortsOf(name)) > 0 }
+	isUnnamed := func(name string) bool { return !strings.Contains(e.output, name) }
+	refused := slices.DeleteFunc(e.walls.refusedHosts(), isAllowed)
+	named := slices.DeleteFunc(slices.Clone(refused), isUnnamed)
+	// Tools also ask for hosts that they can do without, such as for telemetry. So a host that the
+	// output does not name is blamed only if a lookup has failed.
+	if len(named) == 0 && mentions(e.output, failedLookups...) {
 		named = refused
 	}
 	if len(named) == 0 {
 		return ""
 	}
-	return hint("The sandbox does not reach "+strings.Join(named, ", "), "security: network: allowDomains", quoted(named...)...)
+	return hint("The sandbox does not reach "+strings.Join(named, ", "), allowDomains, quoted(named...)...)
 }
 
 var wordPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+`) })
@@ -80,7 +102,8 @@ func (e explainer) port() string {
 		for _, word := range wordPattern().FindAllString(line, -1) {
 			port, _ := strconv.Atoi(word)
 			if port > 0 && !slices.Contains(e.layout.network.Local, port) && isListening(port) {
-				return hint(fmt.Sprintf("The sandbox has a loopback of its own, without your service on port %d", port), "security: network: allowLocal", word)
+				cause := fmt.Sprintf("The sandbox has a loopback of its own, without your service on port %d", port)
+				return hint(cause, allowLocal, word)
 			}
 		}
 	}
@@ -89,16 +112,22 @@ func (e explainer) port() string {
 
 // isListening reads the kernel's table, since phax itself connects to nothing.
 func isListening(port int) bool {
-	const local, state, listening = 1, 3, "0A"
-	return slices.ContainsFunc(append(readLines("/proc/net/tcp"), readLines("/proc/net/tcp6")...), func(row string) bool {
+	const (
+		addressColumn = 1
+		stateColumn   = 3
+		listening     = "0A"
+	)
+	rows := append(readLines("/proc/net/tcp"), readLines("/proc/net/tcp6")...)
+	return slices.ContainsFunc(rows, func(row string) bool {
 		columns := strings.Fields(row)
-		return len(columns) > state && columns[state] == listening && strings.HasSuffix(columns[local], fmt.Sprintf(":%04X", port))
+		return len(columns) > stateColumn && columns[stateColumn] == listening &&
+			strings.HasSuffix(columns[addressColumn], fmt.Sprintf(":%04X", port))
 	})
 }
 
 // login finds a registry's refusal, where the user's settings have a login that commands do not get.
 func (e explainer) login() string {
-	if !mentions(e.output, "e401", "e403", "_401", "401 unauthorized", "error 401", "status code 401", "eneedauth", "could not read username") {
+	if !mentions(e.output, failedLogins...) {
 		return ""
 	}
 	var files []string
@@ -113,7 +142,7 @@ func (e explainer) login() string {
 	if len(files) == 0 {
 		return ""
 	}
-	return hint("The sandbox keeps back the logins in "+strings.Join(files, ", "), "security: filesystem: allowRead", quoted(files...)...)
+	return hint("The sandbox keeps back the logins in "+strings.Join(files, ", "), allowRead, quoted(files...)...)
 }
 
 func (e explainer) variable() string {
@@ -121,7 +150,8 @@ func (e explainer) variable() string {
 	inFence := e.walls.strength() == Fence
 	named := slices.DeleteFunc(slices.Clone(e.layout.withheld), func(name string) bool {
 		const shortest = 3
-		return len(name) < shortest || !slices.Contains(words, name) || inFence && isProxyVariable(name) || proc.Getenv(proc.Environ(), name) == ""
+		isNamed := len(name) >= shortest && slices.Contains(words, name)
+		return !isNamed || inFence && isProxyVariable(name) || proc.Getenv(proc.Environ(), name) == ""
 	})
 	if len(named) == 0 {
 		return ""
@@ -136,7 +166,8 @@ func (e explainer) workspace() string {
 	if !missing || !mentions(e.output, "go.mod", "go.sum", "main module", "go get", "go: ", "is not in std") {
 		return ""
 	}
-	return hint("Your checkout has a go.work that is not committed, which a worktree therefore lacks", "copy", quoted(name)...)
+	const cause = "Your checkout has a go.work that is not committed, which a worktree therefore lacks"
+	return hint(cause, "copy", quoted(name)...)
 }
 
 // dotFolder finds Express's refusal to serve any file below a folder whose name starts with a dot.

@@ -12,7 +12,9 @@ import (
 
 // How a refusal or a missing file reads in the output of shells, Go, Node, Python, Java and Rust.
 var (
-	refusals = []string{"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs"}
+	refusals = []string{
+		"permission denied", "operation not permitted", "read-only file system", "eacces", "eperm", "erofs",
+	}
 	absences = []string{
 		"no such file", "enoent", "not found", "cannot find", "does not exist", "can't open", "cannot open",
 		"cannot connect", "failed to read", "connection refused",
@@ -21,7 +23,9 @@ var (
 
 // A path is quoted, or else ends at a space or a colon.
 var pathPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("['\"`‘]([^'\"`’\n]*[/.][^'\"`’\n]*)['\"`’]|(?:^|[\\s=(]|unix://)([\\w.~-]*[/.][^\\s:'\"`,)]+)")
+	const inQuotes = "['\"`‘]([^'\"`’\n]*[/.][^'\"`’\n]*)['\"`’]"
+	const bare = "(?:^|[\\s=(]|unix://)([\\w.~-]*[/.][^\\s:'\"`,)]+)"
+	return regexp.MustCompile(inQuotes + "|" + bare)
 })
 
 // path finds the files that the sandbox hid or kept from being written.
@@ -45,7 +49,8 @@ func (e explainer) path() string {
 	if len(unwritable) == 0 {
 		return ""
 	}
-	return hint("The sandbox denied a write to "+unwritable[0], "security: filesystem: allowWrite", quoted(e.layout.locator.short(e.folderToWrite(unwritable)))...)
+	folder := e.layout.locator.short(e.folderToWrite(unwritable))
+	return hint("The sandbox denied a write to "+unwritable[0], allowWrite, quoted(folder)...)
 }
 
 // pathsNear returns the paths that a line may be about, the likeliest first. A shell names
@@ -83,13 +88,16 @@ func (e explainer) pathsIn(line string) []string {
 
 // explainHidden explains a file that the user has, and that the command did not find.
 func (e explainer) explainHidden(path string) string {
-	l, inFence := e.layout, e.walls.strength() == Fence
+	l := e.layout
+	inFence := e.walls.strength() == Fence
 	holder := l.at(path)
 	switch {
-	case path == "" || !exists(path) || withinAny(path, l.sealed()) || holder.path == path && isFolder(path) && holder.access != hidden:
+	case path == "" || !exists(path) || withinAny(path, l.sealed()):
+		return ""
+	case holder.path == path && isFolder(path) && holder.access != hidden:
 		return ""
 	case isSocket(path) && holder.access != writable:
-		return hint("The sandbox does not reach the socket "+path, "security: filesystem: allowWrite", quoted(l.locator.short(path))...)
+		return hint("The sandbox does not reach the socket "+path, allowWrite, quoted(l.locator.short(path))...)
 	case holder.access == checkout:
 		return e.explainCheckout(path)
 	case inFence && !within(path, e.policy.Root) && strings.Contains(e.output, e.relativeToWorktree(path)):
@@ -98,7 +106,7 @@ func (e explainer) explainHidden(path string) string {
 	case holder.access.showsOriginal() || holder.access == scratch && inFence || path == l.home:
 		return ""
 	}
-	return hint("The sandbox hides "+path, "security: filesystem: allowRead", quoted(l.locator.short(e.folderToRead(path, holder)))...)
+	return hint("The sandbox hides "+path, allowRead, quoted(l.locator.short(e.folderToRead(path, holder)))...)
 }
 
 // relativeToWorktree returns how the output would end a neighbour's path, if a command sought it from the worktree.
@@ -122,8 +130,12 @@ func (e explainer) explainCheckout(path string) string {
 		return ""
 	}
 	ignored = strings.TrimPrefix(ignored, e.policy.Root+"/")
-	return hint("git ignores "+ignored+" in your checkout, so a worktree lacks it unless setup makes it", "copy", quoted(ignored)...)
+	cause := "git ignores " + ignored + " in your checkout, so a worktree lacks it unless setup makes it"
+	return hint(cause, "copy", quoted(ignored)...)
 }
+
+// toolParents are the folders in which each tool has one of its own.
+var toolParents = []string{"~/.cache", "~/.config", "~/.local/share", "~/.local/state", "~/Library/Caches"}
 
 // folderToRead returns the whole of the tool or the project that a hidden path is part of.
 func (e explainer) folderToRead(path string, holder place) string {
@@ -135,8 +147,7 @@ func (e explainer) folderToRead(path string, holder place) string {
 	}
 	for dir := path; within(dir, holder.path) && dir != holder.path; dir = filepath.Dir(dir) {
 		above := l.locator.short(filepath.Dir(dir))
-		isTools := above == "~" && strings.HasPrefix(filepath.Base(dir), ".") ||
-			slices.Contains([]string{"~/.cache", "~/.config", "~/.local/share", "~/.local/state", "~/Library/Caches"}, above)
+		isTools := above == "~" && strings.HasPrefix(filepath.Base(dir), ".") || slices.Contains(toolParents, above)
 		if isTools || exists(filepath.Join(dir, ".git")) {
 			return dir
 		}

@@ -34,7 +34,8 @@ type rules struct {
 
 func newFence(p Policy, l *layout) (*fence, error) {
 	if p.Security.Mode == dag.Isolated {
-		return nil, fault.New(fault.Preflight, "isolated mode needs the box, which this machine cannot make: %v", noBox.Load()).
+		const needsBox = "isolated mode needs the box, which this machine cannot make: %v"
+		return nil, fault.New(fault.Preflight, needsBox, noBox.Load()).
 			Then("%s; or run with --security secure", toGetTheBox())
 	}
 	if err := checkFence(p.cutsOffAgent()); err != nil {
@@ -100,7 +101,8 @@ func (f *fence) rulesFor(v view, own ...string) rules {
 			}
 			p.access = readOnly
 		case scratch:
-			if !slices.Contains(sharedTemporaryFolders(), p.path) || holdsAny(p.path, append(v.paths(hidden, checkout), f.policy.Private)) {
+			closed := append(v.paths(hidden, checkout), f.policy.Private)
+			if !slices.Contains(sharedTemporaryFolders(), p.path) || holdsAny(p.path, closed) {
 				continue
 			}
 		}
@@ -136,7 +138,8 @@ func (f *fence) enter(who purpose) (visit, error) {
 		return visit{}, err
 	}
 	r := f.rulesFor(f.layout.view, f.private.home(), tmp)
-	r.offline, r.local = who == forAgent && f.policy.cutsOffAgent(), f.policy.Security.Network.AllowLocal
+	r.offline = who == forAgent && f.policy.cutsOffAgent()
+	r.local = f.policy.Security.Network.AllowLocal
 	v := visit{start: starterFor(who, r), env: append(f.env(), "TMPDIR="+tmp), tmp: tmp, scratch: []string{tmp}}
 	switch {
 	case f.policy.Repo == nil:
@@ -178,7 +181,8 @@ func (f *fence) swapGit(v *visit) error {
 
 // env leaves the tools to find their caches in the private home folder, and points them at the worktree.
 func (f *fence) env() []string {
-	l, home := f.layout, f.private.home()
+	l := f.layout
+	home := f.private.home()
 	var env []string
 	for _, entry := range l.env {
 		name, value, _ := strings.Cut(entry, "=")

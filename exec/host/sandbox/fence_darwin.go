@@ -26,7 +26,8 @@ const offlineProfile = `(deny network-outbound (remote ip "*:*"))
 (allow network-outbound (remote ip "localhost:*"))
 `
 
-// systemScratch returns the user's Darwin folders. Apple's mktemp ignores TMPDIR, and the shims of git, make and cc cache there.
+// systemScratch returns the user's Darwin folders.
+// Apple's mktemp ignores TMPDIR, and the shims of git, make and cc cache there.
 func systemScratch() []string {
 	tmp := resolve(os.TempDir())
 	if !strings.HasPrefix(tmp, "/private/var/folders/") || filepath.Base(tmp) != "T" {
@@ -46,7 +47,8 @@ func (r rules) starter() proc.Starter {
 		if err != nil {
 			return proc.Process{}, &proc.StartError{Cause: err}
 		}
-		l.Argv = slices.Concat([]string{"/usr/bin/sandbox-exec", "-p", profile}, parameters, []string{program}, l.Argv[1:])
+		seatbelt := []string{"/usr/bin/sandbox-exec", "-p", profile}
+		l.Argv = slices.Concat(seatbelt, parameters, []string{program}, l.Argv[1:])
 		return proc.Start(l, stdio)
 	}
 }

@@ -11,19 +11,24 @@ import (
 	"phax.dev/phax/exec/host/proc"
 )
 
-var devices = []string{"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty", "/dev/ptmx", "/dev/pts"}
+var devices = []string{
+	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom",
+	"/dev/tty", "/dev/ptmx", "/dev/pts",
+}
 
 func systemScratch() []string { return nil }
 
 func checkFence(offline bool) error {
 	abi, err := landlockABI()
 	if err != nil {
-		return fault.New(fault.Preflight, "this machine has neither the box (%v) nor Landlock (%v), so nothing can be confined", noBox.Load(), err).
+		const neither = "this machine has neither the box (%v) nor Landlock (%v), so nothing can be confined"
+		return fault.New(fault.Preflight, neither, noBox.Load(), err).
 			Then("%s; or run with --security unsafe", toGetTheBox())
 	}
 	if offline && abi < abiNetwork {
-		return fault.New(fault.Preflight, "the network profile provider-only needs the box or Linux 6.7, and this machine has neither").
-			Then(`set security.network.profile to "dev-allowlist" in phax.cue and run the plan again; or, %s`, toGetTheBox())
+		const tooOld = "the network profile provider-only needs the box or Linux 6.7, and this machine has neither"
+		const loosen = `set security.network.profile to "dev-allowlist" in phax.cue and run the plan again`
+		return fault.New(fault.Preflight, tooOld).Then("%s; or, %s", loosen, toGetTheBox())
 	}
 	return nil
 }
@@ -46,7 +51,9 @@ func (r rules) starter() proc.Starter {
 func (r rules) cover(folders, holes []string) []string {
 	var paths []string
 	for _, folder := range folders {
-		deeper := slices.DeleteFunc(slices.Clone(holes), func(hole string) bool { return hole == folder || !within(hole, folder) })
+		deeper := slices.DeleteFunc(slices.Clone(holes), func(hole string) bool {
+			return hole == folder || !within(hole, folder)
+		})
 		paths = append(paths, around(folder, deeper)...)
 	}
 	return paths
@@ -93,7 +100,8 @@ func toGetTheBox() string {
 	case strings.HasPrefix(string(restricted), "1") && os.Geteuid() != 0:
 		return "to get the box, run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
 	case exists("/.dockerenv") || exists("/run/.containerenv"):
-		return "to get the box, start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined"
+		return "to get the box, start the container with --security-opt seccomp=unconfined " +
+			"--security-opt apparmor=unconfined --security-opt systempaths=unconfined"
 	}
 	return "to get the box, allow user namespaces: sudo sysctl user.max_user_namespaces=15000"
 }

@@ -29,7 +29,8 @@ func (l *layout) grant(ctx context.Context, setting, entry string, kind access) 
 	path := l.locator.expand(entry)
 	target := resolve(path)
 	if withinAny(target, l.sealed()) || target == "/" && kind == writable {
-		return fault.New(fault.Preflight, "security.filesystem.%s names %s, but the repository's .git and phax's state stay closed to commands", setting, entry).
+		const why = "the repository's .git and phax's state stay closed to commands"
+		return fault.New(fault.Preflight, "security.filesystem.%s names %s, but %s", setting, entry, why).
 			Then("remove it from security.filesystem.%s", setting)
 	}
 	if within(target, l.policy.Root) {

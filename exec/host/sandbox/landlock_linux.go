@@ -92,7 +92,8 @@ func newRuleset(offline bool) (ruleset, error) {
 	if abi >= abiSockets {
 		attr.Handled_access_fs |= accessConnect
 	}
-	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
+	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET,
+		uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
 		return ruleset{}, errno
 	}
@@ -103,7 +104,8 @@ func newRuleset(offline bool) (ruleset, error) {
 func (r ruleset) allow(access uint64, paths []string) error {
 	for _, path := range paths {
 		// The paths are resolved, so a link on the way has been put there since.
-		fd, err := unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+		how := unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+		fd, err := unix.Openat2(unix.AT_FDCWD, path, &how)
 		if err != nil {
 			continue
 		}
@@ -121,17 +123,17 @@ func (r ruleset) allow(access uint64, paths []string) error {
 
 func (r ruleset) add(fd int, access uint64) error {
 	attr := unix.LandlockPathBeneathAttr{Allowed_access: access & r.handled, Parent_fd: int32(fd)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
-	if errno != 0 {
-		return errno
-	}
-	return nil
+	return r.addRule(unix.LANDLOCK_RULE_PATH_BENEATH, unsafe.Pointer(&attr))
 }
 
 func (r ruleset) allowPort(port int) error {
 	const portRule = 2 // LANDLOCK_RULE_NET_PORT
 	attr := struct{ access, port uint64 }{unix.LANDLOCK_ACCESS_NET_CONNECT_TCP, uint64(port)}
-	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), portRule, uintptr(unsafe.Pointer(&attr)), 0, 0, 0)
+	return r.addRule(portRule, unsafe.Pointer(&attr))
+}
+
+func (r ruleset) addRule(kind uintptr, attr unsafe.Pointer) error {
+	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, uintptr(r.fd), kind, uintptr(attr), 0, 0, 0)
 	if errno != 0 {
 		return errno
 	}

@@ -65,8 +65,9 @@ func newLayout(ctx context.Context, p Policy) (*layout, error) {
 }
 
 func (l *layout) hideTheUsersOwn() {
-	for _, dir := range []string{"/tmp", "/var/tmp", "/run", "/dev/shm", os.Getenv("TMPDIR"), os.Getenv("XDG_RUNTIME_DIR")} {
-		if dir = resolve(dir); isFolder(dir) && l.accessTo(dir) == readOnly && filepath.Dir(dir) != dir {
+	temporary := []string{"/tmp", "/var/tmp", "/run", "/dev/shm", os.Getenv("TMPDIR"), os.Getenv("XDG_RUNTIME_DIR")}
+	for _, path := range temporary {
+		if dir := resolve(path); isFolder(dir) && l.accessTo(dir) == readOnly && filepath.Dir(dir) != dir {
 			l.set(place{path: dir, access: scratch})
 		}
 	}
@@ -128,7 +129,8 @@ func (l *layout) addLayers() {
 	}
 	// A tool that was moved out of the home folder writes locks and logs beside its caches.
 	for _, m := range l.locator.moves {
-		if l.passes(m.Variable) && l.accessTo(resolve(m.to)) == readOnly && !slices.Contains(l.tools.Installations, m.Usual) {
+		isInstallation := slices.Contains(l.tools.Installations, m.Usual)
+		if l.passes(m.Variable) && !isInstallation && l.accessTo(resolve(m.to)) == readOnly {
 			_ = os.MkdirAll(m.to, 0o755) // if it cannot be made, the tool says so
 			l.layer(m.to, environment, "")
 		}

@@ -52,7 +52,8 @@ func (l *locator) findMoves(known []dag.Move, env []string) {
 // settingsAsEnv returns what "go env -w" and "npm config set" have stored, as the variables that mean the same.
 func (l locator) settingsAsEnv() []string {
 	var env []string
-	for _, file := range []string{"~/.config/go/env", "~/Library/Application Support/go/env", "~/.npmrc", "~/.config/pnpm/rc"} {
+	files := []string{"~/.config/go/env", "~/Library/Application Support/go/env", "~/.npmrc", "~/.config/pnpm/rc"}
+	for _, file := range files {
 		for _, line := range readLines(l.locate(file)) {
 			env = append(env, asVariable(line))
 		}

@@ -20,7 +20,8 @@ import (
 func (l *layout) chooseNetwork() error {
 	asked := l.policy.Security.Network
 	if asked.Profile == dag.Open && l.policy.Security.Mode == dag.Isolated {
-		return fault.New(fault.Preflight, "isolated mode lets only listed hosts through, so its network profile cannot be open").
+		const contradiction = "isolated mode lets only listed hosts through, so its network profile cannot be open"
+		return fault.New(fault.Preflight, contradiction).
 			Then(`set security.network to {profile: "dev-allowlist", allowDomains: [...]} in phax.cue`)
 	}
 	l.network = relay.Rules{Local: asked.AllowLocal, Proxy: l.proxy(proc.Environ())}
@@ -47,8 +48,9 @@ func (l *layout) chooseNetwork() error {
 		}
 		hosts := hostsIn(l.sift(name, lines).lines...)
 		if !filepath.IsAbs(name) {
-			// A repository's own file is no way to a service of the user's.
-			hosts = slices.DeleteFunc(hosts, func(h relay.Host) bool { return h.IsLocal() || net.ParseIP(h.Name) != nil })
+			// Anyone may have written a file in the repository, so it must not open a service of the user's.
+			mayBeTheUsers := func(h relay.Host) bool { return h.IsLocal() || net.ParseIP(h.Name) != nil }
+			hosts = slices.DeleteFunc(hosts, mayBeTheUsers)
 		}
 		l.network.Hosts = append(l.network.Hosts, hosts...)
 	}
@@ -59,7 +61,8 @@ func (l *layout) chooseNetwork() error {
 func hostsIn(texts ...string) []relay.Host {
 	var hosts []relay.Host
 	for _, text := range texts {
-		if !strings.Contains(text, "://") || strings.Contains(text, "xmlns") || strings.Contains(text, "schemaLocation") {
+		namesXMLSchema := strings.Contains(text, "xmlns") || strings.Contains(text, "schemaLocation")
+		if !strings.Contains(text, "://") || namesXMLSchema {
 			continue
 		}
 		for _, address := range patterns().url.FindAllString(text, -1) {
@@ -88,7 +91,11 @@ func (l *layout) proxy(env []string) httpproxy.Config {
 	for _, file := range l.settings {
 		fallback = cmp.Or(fallback, patterns().url.FindString(strings.Join(file.proxies, " ")))
 	}
-	return httpproxy.Config{HTTPProxy: cmp.Or(get("HTTP_PROXY"), fallback), HTTPSProxy: cmp.Or(get("HTTPS_PROXY"), fallback), NoProxy: get("NO_PROXY")}
+	return httpproxy.Config{
+		HTTPProxy:  cmp.Or(get("HTTP_PROXY"), fallback),
+		HTTPSProxy: cmp.Or(get("HTTPS_PROXY"), fallback),
+		NoProxy:    get("NO_PROXY"),
+	}
 }
 
 func isProxyVariable(name string) bool {

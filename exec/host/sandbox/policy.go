@@ -53,7 +53,14 @@ func (p Policy) writesWorktree() bool { return !p.ReadOnly && p.Worktree != p.Ro
 
 // shared returns the part of the policy that is the same for all worktrees.
 func (p Policy) shared() Policy {
-	return Policy{Security: p.Security, Root: p.Root, Repo: p.Repo, State: p.State, Setup: p.Setup, Programs: p.Programs}
+	return Policy{
+		Security: p.Security,
+		Root:     p.Root,
+		Repo:     p.Repo,
+		State:    p.State,
+		Setup:    p.Setup,
+		Programs: p.Programs,
+	}
 }
 
 // digest tells policies apart.

@@ -37,7 +37,12 @@ func identity(p Policy, strength Strength) string {
 func (p private) prepare(identity string) error {
 	mark := p.path("identity")
 	if last, _ := os.ReadFile(mark); string(last) != identity {
-		if err := errors.Join(proc.RemoveAll(string(p)), os.MkdirAll(string(p), 0o700), os.WriteFile(mark, []byte(identity), 0o600)); err != nil {
+		err := errors.Join(
+			proc.RemoveAll(string(p)),
+			os.MkdirAll(string(p), 0o700),
+			os.WriteFile(mark, []byte(identity), 0o600),
+		)
+		if err != nil {
 			return err
 		}
 	}
@@ -95,7 +100,8 @@ func (l *layout) furnish(home string, machinesNetwork bool) error {
 
 // isGranted reports whether a grant shows the user's own file.
 func (l *layout) isGranted(usual string) bool {
-	return slices.ContainsFunc(slices.Concat(l.policy.Security.AllowRead, l.policy.Security.AllowWrite), func(entry string) bool {
+	grants := slices.Concat(l.policy.Security.AllowRead, l.policy.Security.AllowWrite)
+	return slices.ContainsFunc(grants, func(entry string) bool {
 		granted := l.locator.expand(entry)
 		return within(l.locator.locate(usual), granted) && within(granted, l.locator.home)
 	})

@@ -28,7 +28,7 @@ type Sandbox struct {
 	temporary bool
 }
 
-// walls are what a strength does with a layout.
+// walls enforce a layout, as a box, as a fence or, in unsafe mode, not at all.
 type walls interface {
 	strength() Strength
 	// dir is where programs see the worktree, and commonAt the shared folders of the user's .git.
@@ -65,7 +65,8 @@ type visit struct {
 }
 
 func (v visit) run(ctx context.Context, spec proc.Spec) (proc.Exit, error) {
-	spec.Start, spec.Scratch = v.start, slices.Concat(spec.Scratch, v.scratch)
+	spec.Start = v.start
+	spec.Scratch = slices.Concat(spec.Scratch, v.scratch)
 	exit, err := proc.Run(ctx, spec)
 	return exit, errors.Join(err, v.end())
 }
@@ -78,7 +79,7 @@ func (v visit) end() error {
 	return v.leave()
 }
 
-// noBox is why this machine has no box, once that is known. hadBox rules that out.
+// noBox is why this machine has no box, once that is known. After hadBox, a failure to make one is an error instead.
 var (
 	noBox  atomic.Pointer[keeper.Unavailable]
 	hadBox atomic.Bool
@@ -95,7 +96,8 @@ func Prestart(p Policy) {
 func Open(ctx context.Context, p Policy) (s *Sandbox, err error) {
 	s = &Sandbox{policy: p, temporary: p.Private == ""}
 	if s.temporary {
-		if s.policy.Private, err = temporaryFolder(p.Vault()); err != nil {
+		s.policy.Private, err = temporaryFolder(p.Vault())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -136,10 +138,12 @@ func (s *Sandbox) build(ctx context.Context) (err error) {
 		s.walls = none{s.policy}
 		return nil
 	}
-	if s.layout, err = s.policy.layout(ctx); err != nil {
+	s.layout, err = s.policy.layout(ctx)
+	if err != nil {
 		return err
 	}
-	if s.walls, err = s.buildWalls(); err != nil || s.policy.Repo == nil {
+	s.walls, err = s.buildWalls()
+	if err != nil || s.policy.Repo == nil {
 		return err
 	}
 	s.git, err = s.policy.Repo.NewPrivate(ctx, private(s.policy.Private).gitDir(), s.walls.commonAt())
@@ -221,7 +225,9 @@ func (s *Sandbox) Run(ctx context.Context, spec proc.Spec) (proc.Exit, error) {
 	if err != nil {
 		return proc.Exit{}, err
 	}
-	spec.Dir, spec.Env, spec.Owner = filepath.Join(s.Dir(), spec.Dir), slices.Concat(v.env, spec.Env), s.policy.Worktree
+	spec.Dir = filepath.Join(s.Dir(), spec.Dir)
+	spec.Env = slices.Concat(v.env, spec.Env)
+	spec.Owner = s.policy.Worktree
 	return v.run(ctx, spec)
 }
 

@@ -22,9 +22,11 @@ type settingsFile struct {
 type settingsPatterns struct{ xmlDropped, login, proxy, urlLogin, url, certificate *regexp.Regexp }
 
 var patterns = sync.OnceValue(func() settingsPatterns {
+	const xmlDropped = `(?s)<!--.*?-->|<servers>.*?</servers>|<proxies>.*?</proxies>|<properties>.*?</properties>`
+	const loginWords = `token|secret|pass(w|phrase|\b)|pwd|pat\b|auth|credential|key|user(name)?\b|bearer|-----BEGIN`
 	return settingsPatterns{
-		xmlDropped:  regexp.MustCompile(`(?s)<!--.*?-->|<servers>.*?</servers>|<proxies>.*?</proxies>|<properties>.*?</properties>`),
-		login:       regexp.MustCompile(`(?i)(token|secret|pass(w|phrase|\b)|pwd|pat\b|auth|credential|key|user(name)?\b|bearer|-----BEGIN)[\w.-]*["']?\s*[=: ]`),
+		xmlDropped:  regexp.MustCompile(xmlDropped),
+		login:       regexp.MustCompile(`(?i)(` + loginWords + `)[\w.-]*["']?\s*[=: ]`),
 		proxy:       regexp.MustCompile(`(?i)^\s*["']?([\w.]+[._-]|https?)?proxy(host|port)?["']?\s*[=: ]`),
 		urlLogin:    regexp.MustCompile(`(://)[^/\s"']*@`),
 		url:         regexp.MustCompile(`(?:https?|socks5h?)://[^\s"'<>,|\]]+`),
@@ -52,7 +54,8 @@ func (l *layout) readSettings() {
 
 // sift goes line by line, which serves for all of the formats. It would rather drop a harmless line than keep a login.
 func (l *layout) sift(usual string, lines []string) settingsFile {
-	file, p := settingsFile{usual: usual}, patterns()
+	file := settingsFile{usual: usual}
+	p := patterns()
 	whole := strings.Join(lines, "\n")
 	file.hadLogin = p.login.MatchString(whole) || p.urlLogin.MatchString(whole) || strings.Contains(whole, "<password>")
 	if strings.HasSuffix(usual, ".xml") {
@@ -90,7 +93,9 @@ func entriesOf(lines []string) []string {
 		} else {
 			entries = append(entries, line)
 		}
-		open = max(0, open+strings.Count(text, "[")+strings.Count(text, "{")-strings.Count(text, "]")-strings.Count(text, "}"))
+		opened := strings.Count(text, "[") + strings.Count(text, "{")
+		closed := strings.Count(text, "]") + strings.Count(text, "}")
+		open = max(0, open+opened-closed)
 	}
 	return entries
 }

@@ -76,7 +76,8 @@ func (l *layout) setupMakes(dir string) bool {
 	})
 }
 
-// hasOwn reports whether the worktree has something of its own, or a link on the way, where a place in the checkout would go.
+// hasOwn reports whether the worktree has something of its own, or a link on the way,
+// where a place in the checkout would go.
 func hasOwn(worktreePath string) bool {
 	if resolve(worktreePath) != worktreePath {
 		return true

@@ -68,7 +68,9 @@ func (v *view) set(p place) {
 
 // open makes a place writable with all that is shown below it.
 func (v *view) open(p place) {
-	v.places = slices.DeleteFunc(v.places, func(other place) bool { return other.access == readOnly && within(other.path, p.path) })
+	v.places = slices.DeleteFunc(v.places, func(other place) bool {
+		return other.access == readOnly && within(other.path, p.path)
+	})
 	v.set(p)
 }
 
@@ -121,7 +123,8 @@ func follow(path string) (target string, links []link) {
 			target = next
 			continue
 		}
-		links, names = append(links, link{next, text}), append(strings.Split(text, "/"), names...)
+		links = append(links, link{next, text})
+		names = append(strings.Split(text, "/"), names...)
 		if filepath.IsAbs(text) {
 			target = "/"
 		}

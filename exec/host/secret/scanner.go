@@ -28,12 +28,16 @@ func (s *scanner) scan(text []byte, from, to int, report func(r rule, start, end
 		if s.keyGap > 0 {
 			if n := keyLine(text, i); n > 0 {
 				report(rule{kind: privateKey}, i, i+n)
-				i, s.keyGap = i+n, keyLineGap
+				i += n
+				s.keyGap = keyLineGap
 				continue
 			}
 			s.keyGap--
-		} else if i = s.skip(text, i, to); i == to {
-			break
+		} else {
+			i = s.skip(text, i, to)
+			if i == to {
+				break
+			}
 		}
 		r, n := s.match(text, i)
 		switch {
@@ -93,7 +97,11 @@ func keyLine(text []byte, i int) int {
 		return 0
 	}
 	line := text[i : i+base64.span(text[i:])]
-	if len(line) < keyLineMin || !bytes.ContainsAny(line, lower) || !bytes.ContainsAny(line, digits+"+/") && len(line) < 2*keyLineMin {
+	if len(line) < keyLineMin || !bytes.ContainsAny(line, lower) {
+		return 0
+	}
+	// A short run of nothing but letters is more likely a name.
+	if len(line) < 2*keyLineMin && !bytes.ContainsAny(line, digits+"+/") {
 		return 0
 	}
 	return len(line)

@@ -41,7 +41,8 @@ func New(env []string, files ...string) *Masker {
 	m := &Masker{rules: map[uint16][]rule{}, reach: longestToken}
 	for _, r := range append(valueRules(env, files), shapes()...) {
 		h := hash([]byte(r.prefix + "\x00"))
-		m.rules[h], m.starts[h] = append(m.rules[h], r), true
+		m.rules[h] = append(m.rules[h], r)
+		m.starts[h] = true
 		m.reach = max(m.reach, len(r.prefix))
 	}
 	return m
@@ -65,9 +66,11 @@ func (m *Masker) String(s string) string {
 // what String masks: placeholders, and passwords that are plain words.
 func (m *Masker) Scan(text string) []Finding {
 	var found []Finding
-	s, data := scanner{Masker: m}, []byte(text)
+	s := scanner{Masker: m}
+	data := []byte(text)
 	s.scan(data, 0, len(data), func(r rule, start, end int) {
-		switch last := len(found) - 1; {
+		last := len(found) - 1
+		switch {
 		case r.kind == privateKey && last >= 0 && found[last].Kind == privateKey && start-found[last].End < keyLineGap:
 			found[last].End = end
 		case r.kind == privateKey || !r.weak && !placeholder(data[start:end]):

@@ -96,12 +96,16 @@ func TestPrivateKeys(t *testing.T) {
 
 func TestValuesFromFiles(t *testing.T) {
 	file := filepath.Join(t.TempDir(), ".env")
-	text := "\ufeffexport APP_SECRET=\"two words here\" # why\r\nNODE_ENV=development\r\nDSN=q8w7e6r5t4y3u2 # note\r\nDB=postgres://me:p4ss%40word-long@db/app\r\n"
+	text := "\ufeffexport APP_SECRET=\"two words here\" # why\r\n" +
+		"NODE_ENV=development\r\n" +
+		"DSN=q8w7e6r5t4y3u2 # note\r\n" +
+		"DB=postgres://me:p4ss%40word-long@db/app\r\n"
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	m := New(nil, file, file+".missing")
-	got := m.String("two words here, development, q8w7e6r5t4y3u2, p4ss@word-long, postgres://me:p4ss%40word-long@db/app")
+	const line = "two words here, development, q8w7e6r5t4y3u2, p4ss@word-long, postgres://me:p4ss%40word-long@db/app"
+	got := m.String(line)
 	if want := "[masked], development, [masked], [masked], postgres://me:[masked]@db/app"; got != want {
 		t.Errorf("got %q", got)
 	}
@@ -110,7 +114,8 @@ func TestValuesFromFiles(t *testing.T) {
 func TestWholeLinesPassAtOnce(t *testing.T) {
 	var out strings.Builder
 	w := New(nil).Writer(&out)
-	if _, _ = io.WriteString(w, "one\nghp_"); out.String() != "one\n" {
+	_, _ = io.WriteString(w, "one\nghp_")
+	if out.String() != "one\n" {
 		t.Errorf("got %q", out.String())
 	}
 }
@@ -130,7 +135,8 @@ func TestJSONStaysValidHoweverItIsCut(t *testing.T) {
 	values := []string{`n0t<a>"plain"\value\`, "001b-starts-like-an-escape", "nine-lives-9"}
 	m := New([]string{"A_TOKEN=" + values[0], "B_SECRET=" + values[1], "C_KEY=" + values[2]})
 	secrets := slices.Concat(values, []string{tokens["anthropic-key"], jwt, pem})
-	parts := slices.Concat(secrets, []string{"\n", `\`, `"`, "\x1b", "ine-lives-9", "-starts-like-an-escape", keyHeader, strings.Repeat("z", 20000)})
+	nearMisses := []string{"ine-lives-9", "-starts-like-an-escape", keyHeader, strings.Repeat("z", 20000)}
+	parts := slices.Concat(secrets, []string{"\n", `\`, `"`, "\x1b"}, nearMisses)
 	rapid.Check(t, func(t *rapid.T) {
 		var line []byte
 		var whole []string

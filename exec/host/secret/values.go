@@ -20,8 +20,9 @@ func valueRules(env, files []string) []rule {
 	var rules []rule
 	add := func(name, value string, inFile bool) {
 		for _, secret := range secretsOf(name, value, inFile) {
+			weak := !tokenLike(name) && secret == value || !random(secret)
 			for _, form := range forms(secret) {
-				rules = append(rules, rule{kind: "value of " + name, prefix: form, weak: !tokenLike(name) && secret == value || !random(secret)})
+				rules = append(rules, rule{kind: "value of " + name, prefix: form, weak: weak})
 			}
 		}
 	}

@@ -65,8 +65,9 @@ func (b *batch) start() error {
 		return err
 	}
 	if b.args[0] == "hash-object" && b.scratch == nil {
-		// Not in /tmp, where a gate could get hold of it.
-		if b.scratch, err = os.CreateTemp(b.repo.Common, "phax-object-"); err != nil {
+		// It is kept out of /tmp, where a gate could open it and change what is stored.
+		b.scratch, err = os.CreateTemp(b.repo.Common, "phax-object-")
+		if err != nil {
 			return err
 		}
 		if err := os.Remove(b.scratch.Name()); err != nil {
@@ -86,7 +87,9 @@ func (b *batch) start() error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	b.cmd, b.in, b.out = cmd, in, bufio.NewReader(out)
+	b.cmd = cmd
+	b.in = in
+	b.out = bufio.NewReader(out)
 	return nil
 }
 

@@ -75,7 +75,8 @@ func (c command) build(ctx context.Context, args []string) (*exec.Cmd, error) {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, path, slices.Concat(settings, c.settings, args)...)
-	cmd.Dir, cmd.Env = c.dir, slices.Concat(environment(), c.env)
+	cmd.Dir = c.dir
+	cmd.Env = slices.Concat(environment(), c.env)
 	// In a session of its own, git is not cut short by a Ctrl-C that phax must
 	// outlast, and a program that wants the terminal fails instead of hanging.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.attended}

@@ -110,7 +110,8 @@ type identity struct{ author, committer person }
 type person struct{ name, date string }
 
 func (p person) String() string {
-	if now := time.Now(); p.date == "" {
+	if p.date == "" {
+		now := time.Now()
 		p.date = fmt.Sprintf(" %d %s", now.Unix(), now.Format("-0700"))
 	}
 	return p.name + p.date
@@ -132,7 +133,8 @@ func (r *Repo) readIdentity(ctx context.Context) (id identity, err error) {
 			return id, err
 		}
 		end := strings.LastIndexByte(out, '>') + 1
-		if p.name = out[:end]; os.Getenv(role+"_DATE") != "" {
+		p.name = out[:end]
+		if os.Getenv(role+"_DATE") != "" {
 			p.date = strings.TrimSuffix(out[end:], "\n")
 		}
 	}
@@ -146,5 +148,9 @@ func (r *Repo) Reachable(ctx context.Context, tip ID, commits []ID) ([]ID, error
 		args = append(args, string(c))
 	}
 	out, err := r.Run(ctx, append(args, "--")...)
-	return slices.DeleteFunc(slices.Clone(commits), func(c ID) bool { return err != nil || strings.Contains(out, string(c)) }), err
+	if err != nil {
+		return nil, err
+	}
+	// git has listed the commits that tip does not reach.
+	return slices.DeleteFunc(slices.Clone(commits), func(c ID) bool { return strings.Contains(out, string(c)) }), nil
 }

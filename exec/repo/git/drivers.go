@@ -20,7 +20,8 @@ func (r *Repo) filters() (settings []string) {
 	enter = strings.ReplaceAll(enter, "%", "%%")
 	for _, s := range config {
 		isProgram := slices.Contains([]string{".clean", ".smudge", ".process"}, path.Ext(s.Key))
-		if strings.HasPrefix(s.Key, "filter.") && isProgram && s.Value != "" && !strings.HasPrefix(s.Value, "git-lfs ") {
+		isLFS := strings.HasPrefix(s.Value, "git-lfs ")
+		if strings.HasPrefix(s.Key, "filter.") && isProgram && s.Value != "" && !isLFS {
 			settings = append(settings, "-c", s.Key+"="+enter+s.Value)
 		}
 	}

@@ -42,7 +42,8 @@ func (r *Repo) IgnoredBy(ctx context.Context, commit ID, paths []string) (map[st
 	for i, p := range paths {
 		asked[i] = "./" + p
 	}
-	out, err := r.Borrow(dir, filepath.Join(dir, ".index")).command().feeding(asked).run(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	rulesOnly := r.Borrow(dir, filepath.Join(dir, ".index"))
+	out, err := rulesOnly.command().feeding(asked).run(ctx, "check-ignore", "--no-index", "-z", "--stdin")
 	if err != nil && !ExitedWith(err, 1) {
 		return nil, err
 	}

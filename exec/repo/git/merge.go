@@ -66,22 +66,32 @@ func (w *Worktree) Merge(ctx context.Context, ours, theirs Side) (ID, []Conflict
 	if !ExitedWith(err, 1) || len(out) == 0 {
 		return "", nil, err
 	}
+	return ID(out[0]), parseConflicts(out[1:], ours, theirs), nil
+}
+
+// parseConflicts reads merge-tree's entries, "MODE ID STAGE\tPATH", in which those of one path follow each other.
+func parseConflicts(entries []string, ours, theirs Side) []Conflict {
+	const oursStage, theirsStage = "2", "3"
+	blank := Conflict{Ours: Version{Side: ours.Name}, Theirs: Version{Side: theirs.Name}}
 	var conflicts []Conflict
-	for _, entry := range out[1:] {
+	for _, entry := range entries {
 		info, path, _ := strings.Cut(entry, "\t")
 		if len(conflicts) == 0 || conflicts[len(conflicts)-1].Path != path {
-			conflicts = append(conflicts, Conflict{Path: path, Ours: Version{Side: ours.Name}, Theirs: Version{Side: theirs.Name}})
+			conflicts = append(conflicts, blank)
 		}
 		c := &conflicts[len(conflicts)-1]
-		switch parts := strings.Split(info, " "); parts[2] {
-		case "2":
-			c.Ours.File = File{Mode: parts[0], ID: ID(parts[1])}
-		case "3":
-			c.Theirs.File = File{Mode: parts[0], ID: ID(parts[1])}
+		c.Path = path
+		parts := strings.Split(info, " ")
+		file := File{Mode: parts[0], ID: ID(parts[1])}
+		switch parts[2] {
+		case oursStage:
+			c.Ours.File = file
+		case theirsStage:
+			c.Theirs.File = file
 		}
 	}
-	// Both sides renamed such a path, and the conflict is in its two new names.
-	return ID(out[0]), slices.DeleteFunc(conflicts, func(c Conflict) bool { return c.Ours.ID == "" && c.Theirs.ID == "" }), nil
+	// A path that neither side has was renamed by both, and the conflict is in its two new names.
+	return slices.DeleteFunc(conflicts, func(c Conflict) bool { return c.Ours.ID == "" && c.Theirs.ID == "" })
 }
 
 // Carry applies the change from the commit base to the tree of theirs onto the tree of ours.
@@ -92,7 +102,8 @@ func (w *Worktree) Carry(ctx context.Context, base ID, ours, theirs Side) (ID, [
 		if err != nil {
 			return "", nil, err
 		}
-		if side.Commit, err = w.Repo.WriteCommit(Commit{Tree: c.Tree, Parents: []ID{base}, Message: side.Name}); err != nil {
+		side.Commit, err = w.Repo.WriteCommit(Commit{Tree: c.Tree, Parents: []ID{base}, Message: side.Name})
+		if err != nil {
 			return "", nil, err
 		}
 	}

@@ -45,7 +45,8 @@ func (r *Repo) WriteBlob(content io.Reader) (ID, error) { return r.blobs.write(c
 // WriteTree stores a tree of plain files with no folders.
 func (r *Repo) WriteTree(files []File) (ID, error) {
 	var tree bytes.Buffer
-	for _, f := range slices.SortedFunc(slices.Values(files), func(a, b File) int { return strings.Compare(a.Path, b.Path) }) {
+	byPath := func(a, b File) int { return strings.Compare(a.Path, b.Path) }
+	for _, f := range slices.SortedFunc(slices.Values(files), byPath) {
 		raw, err := hex.DecodeString(string(f.ID))
 		if err != nil {
 			return "", err

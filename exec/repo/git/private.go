@@ -40,7 +40,8 @@ func (r *Repo) Alternates() []string {
 				dir = filepath.Join(pending[0], dir)
 			}
 			if line[0] != '#' && line != "\n" && !slices.Contains(found, dir) {
-				found, pending = append(found, dir), append(pending, dir)
+				found = append(found, dir)
+				pending = append(pending, dir)
 			}
 		}
 	}
@@ -87,7 +88,8 @@ func (r *Repo) personalRules(config Config, name, setting, usualName string) []b
 }
 
 func (p *Private) copyRefs(ctx context.Context) error {
-	list, err := p.repo.Run(ctx, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", "refs/heads", "refs/remotes", "refs/tags")
+	const format = "--format=%(objectname) %(refname) %(symref)"
+	list, err := p.repo.Run(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags")
 	packed := bytes.NewBufferString("# pack-refs with: sorted \n")
 	for line := range strings.Lines(list) {
 		words := strings.Split(strings.TrimSuffix(line, "\n"), " ")
@@ -103,7 +105,10 @@ func (p *Private) copyRefs(ctx context.Context) error {
 }
 
 // lasting are the entries that Present leaves, or mends in place. The rest is whatever a command left half done.
-var lasting = []string{"objects", "hooks", "lfs", "info", "git-crypt", "logs", "refs", "HEAD", "config", "packed-refs", "index"}
+var lasting = []string{
+	"objects", "hooks", "lfs", "info", "git-crypt", "logs", "refs",
+	"HEAD", "config", "packed-refs", "index",
+}
 
 // Present puts HEAD at head and the user's refs back in place. index is the file to take the index from.
 func (p *Private) Present(head ID, index string) error {
@@ -116,7 +121,8 @@ func (p *Private) Present(head ID, index string) error {
 		return err
 	}
 	// A repository with no commit yet has no HEAD to detach.
-	err = errors.Join(replace(root, "HEAD", []byte(cmp.Or(head, "ref: refs/heads/main")+"\n")), makeFolder(root, "hooks"))
+	headText := cmp.Or(string(head), "ref: refs/heads/main") + "\n"
+	err = errors.Join(replace(root, "HEAD", []byte(headText)), makeFolder(root, "hooks"))
 	for name, content := range p.files {
 		if name == "config" {
 			content = p.configAfterSetup(content)
@@ -242,10 +248,15 @@ func replace(root *os.Root, name string, content []byte) error {
 	return root.WriteFile(name, content, 0o644)
 }
 
-// writeOver reuses a plain file that has no other name, which is far quicker than making one. It reports whether it could.
+// writeOver reuses a plain file that has no other name, which is far quicker than making one.
+// It reports whether it could.
 func writeOver(root *os.Root, name string, content []byte) bool {
 	info, err := root.Lstat(name)
-	if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink != 1 || info.Size() > int64(len(content)) {
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	hasOtherNames := info.Sys().(*syscall.Stat_t).Nlink != 1
+	if hasOtherNames || info.Size() > int64(len(content)) {
 		return false
 	}
 	if current, err := root.ReadFile(name); err != nil || bytes.Equal(current, content) {

@@ -65,7 +65,8 @@ type Ref struct {
 
 // Refs lists the refs at or under each prefix, the newest first.
 func (r *Repo) Refs(ctx context.Context, prefixes ...string) ([]Ref, error) {
-	out, err := r.Run(ctx, append([]string{"for-each-ref", "--sort=-creatordate", "--format=%(objectname) %(refname)"}, prefixes...)...)
+	args := []string{"for-each-ref", "--sort=-creatordate", "--format=%(objectname) %(refname)"}
+	out, err := r.Run(ctx, append(args, prefixes...)...)
 	var refs []Ref
 	for line := range strings.Lines(out) {
 		id, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

@@ -38,7 +38,8 @@ type Repo struct {
 
 // Open finds the repository that holds dir, whatever GIT_DIR says.
 func Open(ctx context.Context, dir string) (*Repo, error) {
-	out, err := command{dir: dir}.run(ctx, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+	args := []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"}
+	out, err := command{dir: dir}.run(ctx, args...)
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, fault.New(fault.Preflight, "git is not on PATH").Then("install git 2.39 or later")
 	}
@@ -47,7 +48,9 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	}
 	paths := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	if err != nil || len(paths) != 3 {
-		return nil, fault.New(fault.UnsafeGit, "%s is not in a git checkout that phax can use", dir).Showing(stderrOf(err)).Then("git init")
+		return nil, fault.New(fault.UnsafeGit, "%s is not in a git checkout that phax can use", dir).
+			Showing(stderrOf(err)).
+			Then("git init")
 	}
 	r := &Repo{Root: paths[0], gitDir: paths[1], Common: paths[2]}
 	r.reader.setUp(r, "cat-file", "--batch")

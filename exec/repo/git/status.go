@@ -15,23 +15,28 @@ import (
 // Status lists the paths that differ from the index, apart from ignored ones.
 // A repository inside the worktree is one path that ends in a slash.
 func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
-	out, err := w.command().run(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+	out, err := w.command().run(ctx, "status", "--porcelain=v2", "-z",
+		"--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
 	var changes []Change
 	for _, entry := range fields(out) {
 		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
 			changes = append(changes, Change{Path: path, Action: Created})
 			continue
 		}
+		// A changed entry is "1 XY SUBMODULE HEAD-MODE INDEX-MODE MODE HEAD-ID INDEX-ID PATH", where Y is the file's.
 		parts := strings.SplitN(entry, " ", 9)
 		if parts[0] != "1" {
 			continue
 		}
-		state, indexMode, mode, blob, path := parts[1][1], parts[4], parts[5], ID(parts[7]), parts[8]
+		state := parts[1][1]
+		modeChanged := parts[4] != parts[5]
+		blob := ID(parts[7])
+		path := parts[8]
 		switch {
 		case state == 'D':
 			changes = append(changes, Change{Path: path, Action: Deleted})
-		// git calls a file modified that nobody touched, if it was committed before the attribute that would convert it.
-		case state != '.' && (mode != indexMode || !holdsBlob(filepath.Join(w.Path, path), blob)):
+		// git calls an untouched file modified if it was committed before an attribute that would convert it.
+		case state != '.' && (modeChanged || !holdsBlob(filepath.Join(w.Path, path), blob)):
 			changes = append(changes, Change{Path: path, Action: Edited})
 		}
 	}

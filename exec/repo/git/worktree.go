@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,7 +27,8 @@ type Worktree struct {
 // AddWorktree registers an empty worktree at path and returns its git directory.
 // Calls for one repository must not overlap: git reads the others while it adds one.
 func (r *Repo) AddWorktree(ctx context.Context, path string, head ID) (string, error) {
-	if _, err := r.Run(ctx, "worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout", path, string(head)); err != nil {
+	_, err := r.Run(ctx, "worktree", "add", "-q", "-f", "-f", "--detach", "--no-checkout", path, string(head))
+	if err != nil {
 		return "", err
 	}
 	link, err := os.ReadFile(filepath.Join(path, ".git"))
@@ -48,19 +50,28 @@ func (r *Repo) CheckedOutAt(ctx context.Context, ref string) ([]string, error) {
 	return paths, err
 }
 
-// StateOf returns the HEAD and the index file of the checkout or worktree at path. For any other folder they are the checkout's.
+// StateOf returns the HEAD and the index file of the checkout or worktree at path.
+// For any other folder they are the checkout's.
 func (r *Repo) StateOf(path string) (head ID, index string, err error) {
-	gitDir, ref := r.gitDir, "HEAD"
+	gitDir := r.gitDir
+	ref := "HEAD"
 	linked, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
 	for _, e := range linked {
-		// The worktree's own .git file may be an agent's.
 		dir := filepath.Join(r.Common, "worktrees", e.Name())
-		if link, _ := os.ReadFile(filepath.Join(dir, "gitdir")); strings.TrimSpace(string(link)) == filepath.Join(path, ".git") {
-			gitDir, ref = dir, "worktrees/"+e.Name()+"/HEAD"
+		if IsGitDirOf(dir, path) {
+			gitDir = dir
+			ref = "worktrees/" + e.Name() + "/HEAD"
 		}
 	}
 	commit, err := r.ReadCommit(ref)
 	return commit.ID, filepath.Join(gitDir, "index"), err
+}
+
+// IsGitDirOf reports whether gitDir is registered for the worktree at path.
+// It does not read the worktree's own .git file, which an agent may have written.
+func IsGitDirOf(gitDir, path string) bool {
+	link, _ := os.ReadFile(filepath.Join(gitDir, "gitdir"))
+	return strings.TrimSpace(string(link)) == filepath.Join(path, ".git")
 }
 
 // Rewriting reports whether a rebase or a bisection of ref is under way in some worktree.
@@ -100,11 +111,17 @@ func (r *Repo) Borrow(path, index string) *Worktree {
 }
 
 func (w *Worktree) command() command {
-	c := command{dir: w.Path, env: []string{"GIT_DIR=" + w.GitDir, "GIT_WORK_TREE=" + w.Path, "GIT_INDEX_FILE=" + w.Index}}
+	c := command{dir: w.Path}
+	c.env = []string{"GIT_DIR=" + w.GitDir, "GIT_WORK_TREE=" + w.Path, "GIT_INDEX_FILE=" + w.Index}
 	// The user's settings must not make the checkout partial, hide an edit, or keep one from being saved.
 	for _, setting := range []string{
-		"core.sparseCheckout=false", "core.splitIndex=false", "core.ignoreStat=false", "core.safecrlf=false", "core.trustctime=true",
-		"core.fileMode=" + strconv.FormatBool(!w.Modeless), "checkout.workers=0",
+		"core.sparseCheckout=false",
+		"core.splitIndex=false",
+		"core.ignoreStat=false",
+		"core.safecrlf=false",
+		"core.trustctime=true",
+		"core.fileMode=" + strconv.FormatBool(!w.Modeless),
+		"checkout.workers=0",
 	} {
 		c.settings = append(c.settings, "-c", setting)
 	}
@@ -122,17 +139,22 @@ func (w *Worktree) Stage(ctx context.Context, changes []Change) (ID, error) {
 			present = append(present, c.Path)
 		}
 	}
-	if len(deleted) > 0 {
-		if _, err := w.command().feeding(deleted).run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	if err := w.updateIndex(ctx, deleted, "--force-remove"); err != nil {
+		return "", err
 	}
-	if len(present) > 0 {
-		if _, err := w.command().feeding(present).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-			return "", err
-		}
+	if err := w.updateIndex(ctx, present, "--add", "--remove", "--replace"); err != nil {
+		return "", err
 	}
 	return w.command().id(ctx, "write-tree")
+}
+
+func (w *Worktree) updateIndex(ctx context.Context, paths []string, options ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	args := slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})
+	_, err := w.command().feeding(paths).run(ctx, args...)
+	return err
 }
 
 // Checkout makes the index and the tracked files those of tree.
@@ -153,10 +175,11 @@ func (w *Worktree) Put(ctx context.Context, path string, f File) error {
 		_, err := w.command().run(ctx, "--literal-pathspecs", "rm", "-q", "-f", "--ignore-unmatch", "--", path)
 		return err
 	}
-	if _, err := w.command().run(ctx, "update-index", "--add", "--replace", "--cacheinfo", f.Mode, string(f.ID), path); err != nil {
+	_, err := w.command().run(ctx, "update-index", "--add", "--replace", "--cacheinfo", f.Mode, string(f.ID), path)
+	if err != nil {
 		return err
 	}
-	_, err := w.command().run(ctx, "checkout-index", "-f", "-u", "--", path)
+	_, err = w.command().run(ctx, "checkout-index", "-f", "-u", "--", path)
 	return err
 }
 
@@ -168,7 +191,8 @@ func (w *Worktree) Scrub(ctx context.Context) error {
 
 // Link restores the .git file, by which other programs' git finds the repository.
 func (w *Worktree) Link() error {
-	link, want := filepath.Join(w.Path, ".git"), "gitdir: "+w.GitDir+"\n"
+	link := filepath.Join(w.Path, ".git")
+	want := "gitdir: " + w.GitDir + "\n"
 	if got, err := os.ReadFile(link); err == nil && string(got) == want {
 		return nil
 	}

@@ -32,7 +32,8 @@ func (s *Slot) leaveOldClone() error {
 	if tree, err := s.pool.repo.Read(string(s.meta.Tree)); err != nil || head.ID != "" && tree.ID != "" {
 		return err
 	}
-	if unfinished := s.meta.Owner.Node != "" && s.meta.Owner.Node != Review; exists(s.Path) && (unfinished || s.editedSinceSave()) {
+	unfinished := s.meta.Owner.Node != "" && s.meta.Owner.Node != Review
+	if exists(s.Path) && (unfinished || s.editedSinceSave()) {
 		err = s.moveAside(s.Path, "it is a worktree of an earlier clone, and may hold work")
 	} else {
 		err = proc.RemoveAll(s.Path)

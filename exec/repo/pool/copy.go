@@ -21,7 +21,8 @@ func (s *Slot) copyIn(paths []string) error {
 	}
 	// A phase may have committed a file of that name, and the gates must see that one.
 	wanted, wantedErr := s.untracked(paths)
-	gone, goneErr := s.untracked(slices.DeleteFunc(slices.Clone(s.meta.Copied), func(p string) bool { return asked[p] }))
+	noLongerAsked := slices.DeleteFunc(slices.Clone(s.meta.Copied), func(p string) bool { return asked[p] })
+	gone, goneErr := s.untracked(noLongerAsked)
 	if err := errors.Join(wantedErr, goneErr); err != nil {
 		return err
 	}

@@ -21,9 +21,11 @@ func (s *Slot) open(ctx context.Context, head git.ID) error {
 	if s.worktree != nil && present && registered {
 		return nil
 	}
-	s.staged, s.clean = "", false
+	s.forgetContent()
 	if !present {
-		s.meta.Setup, s.meta.Made, s.meta.Copied = Setup{}, nil, nil
+		s.meta.Setup = Setup{}
+		s.meta.Made = nil
+		s.meta.Copied = nil
 		if err := s.mark(Resetting); err != nil {
 			return err
 		}
@@ -34,12 +36,13 @@ func (s *Slot) open(ctx context.Context, head git.ID) error {
 		}
 	}
 	s.worktree = s.pool.repo.Worktree(s.Path, s.meta.GitDir)
-	// The slot's own file was not made executable, and shows as such only where nothing else can.
+	// The slot's file is never made executable. If it shows as such, this file system shows every file so.
 	info, err := os.Stat(s.lock.Path())
 	if err != nil {
 		return err
 	}
-	if s.worktree.Modeless = info.Mode()&0o100 != 0; !present {
+	s.worktree.Modeless = info.Mode()&0o100 != 0
+	if !present {
 		return nil
 	}
 	// The slot's lock is ours, so any lock file in its git directory is a dead process's.
@@ -60,13 +63,15 @@ func (s *Slot) open(ctx context.Context, head git.ID) error {
 	return s.findSubmodules(ctx, s.meta.Tree)
 }
 
+// forgetContent drops what this process knows of the index and the files.
+func (s *Slot) forgetContent() {
+	s.staged = ""
+	s.clean = false
+}
+
 // registered reports whether the slot's git directory exists and is still this slot's.
 func (s *Slot) registered() bool {
-	if s.meta.GitDir == "" {
-		return false
-	}
-	link, _ := os.ReadFile(filepath.Join(s.meta.GitDir, "gitdir"))
-	return strings.TrimSpace(string(link)) == filepath.Join(s.Path, ".git")
+	return s.meta.GitDir != "" && git.IsGitDirOf(s.meta.GitDir, s.Path)
 }
 
 // register gives the slot a new git directory, and keeps whatever is at its path.
@@ -115,9 +120,11 @@ func (s *Slot) Remove() error {
 	if err := s.mark(Resetting); err != nil {
 		return err
 	}
-	// Deleting mostly waits for the disk, so the folders go at once. What fails is tried again below.
+	// Deleting mostly waits for the disk, so the folders go in parallel. What fails is tried again below.
 	entries, _ := os.ReadDir(s.Path)
-	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) { _ = os.RemoveAll(filepath.Join(s.Path, (*e).Name())) })
+	iter.Iterator[fs.DirEntry]{MaxGoroutines: 16}.ForEach(entries, func(e *fs.DirEntry) {
+		_ = os.RemoveAll(filepath.Join(s.Path, (*e).Name()))
+	})
 	err := s.pool.Exclusively(s.unregister)
 	for _, path := range []string{s.Path, s.Private(), s.Path + ".tmp", git.GitFileBeside(s.Path)} {
 		err = errors.Join(err, proc.RemoveAll(path))
@@ -127,6 +134,8 @@ func (s *Slot) Remove() error {
 	}
 	s.emptyTrash()
 	s.closeSubmodules()
-	s.meta, s.worktree, s.staged, s.clean = meta{Activity: Resetting}, nil, "", false
+	s.forgetContent()
+	s.worktree = nil
+	s.meta = meta{Activity: Resetting}
 	return s.Release()
 }

@@ -67,10 +67,14 @@ func (p *Pool) Acquire(ctx context.Context, owner Owner, want git.ID) (*Slot, er
 	var s *Slot
 	if len(kept) > 0 {
 		s = kept[0]
-	} else if s, err = p.free(want); err != nil {
+	} else {
+		s, err = p.free(want)
+	}
+	if err != nil {
 		return nil, err
 	}
-	s.inUse, s.meta.Owner = true, owner
+	s.inUse = true
+	s.meta.Owner = owner
 	return s, nil
 }
 
@@ -142,7 +146,8 @@ func (p *Pool) adopt(ctx context.Context, n int, patience time.Duration, match f
 	if !locked && err == nil && patience > 0 {
 		waiting, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		if locked, err = lock.TryLockContext(waiting, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		locked, err = lock.TryLockContext(waiting, 5*time.Millisecond)
+		if errors.Is(err, context.DeadlineExceeded) {
 			return fmt.Errorf("the worktree %s is in use by another phax", p.path(n))
 		}
 	}

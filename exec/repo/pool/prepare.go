@@ -26,7 +26,9 @@ func (s *Slot) EndSetup(ctx context.Context, done Setup) error {
 	if err != nil {
 		return err
 	}
-	s.meta.Setup, s.meta.Made, s.meta.MadeAt = done, nil, time.Now()
+	s.meta.Setup = done
+	s.meta.Made = nil
+	s.meta.MadeAt = time.Now()
 	for _, c := range changes {
 		if c.Action == git.Created {
 			s.meta.Made = append(s.meta.Made, c.Path)
@@ -53,13 +55,15 @@ func (s *Slot) ForgetSetup(commands string) error {
 	untracked = slices.DeleteFunc(untracked, func(p string) bool { return slices.Contains(s.meta.Copied, p) })
 	for _, p := range untracked {
 		if s.editedAfterSetup(p) {
-			err = errors.Join(err, s.moveAside(filepath.Join(s.Path, p), "an earlier setup made it, and it has been edited"))
+			const why = "an earlier setup made it, and it has been edited"
+			err = errors.Join(err, s.moveAside(filepath.Join(s.Path, p), why))
 		}
 	}
 	if err != nil {
 		return err
 	}
-	s.meta.Setup, s.meta.Made = Setup{}, nil
+	s.meta.Setup = Setup{}
+	s.meta.Made = nil
 	return errors.Join(removeFiles(s.Path, untracked), s.save())
 }
 
@@ -102,7 +106,8 @@ func (s *Slot) Scrub(ctx context.Context) error {
 func (s *Slot) rewrite(ctx context.Context) error {
 	paths := s.meta.Staged
 	since, err := s.pool.repo.Diff(ctx, s.meta.Fresh, s.staged)
-	if s.meta.Fresh == "" || err != nil || slices.ContainsFunc(since, func(c git.Change) bool { return filepath.Base(c.Path) == ".gitattributes" }) {
+	isAttributes := func(c git.Change) bool { return filepath.Base(c.Path) == ".gitattributes" }
+	if s.meta.Fresh == "" || err != nil || slices.ContainsFunc(since, isAttributes) {
 		files, err := s.pool.repo.Files(ctx, s.staged)
 		if err != nil {
 			return err
@@ -117,7 +122,8 @@ func (s *Slot) rewrite(ctx context.Context) error {
 		return err != nil || info.IsDir()
 	})
 	if len(paths) > 0 {
-		if err := errors.Join(s.mark(Resetting), removeFiles(s.Path, paths), s.worktree.Checkout(ctx, s.staged)); err != nil {
+		err := errors.Join(s.mark(Resetting), removeFiles(s.Path, paths), s.worktree.Checkout(ctx, s.staged))
+		if err != nil {
 			return err
 		}
 	}

@@ -31,14 +31,16 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.EndProcesses(); err != nil {
 		return nil, err
 	}
-	if saved, err = s.rescue(ctx, c.Tree); err != nil {
+	saved, err = s.rescue(ctx, c.Tree)
+	if err != nil {
 		return saved, err
 	}
 	empty := !exists(s.Path)
 	if err := s.open(ctx, c.Head); err != nil {
 		return saved, err
 	}
-	s.meta.Work, s.meta.Head = c.Work, c.Head
+	s.meta.Work = c.Work
+	s.meta.Head = c.Head
 	if !s.clean || s.staged != c.Tree {
 		if err := s.checkout(ctx, c.Tree, empty); err != nil {
 			return saved, err
@@ -63,7 +65,8 @@ func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
 	if err := proc.Insist(s.Path, func() error { return s.worktree.Checkout(ctx, tree) }); err != nil {
 		return err
 	}
-	s.staged, s.clean = tree, true
+	s.staged = tree
+	s.clean = true
 	if empty {
 		s.meta.Fresh, s.meta.Staged = tree, nil
 	} else if _, err := s.Sweep(ctx); err != nil {
@@ -77,8 +80,9 @@ func (s *Slot) removeStale(named []string) error {
 	if err != nil {
 		return err
 	}
-	if stale = slices.DeleteFunc(stale, func(p string) bool { return slices.Contains(s.meta.Made, p) }); len(stale) > 0 {
-		// Setup may be what made them.
+	stale = slices.DeleteFunc(stale, func(p string) bool { return slices.Contains(s.meta.Made, p) })
+	if len(stale) > 0 {
+		// Setup may have made them, since Made lists no ignored file, so it has to run again.
 		s.meta.Setup.Tree = ""
 	}
 	return removeFiles(s.Path, stale)
@@ -157,12 +161,14 @@ func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 	if err != nil {
 		return refs, err
 	}
-	s.meta.Tree, s.meta.Work = tree, ""
+	s.meta.Tree = tree
+	s.meta.Work = ""
 	return append(refs, ref), s.save()
 }
 
 func setAside(repo *git.Repo, run string, tree, parent git.ID) (string, error) {
-	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: []git.ID{parent}, Message: "phax: work found in a worktree"})
+	const message = "phax: work found in a worktree"
+	commit, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: []git.ID{parent}, Message: message})
 	if err != nil {
 		return "", err
 	}
@@ -186,5 +192,6 @@ func (s *Slot) Detach() error {
 // Shows reports whether the worktree is still there, with the branch ref checked out at tree.
 func (s *Slot) Shows(ref string, tree git.ID) bool {
 	head, _ := os.ReadFile(filepath.Join(s.meta.GitDir, "HEAD"))
-	return s.meta.Tree == tree && s.registered() && exists(filepath.Join(s.Path, ".git")) && string(head) == "ref: "+ref+"\n"
+	onBranch := string(head) == "ref: "+ref+"\n"
+	return onBranch && s.meta.Tree == tree && s.registered() && exists(filepath.Join(s.Path, ".git"))
 }

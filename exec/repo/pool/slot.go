@@ -129,7 +129,8 @@ func (s *Slot) Private() string { return s.Path + ".sandbox" }
 // DropPrivate takes that folder away at once, and returns the function that frees its space.
 func (s *Slot) DropPrivate() (free func(), err error) {
 	trash := s.Private() + "-" + rand.Text()
-	if err = os.Rename(s.Private(), trash); errors.Is(err, fs.ErrNotExist) {
+	err = os.Rename(s.Private(), trash)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return s.emptyTrash, err
@@ -151,7 +152,7 @@ func (s *Slot) LastSetup() Setup { return s.meta.Setup }
 // Begin notes that something is about to run in the worktree.
 func (s *Slot) Begin(a Activity) error {
 	s.clean = false
-	// No git must follow a .git file that a command wrote.
+	// An earlier command may have pointed the .git file at a repository of its own making.
 	if err := s.worktree.Link(); err != nil {
 		return err
 	}
@@ -173,7 +174,8 @@ func (s *Slot) Saved(tree git.ID) error {
 func (s *Slot) Keep() {
 	s.clean = false
 	if s.worktree != nil {
-		// A person's git must not follow a .git file that a command wrote. The next use of the slot reports any failure.
+		// A person may run git here, which must not follow a .git file that a command wrote.
+		// If this fails, the next use of the slot reports it.
 		_ = s.worktree.Link()
 	}
 	s.Park()
@@ -190,7 +192,8 @@ func (s *Slot) Park() {
 func (s *Slot) Give(owner Owner) error {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
-	s.meta.Owner, s.meta.Work = owner, ""
+	s.meta.Owner = owner
+	s.meta.Work = ""
 	return s.save()
 }
 
@@ -198,14 +201,17 @@ func (s *Slot) Give(owner Owner) error {
 func (s *Slot) Release() error {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
-	s.meta.Owner, s.meta.Work, s.inUse = Owner{}, "", false
+	s.meta.Owner = Owner{}
+	s.meta.Work = ""
+	s.inUse = false
 	return s.save()
 }
 
 // save writes in place, since a new file would not be the one that is locked.
 func (s *Slot) save() (err error) {
 	if s.file == nil {
-		if s.file, err = os.OpenFile(s.lock.Path(), os.O_WRONLY, 0); err != nil {
+		s.file, err = os.OpenFile(s.lock.Path(), os.O_WRONLY, 0)
+		if err != nil {
 			return err
 		}
 	}
@@ -214,16 +220,22 @@ func (s *Slot) save() (err error) {
 	if err != nil {
 		return err
 	}
-	if text = append(text, '\n'); bytes.Equal(text, s.saved) {
+	text = append(text, '\n')
+	if bytes.Equal(text, s.saved) {
 		return nil
 	}
-	if _, err = s.file.WriteAt(text, 0); err == nil && (s.saved == nil || len(text) < len(s.saved)) {
-		err = s.file.Truncate(int64(len(text)))
+	mayShrink := s.saved == nil || len(text) < len(s.saved)
+	s.saved = nil
+	if _, err := s.file.WriteAt(text, 0); err != nil {
+		return err
 	}
-	if s.saved = nil; err == nil {
-		s.saved = text
+	if mayShrink {
+		if err := s.file.Truncate(int64(len(text))); err != nil {
+			return err
+		}
 	}
-	return err
+	s.saved = text
+	return nil
 }
 
 func (s *Slot) close() {

@@ -42,7 +42,8 @@ func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 			return snap, err
 		}
 		for _, dir := range snap.nested {
-			if err := s.moveAside(filepath.Join(s.Path, dir, ".git"), "the files of that repository are part of the change"); err != nil {
+			const why = "the files of that repository are part of the change"
+			if err := s.moveAside(filepath.Join(s.Path, dir, ".git"), why); err != nil {
 				return snap, err
 			}
 		}
@@ -62,7 +63,8 @@ func (s *Slot) ScanAhead(ctx context.Context) {
 func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err error) {
 	s.ScanAhead(ctx)
 	found, err := s.scan()
-	if s.scan = nil; err != nil {
+	s.scan = nil
+	if err != nil {
 		return snap, err
 	}
 	foreign := s.foreign(rules.Named)
@@ -97,7 +99,8 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 			return snap, err
 		}
 	}
-	snap.Tree, s.clean = s.staged, len(uncovered)+len(snap.nested) == 0
+	snap.Tree = s.staged
+	s.clean = len(uncovered)+len(snap.nested) == 0
 	return snap, nil
 }
 
@@ -118,7 +121,8 @@ func (s *Slot) stage(ctx context.Context, changes []git.Change) (err error) {
 			return err
 		}
 	}
-	if s.staged, err = s.worktree.Stage(ctx, changes); err != nil {
+	s.staged, err = s.worktree.Stage(ctx, changes)
+	if err != nil {
 		return fmt.Errorf("cannot save the work in %s: %w", s.Path, err)
 	}
 	return nil
@@ -152,7 +156,8 @@ func (s *Slot) uncovered(ctx context.Context, rules Rules, changes []git.Change)
 		return nil, err
 	}
 	earlier, err := s.pool.repo.Diff(ctx, start.Tree, cmp.Or(s.staged, s.meta.Tree))
-	if err != nil || !slices.ContainsFunc(slices.Concat(earlier, changes), func(c git.Change) bool { return git.IsIgnoreFile(c.Path) }) {
+	editsRules := func(c git.Change) bool { return git.IsIgnoreFile(c.Path) }
+	if err != nil || !slices.ContainsFunc(slices.Concat(earlier, changes), editsRules) {
 		return nil, err
 	}
 	return s.pool.repo.IgnoredBy(ctx, start.ID, created)
@@ -163,8 +168,11 @@ func (s *Slot) namedButIgnored(named []string, changes []git.Change) ([]string, 
 	var present []string
 	for _, p := range named {
 		full := filepath.Join(s.Path, p)
-		if info, err := os.Lstat(full); err != nil || info.IsDir() || slices.Contains(s.meta.Copied, p) || s.inSubmodule(p) ||
-			slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == p }) {
+		if info, err := os.Lstat(full); err != nil || info.IsDir() {
+			continue
+		}
+		shown := slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == p })
+		if shown || slices.Contains(s.meta.Copied, p) || s.inSubmodule(p) {
 			continue
 		}
 		if dir, err := filepath.EvalSymlinks(filepath.Dir(full)); err != nil || dir != filepath.Dir(full) {

@@ -54,7 +54,8 @@ func (s *Slot) addSubmodules(ctx context.Context, repo *git.Repo, tree git.ID, u
 		index := filepath.Join(s.meta.GitDir, "phax-index-"+record.Digest(p))
 		s.submodules = append(s.submodules, submodule{clone.Borrow(filepath.Join(s.Path, p), index), p, f.ID})
 		if c, err := clone.ReadCommit(string(f.ID)); err != nil || c.ID == "" {
-			return fault.New(fault.UnsafeGit, "the submodule %s lacks commit %s: run git submodule update --init --recursive", p, f.ID.Short())
+			const update = "git submodule update --init --recursive"
+			return fault.New(fault.UnsafeGit, "the submodule %s lacks commit %s: run %s", p, f.ID.Short(), update)
 		}
 		if err := s.addSubmodules(ctx, clone, f.ID, p); err != nil {
 			return err
@@ -139,7 +140,8 @@ func (s *Slot) SubmoduleEdits(ctx context.Context) ([]string, error) {
 func (s *Slot) rescueSubmodules(ctx context.Context, run string) (refs []string, err error) {
 	for _, p := range s.filled() {
 		dir := filepath.Join(s.Path, p)
-		if err := errors.Join(s.moveAside(dir, "no commit can hold files in a submodule"), os.Mkdir(dir, 0o755)); err != nil {
+		const why = "no commit can hold files in a submodule"
+		if err := errors.Join(s.moveAside(dir, why), os.Mkdir(dir, 0o755)); err != nil {
 			return nil, err
 		}
 	}
@@ -169,5 +171,6 @@ func (s *Slot) rescueSubmodules(ctx context.Context, run string) (refs []string,
 
 func (s *Slot) inSubmodule(p string) bool {
 	holds := func(dir string) bool { return strings.HasPrefix(p, dir+"/") }
-	return slices.ContainsFunc(s.hollow, holds) || slices.ContainsFunc(s.submodules, func(sub submodule) bool { return holds(sub.path) })
+	return slices.ContainsFunc(s.hollow, holds) ||
+		slices.ContainsFunc(s.submodules, func(sub submodule) bool { return holds(sub.path) })
 }

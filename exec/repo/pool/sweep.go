@@ -35,7 +35,7 @@ func (s *Slot) Sweep(ctx context.Context) (edits []git.Change, err error) {
 	if err := removeFiles(s.Path, leftovers); err != nil || !slices.ContainsFunc(leftovers, git.IsIgnoreFile) {
 		return edits, err
 	}
-	// An ignore file that is gone has uncovered more.
+	// An ignore file was among them, so the files that it covered show only now.
 	return s.Sweep(ctx)
 }
 
@@ -51,7 +51,8 @@ func removeFiles(dir string, paths []string) error {
 	defer func() { _ = root.Close() }()
 	for _, p := range paths {
 		p = path.Clean(p)
-		if err := proc.Insist(dir, func() error { return root.RemoveAll(p) }); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := proc.Insist(dir, func() error { return root.RemoveAll(p) })
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		for p = path.Dir(p); p != "." && root.Remove(p) == nil; {

@@ -102,7 +102,9 @@ func LoadCheckpoint(repo *git.Repo, ref string) (*Checkpoint, error) {
 
 // withPaths returns c with f applied to the paths that it must find again.
 func (c Checkpoint) withPaths(f func(string) string) Checkpoint {
-	c.Conflicts, c.Excused, c.Settled = slices.Clone(c.Conflicts), slices.Clone(c.Excused), slices.Clone(c.Settled)
+	c.Conflicts = slices.Clone(c.Conflicts)
+	c.Excused = slices.Clone(c.Excused)
+	c.Settled = slices.Clone(c.Settled)
 	for i := range c.Conflicts {
 		c.Conflicts[i].Path = f(c.Conflicts[i].Path)
 	}
@@ -147,13 +149,16 @@ func (c *Checkpoint) Save(repo *git.Repo, ref string) error {
 			continue
 		}
 		// A commit keeps an earlier tree safe from git gc, and lets it travel.
-		anchor, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: parents[:1], Message: "phax: an earlier state of the work"})
+		const message = "phax: an earlier state of the work"
+		anchor, err := repo.WriteCommit(git.Commit{Tree: tree, Parents: parents[:1], Message: message})
 		if err != nil {
 			return err
 		}
 		parents = append(parents, anchor)
 	}
-	if c.ID, err = repo.WriteCommit(git.Commit{Tree: c.Tree, Parents: parents, Message: "phax: unfinished work\n\n" + string(text)}); err != nil {
+	message := "phax: unfinished work\n\n" + string(text)
+	c.ID, err = repo.WriteCommit(git.Commit{Tree: c.Tree, Parents: parents, Message: message})
+	if err != nil {
 		return err
 	}
 	return repo.Update(git.Update{Ref: ref, To: c.ID})

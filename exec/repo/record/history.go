@@ -36,11 +36,13 @@ func (r *Record) History(repo *git.Repo) ([]*Record, error) {
 		if err != nil {
 			return nil, err
 		}
+		// The parent that the record does not name is the record that it replaced.
 		i := slices.IndexFunc(holder.Parents, func(parent git.ID) bool { return !slices.Contains(r.Commits(), parent) })
 		if i < 0 {
 			break
 		}
-		if r, err = Load(repo, string(holder.Parents[i])); err != nil {
+		r, err = Load(repo, string(holder.Parents[i]))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -57,13 +59,15 @@ func Behind(ctx context.Context, repo *git.Repo, rev string) (r *Record, exact b
 	if commit.ID == "" && !repo.HasLooseRef(rev) {
 		return nil, false, fault.New(fault.Invalid, "%s names no commit", rev).Then("phax records list")
 	}
-	if strings.HasPrefix(commit.Message, "phax record:") || strings.HasPrefix(rev, Local) || strings.HasPrefix(rev, Synced) {
+	isRecordRef := strings.HasPrefix(rev, Local) || strings.HasPrefix(rev, Synced)
+	if isRecordRef || strings.HasPrefix(commit.Message, "phax record:") {
 		r, err = Load(repo, rev)
 		return r, true, err
 	}
 	plan, node := Trailers(commit.Message)
 	if plan == "" || node == "" {
-		return nil, false, fault.New(fault.Invalid, "commit %s is not one that phax made: it has no %s trailer", commit.ID.Short(), PhaseTrailer).Then("phax records list")
+		const foreign = "commit %s is not one that phax made: it has no %s trailer"
+		return nil, false, fault.New(fault.Invalid, foreign, commit.ID.Short(), PhaseTrailer).Then("phax records list")
 	}
 	candidates, damage := recordsOf(ctx, repo, plan+"/"+node+"/")
 	slices.SortStableFunc(candidates, func(a, b *Record) int { return b.Time.Compare(a.Time) })
@@ -74,9 +78,13 @@ func Behind(ctx context.Context, repo *git.Repo, rev string) (r *Record, exact b
 	case damage != nil:
 		return nil, false, damage
 	case len(candidates) == 0:
-		return nil, false, fault.New(fault.Other, "this repository has no record of %s in the plan %s: it was pruned, or made elsewhere", node, plan).Then("phax records sync")
+		const absent = "this repository has no record of %s in the plan %s: it was pruned, or made elsewhere"
+		return nil, false, fault.New(fault.Other, absent, node, plan).Then("phax records sync")
 	}
-	return candidates[max(0, slices.IndexFunc(candidates, func(c *Record) bool { return c.Tree == commit.Tree }))], false, nil
+	if i := slices.IndexFunc(candidates, func(c *Record) bool { return c.Tree == commit.Tree }); i >= 0 {
+		return candidates[i], false, nil
+	}
+	return candidates[0], false, nil
 }
 
 // recordsOf returns every readable record in a folder, replaced ones too, and the last error.
@@ -88,7 +96,8 @@ func recordsOf(ctx context.Context, repo *git.Repo, folder string) (all []*Recor
 		}
 		for _, e := range entries {
 			history, err := e.Record.History(repo)
-			if all = append(all, history...); e.Err != nil {
+			all = append(all, history...)
+			if e.Err != nil {
 				damage = e.Err
 			} else if err != nil {
 				damage = err

@@ -23,18 +23,19 @@ type Entry struct {
 
 // List reads the records in Local or Synced whose names start with folder, which may be empty.
 func List(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entry, error) {
-	return sound{}.list(ctx, repo, namespace, folder)
+	return loaded{}.list(ctx, repo, namespace, folder)
 }
 
-// sound holds the records that have been read and found whole, by the commit that holds each.
-type sound map[git.ID]Record
+// loaded holds the records that have been read and found whole, by the commit that holds each.
+type loaded map[git.ID]Record
 
-func (s sound) list(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entry, error) {
+func (s loaded) list(ctx context.Context, repo *git.Repo, namespace, folder string) ([]Entry, error) {
 	refs, err := Refs(ctx, repo, namespace+folder)
 	if err != nil {
 		return nil, err
 	}
-	s.read(ctx, repo, slices.DeleteFunc(slices.Collect(maps.Values(refs)), func(id git.ID) bool { return id == "" || s[id].ID != "" }))
+	needsNoReading := func(id git.ID) bool { return id == "" || s[id].ID != "" }
+	s.read(ctx, repo, slices.DeleteFunc(slices.Collect(maps.Values(refs)), needsNoReading))
 	var entries []Entry
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
 		if err := ctx.Err(); err != nil {
@@ -62,7 +63,7 @@ func (s sound) list(ctx context.Context, repo *git.Repo, namespace, folder strin
 
 // read reads many records in two git calls for each chunk, where Load waits for three
 // answers a record. It leaves out any that are amiss, for Load to say why.
-func (s sound) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
+func (s loaded) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
 	const chunk = 5000
 	for ids := range slices.Chunk(ids, chunk) {
 		var files, trees []string
@@ -74,19 +75,22 @@ func (s sound) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
 		for _, id := range ids {
 			header, rest, _ := strings.Cut(out, "\n")
 			size, err := strconv.Atoi(header)
-			if out = rest; err != nil || size >= len(rest) {
+			out = rest
+			if err != nil || size >= len(rest) {
 				continue
 			}
 			r := Record{ID: id}
 			out = rest[size+1:]
 			if decode("", []byte(rest[:size]), stored.Record, &r, &r.Version) == nil && r.WorkID != "" {
-				records, trees = append(records, r), append(trees, string(r.Commit)+"^{commit}^{tree}")
+				records = append(records, r)
+				trees = append(trees, string(r.Commit)+"^{commit}^{tree}")
 			}
 		}
 		out, _ = repo.RunLines(ctx, trees, "cat-file", "--buffer", "--batch-check=%(objectname)")
 		for _, r := range records {
-			var tree string
-			if tree, out, _ = strings.Cut(out, "\n"); tree != "" && git.ID(tree) == r.Tree {
+			tree, rest, _ := strings.Cut(out, "\n")
+			out = rest
+			if tree != "" && git.ID(tree) == r.Tree {
 				s[r.ID] = r
 			}
 		}
@@ -97,7 +101,8 @@ func (s sound) read(ctx context.Context, repo *git.Repo, ids []git.ID) {
 // includes, with no value, the refs that are too broken for git to list.
 func Refs(ctx context.Context, repo *git.Repo, folder string) (map[string]git.ID, error) {
 	refs := map[string]git.ID{}
-	_ = fs.WalkDir(os.DirFS(repo.Common), strings.TrimSuffix(folder, "/"), func(path string, d fs.DirEntry, err error) error {
+	gitDir := os.DirFS(repo.Common)
+	_ = fs.WalkDir(gitDir, strings.TrimSuffix(folder, "/"), func(path string, d fs.DirEntry, err error) error {
 		if err == nil && !d.IsDir() && !strings.HasSuffix(path, ".lock") && !strings.HasPrefix(d.Name(), ".") {
 			refs[path] = ""
 		}
@@ -122,7 +127,7 @@ type Shelf struct {
 func ReadShelf(ctx context.Context, repo *git.Repo) (*Shelf, error) {
 	s := &Shelf{Local: map[string]*Record{}, Synced: map[string]*Record{}, Damaged: map[string]error{}}
 	// A record that is shared is in both namespaces, and is read once.
-	known := sound{}
+	known := loaded{}
 	for namespace, into := range map[string]map[string]*Record{Local: s.Local, Synced: s.Synced} {
 		entries, err := known.list(ctx, repo, namespace, "")
 		if err != nil {

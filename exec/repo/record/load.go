@@ -89,7 +89,8 @@ func (r *Record) Replays(repo *git.Repo) iter.Seq2[*Record, error] {
 		rec := r
 		for n := 1; yield(rec, nil) && n < depth && rec.Previous != ""; n++ {
 			var err error
-			if rec, err = Load(repo, string(rec.Previous)); err != nil {
+			rec, err = Load(repo, string(rec.Previous))
+			if err != nil {
 				yield(nil, err)
 			}
 			if rec == nil || rec.WorkID != r.WorkID {

@@ -126,17 +126,27 @@ func Name(plan, node string, definition Key) string {
 // Result returns what the node's dependents need of r.
 func (r *Record) Result(outcome state.Outcome) state.Result {
 	return state.Result{
-		Outcome: outcome, Commit: string(r.Commit), Tree: string(r.Tree), WorkID: r.WorkID, Output: r.Output, Record: string(r.ID),
-		Provider: r.Provider, Model: r.Model, Flags: r.Flags,
+		Outcome:  outcome,
+		Commit:   string(r.Commit),
+		Tree:     string(r.Tree),
+		WorkID:   r.WorkID,
+		Output:   r.Output,
+		Record:   string(r.ID),
+		Provider: r.Provider,
+		Model:    r.Model,
+		Flags:    r.Flags,
 	}
 }
 
 // Write stores r as the local record of its definition, and sets its ID.
 // Its commit descends from that of replaced, which may be nil.
 func (r *Record) Write(repo *git.Repo, replaced *Record) error {
-	r.Version, r.Time, r.Previous, r.Trusted = Version, time.Now().UTC(), "", true
+	r.Version = Version
+	r.Time = time.Now().UTC()
+	r.Previous = ""
+	r.Trusted = true
 	// Parents keep every commit that the record names safe from git gc.
-	parents := []git.ID{r.Commit, r.Start, r.Source.Start, r.Source.Commit}
+	parents := r.Commits()
 	if replaced != nil {
 		parents = append(parents, replaced.ID)
 		if replaced.Trusted {
@@ -159,7 +169,8 @@ func (r *Record) Write(repo *git.Repo, replaced *Record) error {
 		return err
 	}
 	message := fmt.Sprintf("phax record: %s %s (%s)", r.Plan, r.Node, r.Outcome)
-	if r.ID, err = repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: message}); err != nil {
+	r.ID, err = repo.WriteCommit(git.Commit{Tree: tree, Parents: parents, Message: message})
+	if err != nil {
 		return err
 	}
 	return repo.Update(git.Update{Ref: Local + Name(r.Plan, r.Node, r.Definition), To: r.ID})

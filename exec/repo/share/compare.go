@@ -55,12 +55,14 @@ func outgoing(repo *git.Repo, local, theirs *record.Record) (git.ID, error) {
 	if err != nil {
 		return "", err
 	}
-	parents, unsent := local.Commits(), len(history)
+	parents := local.Commits()
+	unsent := len(history)
 	if theirs != nil {
 		parents = append(parents, theirs.ID)
 		unsent = slices.IndexFunc(history, func(r *record.Record) bool { return r.ID == theirs.ID })
 	}
-	if unsent >= 0 && !slices.ContainsFunc(history[:unsent], func(r *record.Record) bool { return r.WorkID != local.WorkID }) {
+	isOtherWork := func(r *record.Record) bool { return r.WorkID != local.WorkID }
+	if unsent >= 0 && !slices.ContainsFunc(history[:unsent], isOtherWork) {
 		return local.ID, nil
 	}
 	holder, err := repo.ReadCommit(string(local.ID))

@@ -29,9 +29,13 @@ type Remote struct {
 func Open(ctx context.Context, repo *git.Repo, name string) (*Remote, error) {
 	r := &Remote{Refs: map[string]git.ID{}, repo: repo, name: name}
 	out, err := repo.Remote(ctx, "ls-remote", "--refs", "--", name)
-	if config, _ := repo.Config(); err != nil && !strings.ContainsAny(name, "/:") && config.Get("remote."+name+".url") == "" {
-		return nil, fault.New(fault.UnsafeGit, "this repository has no remote %q", name).Then("git remote add %s URL", dag.Quote(name))
-	} else if err != nil {
+	if err != nil {
+		config, _ := repo.Config()
+		isAddress := strings.ContainsAny(name, "/:")
+		if !isAddress && config.Get("remote."+name+".url") == "" {
+			return nil, fault.New(fault.UnsafeGit, "this repository has no remote %q", name).
+				Then("git remote add %s URL", dag.Quote(name))
+		}
 		return nil, r.failed("cannot reach", err)
 	}
 	for line := range strings.Lines(out) {
@@ -46,7 +50,8 @@ func (r *Remote) String() string { return WithoutLogin(r.name) }
 
 // WithoutLogin returns a remote's name or address as it may be shown.
 func WithoutLogin(remote string) string {
-	if address, err := url.Parse(remote); err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {
+	address, err := url.Parse(remote)
+	if err == nil && address.User != nil && strings.HasPrefix(address.Scheme, "http") {
 		address.User = nil
 		return address.String()
 	}
@@ -85,7 +90,8 @@ func (r *Remote) Prepare(ctx context.Context, masker *secret.Masker, tips ...git
 func (r *Remote) Push(ctx context.Context, updates ...git.Update) error {
 	var leases, refspecs []string
 	for _, u := range updates {
-		if refspecs = append(refspecs, string(u.To)+":"+u.Ref); u.Checked {
+		refspecs = append(refspecs, string(u.To)+":"+u.Ref)
+		if u.Checked {
 			leases = append(leases, "--force-with-lease="+u.Ref+":"+string(u.From))
 		}
 	}
@@ -96,7 +102,8 @@ func (r *Remote) push(ctx context.Context, options []string, refspecs ...string)
 	args := []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}
 	_, err := r.repo.Remote(ctx, slices.Concat(args, options, []string{"--", r.name}, refspecs)...)
 	if err != nil && strings.Contains(err.Error(), "shallow update not allowed") {
-		return fault.New(fault.UnsafeGit, "the remote %s lacks older commits, which this shallow clone cannot send", r).Then("git fetch --unshallow")
+		return fault.New(fault.UnsafeGit, "the remote %s lacks older commits, which this shallow clone cannot send", r).
+			Then("git fetch --unshallow")
 	}
 	return r.failed("cannot push to", err)
 }
@@ -123,6 +130,8 @@ func (r *Remote) failed(doing string, err error) error {
 	if !ok {
 		return err
 	}
+	output := strings.ReplaceAll(cause.Stderr, r.name, r.String())
 	return fault.New(fault.Other, "%s the remote %s", doing, r).
-		Showing(secret.Default().String(strings.ReplaceAll(cause.Stderr, r.name, r.String()))).Then("git ls-remote %s", dag.Quote(r.String()))
+		Showing(secret.Default().String(output)).
+		Then("git ls-remote %s", dag.Quote(r.String()))
 }

@@ -57,7 +57,7 @@ func scan(ctx context.Context, repo *git.Repo, masker *secret.Masker, tips, held
 	}
 	for _, o := range objects {
 		content, err := repo.Read(string(o.id))
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		if content.Type == "tree" {
@@ -124,8 +124,11 @@ func firstWith(ctx context.Context, repo *git.Repo, o object, tips, held []git.I
 	if o.path == "" {
 		return o.id, nil
 	}
-	out, err := repo.RunLines(ctx, revisions(tips, held), "log", "--ignore-missing", "--stdin", "--reverse", "--topo-order",
-		"-m", "--root", "--no-patch", "--no-show-signature", "--format=%H", "--find-object="+string(o.id))
+	args := []string{
+		"log", "--ignore-missing", "--stdin", "--reverse", "--topo-order", "-m", "--root",
+		"--no-patch", "--no-show-signature", "--format=%H", "--find-object=" + string(o.id),
+	}
+	out, err := repo.RunLines(ctx, revisions(tips, held), args...)
 	first, _, _ := strings.Cut(out, "\n")
 	return git.ID(first), err
 }
@@ -139,10 +142,11 @@ func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, he
 	if err != nil {
 		return err
 	}
-	stop := fault.New(fault.Preflight, "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back",
-		cmp.Or(o.path, "the message"), id.Short(), kind)
+	const leak = "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back"
+	stop := fault.New(fault.Preflight, leak, cmp.Or(o.path, "the message"), id.Short(), kind)
 	stop.Detail = "If it is no real secret, push that commit yourself: what the remote has is not searched."
-	switch _, node := record.Trailers(commit.Message); {
+	_, node := record.Trailers(commit.Message)
+	switch {
 	case node == "":
 		return stop.Then("git rebase -i %s^, and take the secret out", id.Short())
 	case strings.ContainsAny(node, "@+"):

@@ -93,8 +93,9 @@ func (r *Remote) fetchRecords(ctx context.Context) (int, error) {
 	if err != nil || len(fresh) == 0 {
 		return 0, err
 	}
-	_, err = r.repo.Remote(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=",
-		"--", r.name, "+"+record.Local+"*:"+record.Synced+"*")
+	const refspec = "+" + record.Local + "*:" + record.Synced + "*"
+	_, err = r.repo.Remote(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+		"--no-recurse-submodules", "--refmap=", "--", r.name, refspec)
 	if err != nil {
 		return 0, r.failed("cannot fetch from", err)
 	}
@@ -127,7 +128,8 @@ func (r *Remote) pushRecords(ctx context.Context, masker *secret.Masker, sending
 	if err := r.repo.Update(updatesOf(staging, sending)...); err != nil {
 		return err
 	}
-	if err = r.push(ctx, nil, staging+"*:"+record.Local+"*"); err == nil {
+	err = r.push(ctx, nil, staging+"*:"+record.Local+"*")
+	if err == nil {
 		err = r.repo.Update(updatesOf(record.Synced, sending)...)
 	} else if stop, ok := errors.AsType[*fault.Error](err); ok && stop.Kind == fault.Other {
 		// Someone else may have pushed meanwhile.

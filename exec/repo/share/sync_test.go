@@ -102,7 +102,9 @@ func TestSyncNeverRewritesAndComesToRest(t *testing.T) {
 			var published []git.ID
 			for step := range 14 {
 				clone := clones[random.IntN(len(clones))]
-				switch latest, action := shared(clone), random.IntN(4); {
+				latest := shared(clone)
+				action := random.IntN(4)
+				switch {
 				case action == 0:
 					clone.Record(fmt.Sprint("work ", step), "base")
 				case action == 1 && latest != nil:

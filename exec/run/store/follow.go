@@ -48,7 +48,7 @@ func (f *Follower) poll() (going bool, err error) {
 	return held && f.Run.State.Live(), nil
 }
 
-// UntilStopped polls until the run stops, or until each, which is called after every poll, says that it has seen enough.
+// UntilStopped polls until the run stops. It calls each after every poll, and ends early if that has seen enough.
 func (f *Follower) UntilStopped(ctx context.Context, each func() (enough bool, err error)) error {
 	for {
 		going, err := f.poll()
@@ -78,7 +78,9 @@ func (f *Follower) read() error {
 	}
 	if !os.SameFile(info, f.file) {
 		// Running the plan again replaces the journal.
-		f.Run, f.offset, f.file = state.New(), 0, info
+		f.Run = state.New()
+		f.offset = 0
+		f.file = info
 	}
 	lines := bufio.NewReader(io.NewSectionReader(file, f.offset, info.Size()-f.offset))
 	for {
@@ -95,7 +97,8 @@ func (f *Follower) read() error {
 		}
 		t := state.Reduce(f.Run, e.Signal)
 		f.Run.Apply(t)
-		if f.offset += int64(len(line)); f.Observe != nil {
+		f.offset += int64(len(line))
+		if f.Observe != nil {
 			f.Observe(f.Run, e.Signal, t)
 		}
 	}

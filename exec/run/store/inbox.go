@@ -21,7 +21,8 @@ func (s Store) Tell(name string, sig state.Signal) (live bool, err error) {
 	if fault.From(err).Kind != fault.Locked {
 		return false, err
 	}
-	return true, WriteJSON(filepath.Join(s.RunDir(name), "inbox", Stamp(time.Now())+".json"), entry{Version: Version, Signal: sig})
+	letter := filepath.Join(s.RunDir(name), "inbox", Stamp(time.Now())+".json")
+	return true, WriteJSON(letter, entry{Version: Version, Signal: sig})
 }
 
 // Collect hands each posted signal to dispatch, the oldest first, and then removes it.

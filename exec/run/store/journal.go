@@ -62,7 +62,8 @@ func (j *Journal) Load() error {
 	}
 	run, end, err := replay(j.Dir(), nil)
 	if err == nil {
-		j.Run, j.end = run, end
+		j.Run = run
+		j.end = end
 	}
 	return err
 }
@@ -82,9 +83,11 @@ func (j *Journal) Close() {
 // it was handled, and writes the status files. RunStarted begins a new journal.
 func (j *Journal) Dispatch(sig state.Signal) (state.Transition, error) {
 	sig.Time = time.Now().UTC()
-	run, store := j.Run, j.append
+	run := j.Run
+	store := j.append
 	if _, starts := sig.Event.(state.RunStarted); starts {
-		run, store = state.New(), j.begin
+		run = state.New()
+		store = j.begin
 	}
 	t := state.Reduce(run, sig)
 	for _, listener := range j.Telemetry {
@@ -107,7 +110,8 @@ func (j *Journal) Dispatch(sig state.Signal) (state.Transition, error) {
 
 func (j *Journal) append(sig state.Signal, t state.Transition) (err error) {
 	if j.file == nil {
-		if j.file, err = os.OpenFile(filepath.Join(j.Dir(), journalName), os.O_WRONLY, 0); err != nil {
+		j.file, err = os.OpenFile(filepath.Join(j.Dir(), journalName), os.O_WRONLY, 0)
+		if err != nil {
 			return err
 		}
 		if err := j.file.Truncate(j.end.bytes); err != nil {
@@ -145,21 +149,24 @@ func (j *Journal) append(sig state.Signal, t state.Transition) (err error) {
 
 // begin replaces the journal in one step, and keeps the old one under earlier/.
 func (j *Journal) begin(sig state.Signal, t state.Transition) (err error) {
-	path, earlier := filepath.Join(j.Dir(), journalName), filepath.Join(j.Dir(), "earlier")
+	path := filepath.Join(j.Dir(), journalName)
+	earlier := filepath.Join(j.Dir(), "earlier")
 	if err := os.MkdirAll(earlier, 0o700); err != nil {
 		return err
 	}
 	if j.file != nil {
 		_ = j.file.Close()
 	}
-	if j.file, err = os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+	j.file, err = os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
 		return err
 	}
 	j.end = position{}
 	if err := j.append(sig, t); err != nil {
 		return err
 	}
-	if err := os.Link(path, filepath.Join(earlier, Stamp(sig.Time)+".jsonl")); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	kept := filepath.Join(earlier, Stamp(sig.Time)+".jsonl")
+	if err := os.Link(path, kept); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return os.Rename(path+".new", path)

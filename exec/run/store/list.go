@@ -29,7 +29,8 @@ func (s Store) List(archived bool) []Summary {
 		summary, current := readSummary(dir)
 		switch {
 		case archived:
-			summary.Name, summary.State = name, state.Archived
+			summary.Name = name
+			summary.State = state.Archived
 		case current:
 		case !s.Has(name):
 			// A crash before the first event leaves a folder but no run.

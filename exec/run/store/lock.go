@@ -26,7 +26,8 @@ func (s Store) lock(name string) (*flock.Flock, error) {
 	defer cancel()
 	if _, err := lock.TryLockContext(patience, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		pid, _ := s.Holder(name)
-		return nil, fault.New(fault.Locked, "run %s is in use by process %d", name, pid).Then("phax status %s --watch", name)
+		return nil, fault.New(fault.Locked, "run %s is in use by process %d", name, pid).
+			Then("phax status %s --watch", name)
 	} else if err != nil {
 		return nil, err
 	}

@@ -40,8 +40,9 @@ type position struct {
 func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 	path := filepath.Join(dir, journalName)
 	damaged := func(format string, args ...any) error {
+		name := filepath.Base(dir)
 		return fault.New(fault.Damaged, "the journal %s is damaged: %s", path, fmt.Sprintf(format, args...)).
-			Then("phax archive %s --force, then run the plan again; finished phases are kept in git", filepath.Base(dir))
+			Then("phax archive %s --force, then run the plan again; finished phases are kept in git", name)
 	}
 	var end position
 	text, err := os.ReadFile(path)
@@ -55,7 +56,8 @@ func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 		e, err := readEntry(line)
 		switch {
 		case e.Version > Version:
-			return nil, end, fault.New(fault.Damaged, "the journal %s has format %d, from a newer phax", path, e.Version).Then("upgrade phax")
+			const tooNew = "the journal %s has format %d, from a newer phax"
+			return nil, end, fault.New(fault.Damaged, tooNew, path, e.Version).Then("upgrade phax")
 		case err != nil:
 			return nil, end, damaged("line %d: %v", end.lines, err)
 		case e.Seq != end.lines:

@@ -87,7 +87,8 @@ func (j *Journal) writeStatus(o outdated) error {
 		}
 	}
 	for _, id := range o.nodes {
-		if err := WriteJSON(filepath.Join(j.store.NodeDir(j.name, id), nodeStatusName), nodeStatus{Version, *j.Run.Node(id)}); err != nil {
+		path := filepath.Join(j.store.NodeDir(j.name, id), nodeStatusName)
+		if err := WriteJSON(path, nodeStatus{Version, *j.Run.Node(id)}); err != nil {
 			return err
 		}
 	}

@@ -66,7 +66,8 @@ func (s Store) Check(name string) error {
 		return nil
 	}
 	if slices.ContainsFunc(s.List(true), func(archived Summary) bool { return archived.Name == name }) {
-		return fault.New(fault.Invalid, "run %s is archived; running its plan starts it again", name).Then("phax ls --archived")
+		return fault.New(fault.Invalid, "run %s is archived; running its plan starts it again", name).
+			Then("phax ls --archived")
 	}
 	return Unknown("run", name, s.Names()).Then("phax ls")
 }

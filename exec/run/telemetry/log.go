@@ -19,7 +19,8 @@ func Text(w io.Writer) SystemTelemetry {
 
 // JSON returns telemetry that writes one JSON object a line.
 func JSON(w io.Writer) SystemTelemetry {
-	return logger{log.NewWithOptions(w, log.Options{ReportTimestamp: true, TimeFormat: time.RFC3339Nano, Formatter: log.JSONFormatter}).With("version", Version)}
+	options := log.Options{ReportTimestamp: true, TimeFormat: time.RFC3339Nano, Formatter: log.JSONFormatter}
+	return logger{log.NewWithOptions(w, options).With("version", Version)}
 }
 
 type logger struct{ log *log.Logger }
@@ -36,14 +37,16 @@ func (l logger) Transition(t Transition) {
 	if t.Disposition == state.Unexpected {
 		level = log.ErrorLevel
 	}
-	l.at(t.Source).Log(level, "transition", "event", t.Event, "disposition", string(t.Disposition), "from", t.From, "to", t.To)
+	l.at(t.Source).Log(level, "transition",
+		"event", t.Event, "disposition", string(t.Disposition), "from", t.From, "to", t.To)
 }
 
 func (l logger) AdapterCall(c AdapterCall) {
 	call := l.at(c.Source).With("adapter", c.Adapter, "operation", string(c.Operation), "model", c.Model,
 		"inputTokens", c.Usage.Input, "outputTokens", c.Usage.Output, "costUSD", c.Usage.CostUSD)
 	if f := c.Failure; f != nil {
-		call.Error("adapter failure", "kind", string(f.Kind), "exitCode", f.ExitCode, "cause", f.Message, "excerpt", f.Excerpt)
+		call.Error("adapter failure",
+			"kind", string(f.Kind), "exitCode", f.ExitCode, "cause", f.Message, "excerpt", f.Excerpt)
 		return
 	}
 	call.Info("adapter call")

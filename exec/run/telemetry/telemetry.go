@@ -46,8 +46,10 @@ func Report(listener SystemTelemetry, run *state.Run, sig state.Signal, t state.
 	if _, transient := sig.Event.(state.CallProgressed); transient || t.Header.Spec == nil {
 		return
 	}
-	at, whole := Source{t.Header.Spec.Name, sig.Node}, Source{Run: t.Header.Spec.Name}
-	event, node := state.Name(sig.Event), run.Node(sig.Node)
+	at := Source{t.Header.Spec.Name, sig.Node}
+	whole := Source{Run: t.Header.Spec.Name}
+	event := state.Name(sig.Event)
+	node := run.Node(sig.Node)
 	if t.Disposition != state.Handled {
 		from := string(run.State)
 		if node != nil {

@@ -76,10 +76,12 @@ func Open(dir string) (*Door, error) {
 	if err != nil {
 		return nil, err
 	}
-	if d.listener, err = listen(dir); err != nil {
+	d.listener, err = listen(dir)
+	if err != nil {
 		return nil, err
 	}
-	if d.socket, err = os.Lstat(filepath.Join(dir, socketName)); err != nil {
+	d.socket, err = os.Lstat(filepath.Join(dir, socketName))
+	if err != nil {
 		return nil, errors.Join(err, d.listener.Close())
 	}
 	d.serving.Go(func() {
@@ -108,7 +110,8 @@ func (d *Door) Unlock(handle Handler) error {
 	}
 	err = ensure(filepath.Join(d.dir, keyName), d.key, 0o600)
 	for _, name := range []string{Shell, Git} {
-		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s %s \"$@\"\n", dirVariable, dag.Quote(d.dir), dag.Quote(self), name)
+		const format = "#!/bin/sh\n%s=%s exec %s %s \"$@\"\n"
+		script := fmt.Sprintf(format, dirVariable, dag.Quote(d.dir), dag.Quote(self), name)
 		err = errors.Join(err, ensure(filepath.Join(Bin(d.dir), name), script, 0o700))
 	}
 	if err == nil {
@@ -157,7 +160,8 @@ func (d *Door) serve(conn *net.UnixConn) {
 		return
 	}
 	handle := d.handle.Load()
-	if handle == nil || len(files) != len(proc.Stdio{}) || subtle.ConstantTimeCompare([]byte(k.Key), []byte(d.key)) == 0 {
+	hasKey := subtle.ConstantTimeCompare([]byte(k.Key), []byte(d.key)) == 1
+	if handle == nil || len(files) != len(proc.Stdio{}) || !hasKey {
 		wire.Close(files)
 		return
 	}

@@ -28,10 +28,11 @@ func init() {
 // pass has the request carried out on this process's streams, and returns its exit status.
 // None of this process's variables go along.
 func pass(dir string, request Request) (code int, err error) {
-	if request.Dir, err = os.Getwd(); err != nil {
+	request.Dir, err = os.Getwd()
+	if err != nil {
 		return 0, err
 	}
-	// From there, the socket's path is short.
+	// A socket's path may have only about a hundred bytes, so it is reached from inside its folder.
 	if err := os.Chdir(dir); err != nil {
 		return 0, err
 	}

@@ -29,13 +29,14 @@ func (l Layer) mount() error {
 	if err := unix.Mount(l.Lower, l.Merged(), "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
 		return err
 	}
-	return unix.MountSetattr(unix.AT_FDCWD, l.Merged(), unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+	return makeReadOnly(unix.AT_FDCWD, l.Merged(), 0)
 }
 
 func (l Layer) overlay() error {
 	// Unless it is volatile, unmounting waits until the whole disk is flushed.
 	options := "userxattr,volatile"
-	for _, part := range []struct{ option, dir string }{{"lowerdir", l.Lower}, {"upperdir", l.upper()}, {"workdir", l.work()}} {
+	parts := []struct{ option, dir string }{{"lowerdir", l.Lower}, {"upperdir", l.upper()}, {"workdir", l.work()}}
+	for _, part := range parts {
 		// Named by descriptor, a path may hold the commas and colons that options cannot.
 		fd, err := openExactly(part.dir)
 		if err != nil {

@@ -33,10 +33,11 @@ func (m Mount) take() (source, error) {
 	}
 	if err == nil {
 		s.isDir = info.Mode&unix.S_IFMT == unix.S_IFDIR
-		s.fd, err = unix.OpenTree(at, "", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE|unix.AT_EMPTY_PATH)
+		const copyWholeTree = unix.OPEN_TREE_CLONE | unix.OPEN_TREE_CLOEXEC | unix.AT_RECURSIVE | unix.AT_EMPTY_PATH
+		s.fd, err = unix.OpenTree(at, "", copyWholeTree)
 	}
 	if err == nil && m.Kind == ReadOnly {
-		err = unix.MountSetattr(s.fd, "", unix.AT_RECURSIVE|unix.AT_EMPTY_PATH, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
+		err = makeReadOnly(s.fd, "", unix.AT_EMPTY_PATH)
 	}
 	if errors.Is(err, unix.ENOSYS) {
 		return s, &Unavailable{"the box needs Linux 5.12"}
@@ -45,6 +46,11 @@ func (m Mount) take() (source, error) {
 		return s, fmt.Errorf("cannot show %s: %w", m.Source, err)
 	}
 	return s, nil
+}
+
+// makeReadOnly makes a mount read-only, with all the mounts below it.
+func makeReadOnly(dirfd int, path string, flags uint) error {
+	return unix.MountSetattr(dirfd, path, flags|unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_RDONLY})
 }
 
 // attach mounts the source on target, and not on what that leads to if it is a link.

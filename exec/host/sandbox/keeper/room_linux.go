@@ -65,7 +65,8 @@ func (r *room) furnish(plan Plan) (err error) {
 		if err := r.Inside(raiseLoopback); err != nil {
 			return &Unavailable{fmt.Sprintf("no loopback can be made (%v)", err)}
 		}
-		if r.relay, err = relay.Start(*plan.Network, r); err != nil {
+		r.relay, err = relay.Start(*plan.Network, r)
+		if err != nil {
 			return fmt.Errorf("cannot start the relay: %w", err)
 		}
 	}
@@ -109,10 +110,10 @@ func (r *room) Claim(address netip.Addr) error {
 	r.claimed++
 	alias := fmt.Sprint("lo:", r.claimed)
 	return r.Inside(func() error {
-		return errors.Join(
-			configure(alias, unix.SIOCSIFADDR, func(i *unix.Ifreq) error { return i.SetInet4Addr(address.AsSlice()) }),
-			configure(alias, unix.SIOCSIFNETMASK, func(i *unix.Ifreq) error { return i.SetInet4Addr(net.CIDRMask(32, 32)) }),
-		)
+		set := func(setting uint, value []byte) error {
+			return configure(alias, setting, func(i *unix.Ifreq) error { return i.SetInet4Addr(value) })
+		}
+		return errors.Join(set(unix.SIOCSIFADDR, address.AsSlice()), set(unix.SIOCSIFNETMASK, net.CIDRMask(32, 32)))
 	})
 }
 

@@ -41,7 +41,14 @@ func init() {
 
 // again returns the command that runs this program under another name, with conn as its control connection.
 func again(name string, conn *os.File, attr *syscall.SysProcAttr) *exec.Cmd {
-	return &exec.Cmd{Path: "/proc/self/exe", Args: []string{name}, Dir: "/", Env: []string{}, ExtraFiles: []*os.File{conn}, SysProcAttr: attr}
+	return &exec.Cmd{
+		Path:        "/proc/self/exe",
+		Args:        []string{name},
+		Dir:         "/",
+		Env:         []string{},
+		ExtraFiles:  []*os.File{conn},
+		SysProcAttr: attr,
+	}
 }
 
 func startKeeper(control *os.File) (*exec.Cmd, error) {

@@ -32,9 +32,16 @@ func hold(control *net.UnixConn) error {
 // devices is a /dev without the machine's disks and terminals. The keeper's own mounts follow it.
 var devices = []Mount{
 	{Kind: Mask, Target: "/dev"},
-	{ReadOnly, "/dev/null", "/dev/null"}, {ReadOnly, "/dev/zero", "/dev/zero"}, {ReadOnly, "/dev/full", "/dev/full"},
-	{ReadOnly, "/dev/random", "/dev/random"}, {ReadOnly, "/dev/urandom", "/dev/urandom"}, {ReadOnly, "/dev/tty", "/dev/tty"},
-	{Link, "/proc/self/fd", "/dev/fd"}, {Link, "fd/0", "/dev/stdin"}, {Link, "fd/1", "/dev/stdout"}, {Link, "fd/2", "/dev/stderr"},
+	{ReadOnly, "/dev/null", "/dev/null"},
+	{ReadOnly, "/dev/zero", "/dev/zero"},
+	{ReadOnly, "/dev/full", "/dev/full"},
+	{ReadOnly, "/dev/random", "/dev/random"},
+	{ReadOnly, "/dev/urandom", "/dev/urandom"},
+	{ReadOnly, "/dev/tty", "/dev/tty"},
+	{Link, "/proc/self/fd", "/dev/fd"},
+	{Link, "fd/0", "/dev/stdin"},
+	{Link, "fd/1", "/dev/stdout"},
+	{Link, "fd/2", "/dev/stderr"},
 	{Link, "pts/ptmx", "/dev/ptmx"},
 }
 
@@ -43,10 +50,11 @@ func makeView(mounts []Mount) error {
 	// The sources are out of sight once the root has changed.
 	sources := make([]source, len(mounts))
 	for i, m := range mounts {
-		var err error
-		if sources[i], err = m.take(); err != nil {
+		taken, err := m.take()
+		if err != nil {
 			return err
 		}
+		sources[i] = taken
 	}
 	if err := changeRoot(); err != nil {
 		return &Unavailable{fmt.Sprintf("no view of the files can be made (%v)", err)}

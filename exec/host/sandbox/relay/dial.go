@@ -51,10 +51,16 @@ func tunnel(via *url.URL, address string) (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	request := &http.Request{
+		Method: http.MethodConnect,
+		URL:    &url.URL{Opaque: address},
+		Host:   address,
+		Header: http.Header{},
+	}
 	if via.User != nil {
 		password, _ := via.User.Password()
-		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(via.User.Username()+":"+password)))
+		login := base64.StdEncoding.EncodeToString([]byte(via.User.Username() + ":" + password))
+		request.Header.Set("Proxy-Authorization", "Basic "+login)
 	}
 	if err := handshake(conn, request); err != nil {
 		return nil, errors.Join(err, conn.Close())

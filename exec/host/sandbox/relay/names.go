@@ -29,7 +29,12 @@ func (r *Relay) serveNames(conn *net.UDPConn) {
 
 func (r *Relay) answer(query dnsmessage.Message) dnsmessage.Message {
 	reply := dnsmessage.Message{
-		Header:    dnsmessage.Header{ID: query.ID, Response: true, RecursionDesired: query.RecursionDesired, RecursionAvailable: true},
+		Header: dnsmessage.Header{
+			ID:                 query.ID,
+			Response:           true,
+			RecursionDesired:   query.RecursionDesired,
+			RecursionAvailable: true,
+		},
 		Questions: query.Questions,
 	}
 	question := query.Questions[0]

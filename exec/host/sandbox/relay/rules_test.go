@@ -25,7 +25,10 @@ func TestHostsOpenOnlyTheirPorts(t *testing.T) {
 }
 
 func TestWhatIsNoHostIsRefused(t *testing.T) {
-	for _, entry := range []string{"", "https://example.test", "example.test/path", "example.test:0", "example.test:70000", "a b", "[2001:db8::1]:443"} {
+	for _, entry := range []string{
+		"", "a b", "https://example.test", "example.test/path",
+		"example.test:0", "example.test:70000", "[2001:db8::1]:443",
+	} {
 		if _, err := ParseHost(entry); err == nil {
 			t.Errorf("%q was taken for a host", entry)
 		}
