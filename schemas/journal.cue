@@ -35,6 +35,10 @@ package schemas
 	}
 } | {
 	#Address
+	type!: "GraphExtended"
+	data!: {phases?: [...#CompiledPhase], graph!: [...#Vertex]}
+} | {
+	#Address
 	type!: "BranchMoved"
 	data!: {commit!: #ObjectID, worktree!: string}
 } | {

@@ -1,4 +1,4 @@
-// Package agent runs one call to an agent CLI, under the limits of the security mode.
+// Package agent calls agent CLIs, under the limits of the security mode. Caller is the way in.
 package agent
 
 import (
@@ -76,8 +76,14 @@ func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 	stderr, flushStderr := masked(&out.stderr, maskers)
 
 	exit, err := session.Run(ctx, proc.Spec{
-		Argv: append([]string{l.job.Program}, l.Argv[1:]...), Stdin: strings.NewReader(l.Stdin), Stdout: stdout, Stderr: stderr,
-		Done: out.done, Timeout: c.Timeout, Idle: c.Idle, Scratch: []string{l.job.Files},
+		Argv:    append([]string{l.job.Program}, l.Argv[1:]...),
+		Stdin:   strings.NewReader(l.Stdin),
+		Stdout:  stdout,
+		Stderr:  stderr,
+		Done:    out.done,
+		Timeout: c.Timeout,
+		Idle:    c.Idle,
+		Scratch: []string{l.job.Files},
 	})
 	err = cmp.Or(err, errors.Join(flushStdout(), flushStderr()))
 	out.lines.Flush()
@@ -93,24 +99,31 @@ func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 
 // keptItsCommands is the stop for a CLI that has run a command beside its login, against what it was told.
 func keptItsCommands(r providers.Route) error {
-	return fault.New(fault.Preflight, "%s ran a command by itself instead of passing it to the sandbox, so it was stopped: "+
-		"its version or an administrator's settings overrule phax's", r.Provider).Then("%s", cmp.Or(r.CLI.Install, "update it"))
+	const stopped = "%s ran a command by itself instead of passing it to the sandbox, so it was stopped: " +
+		"its version or an administrator's settings overrule phax's"
+	return fault.New(fault.Preflight, stopped, r.Provider).Then("%s", cmp.Or(r.CLI.Install, "update it"))
 }
 
 func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {
 	o := out.reader.End(exit.Code, out.stderr.String())
-	o.Usage, o.Session.Counted = o.Usage.AtLeastZero(), o.Session.Counted.AtLeastZero()
+	o.Usage = o.Usage.AtLeastZero()
+	o.Session.Counted = o.Session.Counted.AtLeastZero()
 	switch {
 	case o.Failure == nil:
 		return o
 	case exit.Reason == proc.TimedOut:
-		o.Failure = &providers.Failure{Kind: providers.TimedOut, Message: fmt.Sprintf("the agent ran past its timeout of %v", c.Timeout)}
+		o.Failure = timedOut("the agent ran past its timeout of %v", c.Timeout)
 	case exit.Reason == proc.Idle:
-		o.Failure = &providers.Failure{Kind: providers.TimedOut, Message: fmt.Sprintf("the agent was silent for %v", c.Idle)}
+		o.Failure = timedOut("the agent was silent for %v", c.Idle)
 	case out.overlong:
 		o.Failure.Message += fmt.Sprintf(" (a line of its output was over the limit of %d MB)", maxLine>>20)
 	}
 	o.Failure.Message = clip(o.Failure.Message)
-	o.Failure.ExitCode, o.Failure.Excerpt = exit.Code, cmp.Or(strings.TrimSpace(out.stderr.String()), strings.TrimSpace(out.recent.String()))
+	o.Failure.ExitCode = exit.Code
+	o.Failure.Excerpt = cmp.Or(strings.TrimSpace(out.stderr.String()), strings.TrimSpace(out.recent.String()))
 	return o
+}
+
+func timedOut(format string, after time.Duration) *providers.Failure {
+	return &providers.Failure{Kind: providers.TimedOut, Message: fmt.Sprintf(format, after)}
 }

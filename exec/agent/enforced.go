@@ -27,7 +27,8 @@ type Enforcement struct {
 	Gaps []string `json:"gaps,omitempty"`
 }
 
-// Enforced reports what a call would be held to, given what holds for commands. It reads the same description that Run starts.
+// Enforced reports what a call would be held to, given what holds for commands.
+// It reads the same description that Run starts.
 func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement, gates []dag.Command) Enforcement {
 	security := policy.Security
 	e := Enforcement{Provider: r.Provider, Mode: security.Mode, Sandbox: "none", Skipped: r.Skipped}
@@ -40,30 +41,50 @@ func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement
 		e.Gaps = []string{"the agent cannot start: " + err.Error()}
 		return e
 	}
-	e.Sandbox, e.Strength, e.Writable, e.Hidden, e.Limits = held.Sandbox, held.Strength, held.Writable, held.Hidden, l.Limits
-	e.Domains, e.NetworkFiltered = held.Domains, held.Network != "open"
+	e.Sandbox = held.Sandbox
+	e.Strength = held.Strength
+	e.Writable = held.Writable
+	e.Hidden = held.Hidden
+	e.Limits = l.Limits
+	e.Domains = held.Domains
+	e.NetworkFiltered = held.Network != "open"
 	if security.Network.Profile == dag.ProviderOnly {
-		e.Domains, e.NetworkFiltered = nil, true
+		e.Domains = nil
+		e.NetworkFiltered = true
 	}
 	shares := !dag.HandsOver(r.Provider, r.CLI)
 	if shares {
-		e.Writable, e.Domains = slices.Concat(e.Writable, l.needs().Write), slices.Concat(e.Domains, l.domains())
+		e.Writable = slices.Concat(e.Writable, l.needs().Write)
+		e.Domains = slices.Concat(e.Domains, l.domains())
 	}
-	for _, gap := range []struct {
-		open bool
-		text string
-	}{
-		{shares, "commands share the CLI's sandbox: they can read its login and its stored sessions, and reach its service"},
-		{security.ListsCommands() && !e.CommandsEnforced, "the CLI cannot be held to agentCommands: any command runs, inside the sandbox"},
-		{!e.MCPEnforced && security.MCP.Mode != dag.MCPProviderDefault, "MCP servers of the CLI's own settings may start, inside the sandbox"},
-		{len(e.MCPServers) > 0 && r.Provider != dag.Codex, "the allowed MCP servers run beside the CLI, with its login and its network"},
-		{len(e.MCPServers) > 0 && r.Provider == dag.Codex, "the allowed MCP servers run beside commands, which can read their variables"},
-		{!e.HooksOff, "hooks of the CLI's own settings may run, inside the sandbox"},
-		{!e.WebOff, "the CLI's web tools are offered"},
-	} {
-		if gap.open {
-			e.Gaps = append(e.Gaps, gap.text)
-		}
-	}
+	e.Gaps = gaps(e.Limits, security, r.Provider, shares)
 	return e
+}
+
+// gaps says what a mode asks for and a provider's limits leave open.
+func gaps(limits providers.Limits, security dag.Security, provider string, sharesSandbox bool) (open []string) {
+	if sharesSandbox {
+		open = append(open,
+			"commands share the CLI's sandbox: they can read its login and its stored sessions, and reach its service")
+	}
+	if security.ListsCommands() && !limits.CommandsEnforced {
+		open = append(open, "the CLI cannot be held to agentCommands: any command runs, inside the sandbox")
+	}
+	if !limits.MCPEnforced && security.MCP.Mode != dag.MCPProviderDefault {
+		open = append(open, "MCP servers of the CLI's own settings may start, inside the sandbox")
+	}
+	switch {
+	case len(limits.MCPServers) == 0:
+	case provider == dag.Codex:
+		open = append(open, "the allowed MCP servers run beside commands, which can read their variables")
+	default:
+		open = append(open, "the allowed MCP servers run beside the CLI, with its login and its network")
+	}
+	if !limits.HooksOff {
+		open = append(open, "hooks of the CLI's own settings may run, inside the sandbox")
+	}
+	if !limits.WebOff {
+		open = append(open, "the CLI's web tools are offered")
+	}
+	return open
 }

@@ -52,19 +52,27 @@ func hostJob(r providers.Route, request providers.Request) providers.Job {
 }
 
 // describe asks the adapter for a call in a sandbox, or with none for what such a call would be.
-func describe(r providers.Route, request providers.Request, policy sandbox.Policy, in *sandbox.Sandbox) (*launch, error) {
+func describe(
+	r providers.Route, request providers.Request, policy sandbox.Policy, in *sandbox.Sandbox,
+) (*launch, error) {
 	if policy.Security.Mode == dag.Secure && !dag.HandsOver(r.Provider, r.CLI) {
 		return nil, fault.New(fault.Preflight, "%s %s", r.Provider, dag.SharesItsLogin)
 	}
 	job := hostJob(r, request)
-	job.Security, job.Root, job.Worktree, job.Dir = policy.Security, policy.Root, policy.Worktree, policy.Root
+	job.Security = policy.Security
+	job.Root = policy.Root
+	job.Worktree = policy.Worktree
+	job.Dir = policy.Root
 	job.Mirror = filepath.Join(policy.Vault(), r.Provider+"-"+digest(job.StateDir()))
 	job.Tracks = func(path string) bool { return tracks(policy, path) }
 	if in != nil {
-		job.Dir, job.Files, job.Shell = in.Dir(), in.Files(), in.Shell()
+		job.Dir = in.Dir()
+		job.Files = in.Files()
+		job.Shell = in.Shell()
 	}
 	var err error
-	if job.Program, err = locate(job); err != nil {
+	job.Program, err = locate(job)
+	if err != nil {
 		return nil, err
 	}
 	process, err := adapterFor(r).Describe(job)
@@ -86,8 +94,9 @@ func tracks(policy sandbox.Policy, path string) bool {
 func locate(job providers.Job) (string, error) {
 	path, err := proc.LookPath(job.CLI.Executable, cmp.Or(job.Root, "."), job.Env)
 	if err != nil {
-		stop := fault.New(fault.Preflight, "%s needs the program %s, which is not on PATH", job.Provider, job.CLI.Executable)
-		return "", stop.Then("%s", cmp.Or(job.CLI.Install, "install it, or set its executable in ~/.phax/providers.cue"))
+		const missing = "%s needs the program %s, which is not on PATH"
+		install := cmp.Or(job.CLI.Install, "install it, or set its executable in ~/.phax/providers.cue")
+		return "", fault.New(fault.Preflight, missing, job.Provider, job.CLI.Executable).Then("%s", install)
 	}
 	return filepath.Abs(path)
 }
@@ -109,7 +118,8 @@ func (l *launch) admit(in *sandbox.Sandbox, own []string) (*sandbox.Session, err
 
 // maskers covers the secrets that the adapter has taken from the CLI's settings.
 func (l *launch) maskers() []*secret.Masker {
-	if added := without(l.Env, func(name string) bool { return !eval.Toolchains().SecretEnv.Match(name) }); len(added) > 0 {
+	isPlain := func(name string) bool { return !eval.Toolchains().SecretEnv.Match(name) }
+	if added := without(l.Env, isPlain); len(added) > 0 {
 		return []*secret.Masker{secret.New(added)}
 	}
 	return nil
@@ -119,7 +129,8 @@ func (l *launch) maskers() []*secret.Masker {
 // its whole environment. It runs under the CLI's own settings and prompts. prompt, if set, is the first message.
 func Interactive(r providers.Route, session providers.Session, root, dir, prompt string) (argv, env []string) {
 	job := hostJob(r, providers.Request{Prompt: prompt, Session: session})
-	job.Root, job.Dir = root, dir
+	job.Root = root
+	job.Dir = dir
 	argv, env = adapterFor(r).Interactive(job)
 	return argv, append(job.Env, env...)
 }

@@ -33,7 +33,8 @@ func CheckLogin(ctx context.Context, r providers.Route, login providers.Account)
 	}
 	answer, _ := probe(ctx, proc.Spec{Argv: append([]string{program}, question.ask...), Dir: "/", Env: job.Env})
 	if strings.Contains(answer, question.no) {
-		return fault.New(fault.Preflight, "%s is not logged in", r.Provider).Then("%s %s", dag.Quote(job.CLI.Executable), question.signIn)
+		return fault.New(fault.Preflight, "%s is not logged in", r.Provider).
+			Then("%s %s", dag.Quote(job.CLI.Executable), question.signIn)
 	}
 	return ctx.Err()
 }

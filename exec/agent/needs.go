@@ -42,7 +42,8 @@ func (l *launch) needs() sandbox.Needs {
 func (l *launch) keeps(variable string) bool {
 	cli := l.job.CLI
 	isSetting := cli.SettingsEnv.Match(variable) && !eval.Toolchains().SecretEnv.Match(variable)
-	return isSetting || slices.Contains(slices.Concat(cli.KeyEnv, cli.BaseURLEnv, l.Keys, []string{cli.StateEnv}), variable)
+	named := slices.Concat(cli.KeyEnv, cli.BaseURLEnv, l.Keys, []string{cli.StateEnv})
+	return isSetting || slices.Contains(named, variable)
 }
 
 // domains returns the hosts of the CLI's service.

@@ -12,7 +12,8 @@ import (
 	"phax.dev/phax/providers/transcript"
 )
 
-// maxLine is the longest line that is read. No model's message comes near it, and decoding takes several times its size.
+// maxLine is the longest line that is read. No model's message comes near it,
+// and decoding takes several times its size.
 const maxLine = 4 << 20
 
 // output takes a CLI's stdout, once it is masked.
@@ -62,7 +63,8 @@ func (o *output) line(line transcript.Line) {
 	} else if len(line.Bytes) > 0 && line.Bytes[0] != '{' {
 		_, _ = fmt.Fprintf(&o.recent, "%.*s\n", messageBytes, line.Bytes)
 	}
-	if o.report(update); done && !o.ended {
+	o.report(update)
+	if done && !o.ended {
 		o.ended = true
 		close(o.done)
 	}

@@ -26,8 +26,11 @@ func Preflight(ctx context.Context, r providers.Route, policy sandbox.Policy) (p
 		return l.Login, err
 	}
 	if output, err := probe(ctx, proc.Spec{Argv: l.Probe, Dir: "/", Env: l.job.Env}); err != nil {
-		stop := fault.New(fault.Preflight, "this version of %s cannot pass its commands to the sandbox: %v", r.Provider, err)
-		return providers.Account{}, cmp.Or(ctx.Err(), error(stop.Showing(output).Then("%s", cmp.Or(r.CLI.Install, "update it"))))
+		const tooOld = "this version of %s cannot pass its commands to the sandbox: %v"
+		stop := fault.New(fault.Preflight, tooOld, r.Provider, err).
+			Showing(output).
+			Then("%s", cmp.Or(r.CLI.Install, "update it"))
+		return providers.Account{}, cmp.Or(ctx.Err(), error(stop))
 	}
 	return l.Login, nil
 }

@@ -26,7 +26,8 @@ func (s *Subject) NotEmpty(ctx context.Context) error {
 	if err != nil || len(edits) > 0 {
 		return err
 	}
-	return fault.New(fault.NoChange, "nothing was changed; if that is right, set allowEmpty: true and run the plan again").
+	const empty = "nothing was changed; if that is right, set allowEmpty: true and run the plan again"
+	return fault.New(fault.NoChange, empty).
 		Showing(s.WithDenials(s.Handoff)).
 		Then("%s --force %s", s.Job.Command, s.Job.Node.ID)
 }

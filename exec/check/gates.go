@@ -123,7 +123,7 @@ func runGate(ctx context.Context, s *Subject, g dag.Gate) error {
 		Output:  output,
 	}
 	s.Gates = append(s.Gates, result)
-	s.Emit(state.GateFinished{Command: result.Command, Surface: result.Surface, Passed: result.Passed, Took: result.Took})
+	s.Emit(state.GateFinished{Command: result.Command, Surface: g.Surface, Passed: result.Passed, Took: result.Took})
 	return err
 }
 

@@ -45,7 +45,8 @@ func (c *call) Open(ctx context.Context, route providers.Route) (agent.Try, erro
 		return agent.Try{}, err
 	}
 	step := c.Call.Step
-	if c.transcript, err = c.openFiles(step, request.Prompt); err != nil {
+	c.transcript, err = c.openFiles(step, request.Prompt)
+	if err != nil {
 		return agent.Try{}, err
 	}
 	c.Provider = route.Provider

@@ -27,7 +27,8 @@ func (e *Engine) Archive(ctx context.Context, name string, force bool) (string, 
 	}
 	// The last run takes the free worktrees with it: nobody is left to keep them warm for.
 	last := !slices.ContainsFunc(e.Store.Names(), func(other string) bool { return other != name })
-	slots, err := e.Runner.Pool().Kept(ctx, func(o pool.Owner) bool { return o.Run == name || last && o == pool.Owner{} })
+	goes := func(o pool.Owner) bool { return o.Run == name || last && o == pool.Owner{} }
+	slots, err := e.Runner.Pool().Kept(ctx, goes)
 	if err != nil {
 		return "", err
 	}
@@ -59,7 +60,7 @@ func (e *Engine) checkSaved(ctx context.Context, name string, s *pool.Slot) erro
 		return err
 	}
 	return fault.New(fault.Unsaved, "the worktree %s has uncommitted work; --force saves it under a ref", s.Path).
-		Showing(listPaths(unsaved)).Then("phax archive %s --force", name)
+		ShowingPaths(unsaved).Then("phax archive %s --force", name)
 }
 
 // remove deletes a worktree, after saving its work and running the cleanup commands. A damaged run has no spec.

@@ -21,19 +21,25 @@ type jobMaker struct {
 	inputs map[string]string
 }
 
-func (e *Engine) newJobMaker(ctx context.Context, spec *state.Spec) (*jobMaker, error) {
+func newJobMaker(ctx context.Context, repo *git.Repo, spec *state.Spec) (*jobMaker, error) {
 	m := &jobMaker{spec: spec, phases: map[string]*dag.Phase{}, inputs: map[string]string{}}
+	return m, m.learn(ctx, repo, spec.Plan.Phases)
+}
+
+// learn adds phases, or replaces those of the same ids.
+func (m *jobMaker) learn(ctx context.Context, repo *git.Repo, phases []dag.Phase) error {
 	var files []git.File
-	byEntry := map[string]string{}
-	for i := range spec.Plan.Phases {
-		p := &spec.Plan.Phases[i]
-		m.phases[p.ID] = p
-		if len(p.Inputs) > 0 && files == nil {
-			var err error
-			if files, err = e.Repo.Files(ctx, git.ID(spec.Base)); err != nil {
-				return nil, err
-			}
+	if slices.ContainsFunc(phases, func(p dag.Phase) bool { return len(p.Inputs) > 0 }) {
+		var err error
+		files, err = repo.Files(ctx, git.ID(m.spec.Base))
+		if err != nil {
+			return err
 		}
+	}
+	// Many phases name the same inputs.
+	byEntry := map[string]string{}
+	for i := range phases {
+		p := &phases[i]
 		var digests []string
 		for _, entry := range slices.Sorted(slices.Values(p.Inputs)) {
 			if byEntry[entry] == "" {
@@ -41,9 +47,10 @@ func (e *Engine) newJobMaker(ctx context.Context, spec *state.Spec) (*jobMaker, 
 			}
 			digests = append(digests, byEntry[entry])
 		}
+		m.phases[p.ID] = p
 		m.inputs[p.ID] = record.Digest(digests...)
 	}
-	return m, nil
+	return nil
 }
 
 // digestFiles digests the files that entry covers. They are sorted, as git lists them.
@@ -52,7 +59,8 @@ func digestFiles(entry string, files []git.File) string {
 	if i := strings.IndexAny(entry, `*?[{\`); i >= 0 {
 		prefix = entry[:i]
 	}
-	first, _ := slices.BinarySearchFunc(files, prefix, func(f git.File, p string) int { return strings.Compare(f.Path, p) })
+	byPath := func(f git.File, path string) int { return strings.Compare(f.Path, path) }
+	first, _ := slices.BinarySearchFunc(files, prefix, byPath)
 	parts := []string{entry}
 	for _, f := range files[first:] {
 		if !strings.HasPrefix(f.Path, prefix) {
@@ -70,40 +78,58 @@ func (m *jobMaker) phase(id string) dag.Phase {
 	if p, ok := m.phases[id]; ok {
 		return *p
 	}
-	agent := m.spec.Config.Agent
-	return dag.Phase{Choice: m.spec.Plan.Choice, Timeout: agent.Timeout, MaxFixAttempts: agent.MaxFixAttempts}
+	limits := m.spec.Config.Agent
+	return dag.Phase{Choice: m.spec.Plan.Choice, Timeout: limits.Timeout, MaxFixAttempts: limits.MaxFixAttempts}
 }
 
 // job returns the job of a node whose needs have the given results. It has no route yet.
 func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *work.Job {
 	spec := m.spec
 	job := &work.Job{
-		Run: spec.Name, Command: spec.Command, Node: v, Plan: spec.Plan, Phase: m.phase(v.ID), Config: spec.Config,
-		BaseTree: git.ID(spec.BaseTree), Inputs: m.inputs[v.ID],
+		Run:      spec.Name,
+		Command:  spec.Command,
+		Node:     v,
+		Plan:     spec.Plan,
+		Phase:    m.phase(v.ID),
+		Config:   spec.Config,
+		BaseTree: git.ID(spec.BaseTree),
+		Inputs:   m.inputs[v.ID],
+		Parents:  m.parents(v, resultOf),
+		Needs:    m.needs(v, resultOf),
 	}
 	job.Plan.Phases = nil
-	for _, id := range v.Needs {
-		r := resultOf(id)
-		job.Parents = append(job.Parents, work.Parent{ID: id, Commit: git.ID(r.Commit), Tree: git.ID(r.Tree)})
-	}
+	return job
+}
+
+func (m *jobMaker) parents(v state.Vertex, resultOf func(id string) state.Result) (parents []work.Parent) {
 	if len(v.Needs) == 0 {
-		job.Parents = []work.Parent{{ID: "base", Commit: git.ID(spec.Base), Tree: job.BaseTree}}
+		return []work.Parent{{ID: "base", Commit: git.ID(m.spec.Base), Tree: git.ID(m.spec.BaseTree)}}
 	}
-	needs, seen := v.Needs, map[string]bool{}
+	for _, id := range v.Needs {
+		result := resultOf(id)
+		parents = append(parents, work.Parent{ID: id, Commit: git.ID(result.Commit), Tree: git.ID(result.Tree)})
+	}
+	return parents
+}
+
+// needs returns the phases that a phase names, or those that a join brings together.
+func (m *jobMaker) needs(v state.Vertex, resultOf func(id string) state.Result) (needs []work.Need) {
+	ids := v.Needs
 	if v.Kind.IsPhase() {
-		needs = job.Phase.Needs
+		ids = m.phase(v.ID).Needs
 	}
-	for _, id := range needs {
+	seen := map[string]bool{}
+	for _, id := range ids {
 		if seen[id] {
 			continue
 		}
 		seen[id] = true
-		r, p := resultOf(id), m.phases[id]
-		need := work.Need{ID: id, Title: p.Title, WorkID: r.WorkID, Record: git.ID(r.Record)}
+		result, phase := resultOf(id), m.phase(id)
+		need := work.Need{ID: id, Title: phase.Title, WorkID: result.WorkID, Record: git.ID(result.Record)}
 		if !v.Kind.IsPhase() {
-			need.Intent = cmp.Or(p.Prompt, "Run `"+p.Run.String()+"`.")
+			need.Intent = cmp.Or(phase.Prompt, "Run `"+phase.Run.String()+"`.")
 		}
-		job.Needs = append(job.Needs, need)
+		needs = append(needs, need)
 	}
-	return job
+	return needs
 }

@@ -9,6 +9,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/preflight"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/sched"
@@ -24,11 +25,13 @@ func (r *Run) task(id string) sched.Task {
 	task := sched.Task{Rank: n.Rank, Order: run.Index(id)}
 	// A run that is all cached has no need to load the routing.
 	if n.Kind == state.AgentPhase && r.uncached {
-		if r.route(job, n.Provider); job.Route != nil {
-			task.Class, task.Limit = job.Route.Provider, job.Route.MaxJobs
-		}
+		r.route(job, n.Provider)
 	}
-	ctx, cancel := context.WithCancelCause(r.work)
+	if job.Route != nil {
+		task.Class = job.Route.Provider
+		task.Limit = job.Route.MaxJobs
+	}
+	ctx, cancel := context.WithCancelCause(r.uncancelled)
 	r.active[id] = &activity{cancel: cancel}
 	task.Run = func() {
 		defer r.tasks.Done()
@@ -38,8 +41,10 @@ func (r *Run) task(id string) sched.Task {
 			return
 		}
 		var last state.Event
-		if p := panics.Try(func() { last = r.do(ctx, job, func(e state.Event) { send(e) }) }); p != nil {
-			last = state.NodeFailed{Error: fault.New(fault.Other, "phax has a bug: %v", p.Value).Showing(string(p.Stack))}
+		panicked := panics.Try(func() { last = r.do(ctx, job, func(e state.Event) { send(e) }) })
+		if panicked != nil {
+			bug := fault.New(fault.Other, "phax has a bug: %v", panicked.Value).Showing(string(panicked.Stack))
+			last = state.NodeFailed{Error: bug}
 		}
 		send(last)
 	}
@@ -82,7 +87,8 @@ func (r *Run) route(job *work.Job, current string) {
 		job.NoAgent = fault.From(err)
 		return
 	}
-	job.Route, job.LimitedUntil = &route, until
+	job.Route = &route
+	job.LimitedUntil = until
 	if job.Phase.Escalate == (dag.Choice{}) {
 		return
 	}
@@ -103,10 +109,11 @@ func (r *Run) choose(phase dag.Phase, choice dag.Choice, current string) (provid
 		if route.Provider == routes[0].Provider || r.Remote != nil {
 			return route, until, nil
 		}
-		if login, err := r.engine.Runner.Preflight(r.work, route, r.Spec().Config); err == nil {
-			r.engine.announce(route, login)
+		if login, err := r.engine.Runner.Preflight(r.uncancelled, route, r.Spec().Config); err == nil {
+			preflight.Announce(r.engine.Notify, route, login)
 			return route, until, nil
 		}
-		routes = slices.DeleteFunc(routes, func(other providers.Route) bool { return other.Provider == route.Provider })
+		unfit := func(other providers.Route) bool { return other.Provider == route.Provider }
+		routes = slices.DeleteFunc(routes, unfit)
 	}
 }

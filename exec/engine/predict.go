@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"phax.dev/phax/exec/check"
+	"phax.dev/phax/exec/preflight"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
@@ -29,21 +30,16 @@ type Forecast struct {
 	Model    string `json:"model,omitempty"`
 }
 
+// callsAgent reports whether the node is sure to.
+func (f *Forecast) callsAgent() bool { return f.Kind == state.AgentPhase && f.Outcome == state.Ran }
+
 // Prediction is what running a request would do.
 type Prediction struct {
+	// Forecasts has each node after its needs.
 	Forecasts []Forecast
 
 	maker      *jobMaker
 	allowDirty bool
-}
-
-// Refusal returns what the preflight of the predicted run would refuse it for. It leaves out the
-// checks of the result branch, since those lock the worktrees of a run that may be going.
-func (e *Engine) Refusal(ctx context.Context, p *Prediction) error {
-	if err := e.preflight(ctx, p.maker, p.Forecasts); err != nil {
-		return err
-	}
-	return e.checkClean(p.maker.spec, p.allowDirty)
 }
 
 // Predict says what running a request would do, and changes nothing.
@@ -51,59 +47,171 @@ func (e *Engine) Predict(ctx context.Context, req Request) (*Prediction, error) 
 	earlier := state.New()
 	if e.Store.Has(req.Spec.Name) {
 		var err error
-		if earlier, err = e.Store.Read(req.Spec.Name); err != nil {
+		earlier, err = e.Store.Read(req.Spec.Name)
+		if err != nil {
 			return nil, err
 		}
 	}
-	spec, graph, err := e.layOut(req, earlier)
+	spec, err := e.specFor(req)
 	if err != nil {
 		return nil, err
 	}
-	maker, err := e.newJobMaker(ctx, spec)
+	p, err := e.predict(ctx, spec, graphFor(req, earlier), req.AllowDirty)
 	if err != nil {
 		return nil, err
 	}
-	forecasts, err := e.forecast(maker, graph)
+	if err := e.explainRedefinitions(ctx, p, earlier); err != nil {
+		return nil, err
+	}
+	return p, e.nameRoutes(p)
+}
+
+// predict follows the records through the graph. It gives no reason for a node
+// whose definition has no record, and names no route, since a run needs neither.
+func (e *Engine) predict(ctx context.Context, spec *state.Spec, graph []state.Vertex, dirty bool) (*Prediction, error) {
+	maker, err := newJobMaker(ctx, e.Repo, spec)
 	if err != nil {
 		return nil, err
 	}
-	refs, err := e.Repo.Refs(ctx, record.Local+spec.Plan.Name+"/", record.Synced+spec.Plan.Name+"/")
+	p := &Prediction{maker: maker, allowDirty: dirty}
+	results := map[string]state.Result{}
+	for _, i := range state.Order(graph) {
+		job := maker.job(graph[i], func(id string) state.Result { return results[id] })
+		forecast, result, err := forecastOf(e.Repo, job)
+		if err != nil {
+			return nil, err
+		}
+		p.Forecasts = append(p.Forecasts, forecast)
+		results[job.Node.ID] = result
+	}
+	return p, nil
+}
+
+// forecastOf returns a job's forecast, and as much of its result as is known before it runs.
+func forecastOf(repo *git.Repo, job *work.Job) (Forecast, state.Result, error) {
+	f := Forecast{
+		ID:         job.Node.ID,
+		Kind:       job.Node.Kind,
+		Outcome:    state.Ran,
+		Reasons:    []string{},
+		Definition: job.Definition(),
+		Checks:     check.Key(job),
+	}
+	if running := needsThatWillRun(job); len(running) > 0 {
+		f.Reasons = []string{"it needs " + firstFive(running) + ", which will run"}
+		return f, state.Result{}, nil
+	}
+	earlier, err := runner.Lookup(repo, job)
 	if err != nil {
-		return nil, err
+		return f, state.Result{}, err
+	}
+	f.Outcome = earlier.Outcome()
+	switch {
+	case f.Outcome == state.Cached:
+		return f, earlier.Exact.Result(state.Cached), nil
+	case earlier.Course() == work.GoOn && f.Outcome == state.Ran:
+		f.Reasons = []string{"it goes on from its unfinished work"}
+	case earlier.Usable:
+		f.Reasons = whyNotReused(job, earlier)
+	case earlier.Latest != nil:
+		f.Reasons = []string{"it is forced"}
+	}
+	var result state.Result
+	switch {
+	case earlier.Repeats:
+		result.WorkID = f.Definition.Sum()
+	case f.Outcome == state.Replayed:
+		result.WorkID = earlier.Latest.WorkID
+	}
+	return f, result, nil
+}
+
+func needsThatWillRun(job *work.Job) (ids []string) {
+	for _, need := range job.Needs {
+		if need.WorkID == "" {
+			ids = append(ids, need.ID)
+		}
+	}
+	return ids
+}
+
+// whyNotReused says how a job differs from the last record of its definition.
+func whyNotReused(job *work.Job, earlier work.Earlier) []string {
+	latest := earlier.Latest
+	reasons := changed(earlier.Checks.Differences(latest.Checks))
+	if uncached := uncachedParents(job); len(uncached) > 0 {
+		reasons = append(reasons, "its input depends on "+firstFive(uncached)+", which is not cached")
+	} else if latest.Input != job.Input() {
+		reasons = append(reasons, "its input tree changed")
+	}
+	if !latest.Trusted {
+		reasons = append(reasons, "its record came by sync, and has not passed the gates here")
+	}
+	return reasons
+}
+
+// uncachedParents names the parents whose trees are not known before they have been through their gates.
+func uncachedParents(job *work.Job) (ids []string) {
+	for _, p := range job.Parents {
+		if p.Tree == "" {
+			ids = append(ids, p.ID)
+		}
+	}
+	return ids
+}
+
+// explainRedefinitions says of each node whose definition has no record how it differs from the node's last.
+func (e *Engine) explainRedefinitions(ctx context.Context, p *Prediction, earlier *state.Run) error {
+	plan := p.maker.spec.Plan.Name
+	refs, err := e.Repo.Refs(ctx, record.Local+plan+"/", record.Synced+plan+"/")
+	if err != nil {
+		return err
 	}
 	newest := map[string]string{}
 	for _, ref := range slices.Backward(refs) {
-		newest[path.Base(path.Dir(ref.Name))] = ref.Name
+		node := path.Base(path.Dir(ref.Name))
+		newest[node] = ref.Name
 	}
-	for i := range forecasts {
-		f := &forecasts[i]
-		if f.Outcome == state.Ran && len(f.Reasons) == 0 {
-			if f.Reasons, err = e.redefined(f, newest[f.ID], earlier); err != nil {
-				return nil, err
-			}
+	for i := range p.Forecasts {
+		f := &p.Forecasts[i]
+		if f.Outcome != state.Ran || len(f.Reasons) > 0 {
+			continue
 		}
-		if f.Outcome == state.Ran && f.Kind == state.AgentPhase {
-			routes, err := e.routes(spec, maker.phase(f.ID), maker.phase(f.ID).Choice)
-			if err != nil {
-				return nil, err
-			}
-			f.Provider, f.Model = routes[0].Provider, routes[0].Model
-			e.announce(routes[0], "")
+		// The record that this run last used says more than another run's newer one.
+		name := newest[f.ID]
+		if n := earlier.Node(f.ID); name != "" && n != nil && n.Result != nil {
+			name = n.Result.Record
+		}
+		last, err := record.Load(e.Repo, name)
+		switch {
+		case err != nil:
+			return err
+		case last == nil:
+			f.Reasons = []string{"it has no record"}
+		default:
+			f.Reasons = changed(f.Definition.Differences(last.Definition))
 		}
 	}
-	return &Prediction{Forecasts: forecasts, maker: maker, allowDirty: req.AllowDirty}, nil
+	return nil
 }
 
-// redefined says how a definition differs from that of the node's last record.
-func (e *Engine) redefined(f *Forecast, newest string, earlier *state.Run) ([]string, error) {
-	if n := earlier.Node(f.ID); newest != "" && n != nil && n.Result != nil {
-		newest = n.Result.Record
+// nameRoutes says who would do each agent phase that runs.
+func (e *Engine) nameRoutes(p *Prediction) error {
+	for i := range p.Forecasts {
+		f := &p.Forecasts[i]
+		if !f.callsAgent() {
+			continue
+		}
+		phase := p.maker.phase(f.ID)
+		routes, err := e.routes(p.maker.spec, phase, phase.Choice)
+		if err != nil {
+			return err
+		}
+		f.Provider = routes[0].Provider
+		f.Model = routes[0].Model
+		preflight.Announce(e.Notify, routes[0], "")
 	}
-	last, err := record.Load(e.Repo, newest)
-	if last == nil {
-		return []string{"it has no record"}, err
-	}
-	return changed(f.Definition.Differences(last.Definition)), nil
+	return nil
 }
 
 func changed(names []string) []string {
@@ -112,76 +220,6 @@ func changed(names []string) []string {
 		reasons[i] = name + " changed"
 	}
 	return reasons
-}
-
-// forecast follows the records through the graph, each node after its needs. It
-// gives no reason for a node whose definition has no record.
-func (e *Engine) forecast(maker *jobMaker, graph []state.Vertex) ([]Forecast, error) {
-	results := map[string]state.Result{}
-	var forecasts []Forecast
-	for _, i := range state.Order(graph) {
-		v := graph[i]
-		job := maker.job(v, func(id string) state.Result { return results[id] })
-		f, result, err := forecastOf(e.Repo, job)
-		if err != nil {
-			return nil, err
-		}
-		forecasts, results[v.ID] = append(forecasts, f), result
-	}
-	return forecasts, nil
-}
-
-// forecastOf returns a job's forecast, and as much of its result as is known before it runs.
-func forecastOf(repo *git.Repo, job *work.Job) (Forecast, state.Result, error) {
-	f := Forecast{ID: job.Node.ID, Kind: job.Node.Kind, Outcome: state.Ran, Reasons: []string{}, Definition: job.Definition(), Checks: check.Key(job)}
-	var result state.Result
-	var running []string
-	for _, need := range job.Needs {
-		if need.WorkID == "" {
-			running = append(running, need.ID)
-		}
-	}
-	if len(running) > 0 {
-		f.Reasons = []string{"it needs " + firstFive(running) + ", which will run"}
-		return f, result, nil
-	}
-	known, err := runner.Lookup(repo, job)
-	if f.Kind == state.CommandPhase {
-		result.WorkID = f.Definition.Sum()
-	}
-	switch latest := known.Latest; {
-	case err != nil:
-	case known.Exact != nil:
-		f.Outcome, result = state.Cached, known.Exact.Result(state.Cached)
-	case known.Unfinished != nil && known.Unfinished.Outcome == state.Ran:
-		f.Reasons = []string{"it goes on from its unfinished work"}
-	case known.Usable:
-		if f.Kind != state.CommandPhase {
-			f.Outcome, result.WorkID = state.Replayed, latest.WorkID
-		}
-		f.Reasons = changed(f.Checks.Differences(latest.Checks))
-		if open := unsettled(job.Parents); len(open) > 0 {
-			f.Reasons = append(f.Reasons, "its input depends on "+firstFive(open)+", which is not cached")
-		} else if latest.Input != job.Input() {
-			f.Reasons = append(f.Reasons, "its input tree changed")
-		}
-		if !latest.Trusted {
-			f.Reasons = append(f.Reasons, "its record came by sync, and has not passed the gates here")
-		}
-	case latest != nil:
-		f.Reasons = []string{"it is forced"}
-	}
-	return f, result, err
-}
-
-// unsettled names the parents whose trees are not known before they have been through their gates.
-func unsettled(parents []work.Parent) (ids []string) {
-	for _, p := range parents {
-		if p.Tree == "" {
-			ids = append(ids, p.ID)
-		}
-	}
-	return ids
 }
 
 func firstFive(ids []string) string { return strings.Join(ids[:min(len(ids), 5)], ", ") }

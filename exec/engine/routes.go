@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
-	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
-	"phax.dev/phax/providers/route"
 )
 
 // routes returns who can make a phase's calls with the given choice, the first being preferred.
@@ -19,19 +18,12 @@ func (e *Engine) routes(spec *state.Spec, phase dag.Phase, choice dag.Choice) ([
 	if err != nil {
 		return nil, err
 	}
-	choice = dag.Choice{Model: cmp.Or(choice.Model, phase.Model), Effort: cmp.Or(choice.Effort, phase.Effort)}
-	routes, err := route.Resolve(routing, choice, spec.Config.Security.Mode, spec.Priority)
-	if err != nil {
-		return nil, fault.New(fault.Preflight, "%v", err).Then("phax agent models")
-	}
-	if spec.BudgetUSD == 0 && phase.BudgetUSD == 0 {
-		return routes, nil
-	}
-	if first := routes[0]; !first.Priced {
-		return nil, fault.New(fault.Preflight, "a budget cannot be held, because %s on %s has no known price: give it one in providers.cue, or drop the budget", first.Model, first.Provider).
-			Then("phax agent models")
-	}
-	return slices.DeleteFunc(routes, func(r providers.Route) bool { return !r.Priced }), nil
+	return agent.Resolve(routing, agent.Wish{
+		Choice:   dag.Choice{Model: cmp.Or(choice.Model, phase.Model), Effort: cmp.Or(choice.Effort, phase.Effort)},
+		Mode:     spec.Config.Security.Mode,
+		Priority: spec.Priority,
+		Budgeted: spec.BudgetUSD != 0 || phase.BudgetUSD != 0,
+	})
 }
 
 // limits holds when each provider's usage limit ends.
@@ -56,10 +48,13 @@ func (l *limits) pick(routes []providers.Route, current string) (providers.Route
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := time.Now()
-	free := slices.DeleteFunc(slices.Clone(routes), func(r providers.Route) bool { return l.until[r.Provider].After(now) })
-	if len(free) > 0 {
-		return free[max(0, slices.IndexFunc(free, func(r providers.Route) bool { return r.Provider == current }))], time.Time{}
+	limited := func(r providers.Route) bool { return l.until[r.Provider].After(now) }
+	if free := slices.DeleteFunc(slices.Clone(routes), limited); len(free) > 0 {
+		inSession := slices.IndexFunc(free, func(r providers.Route) bool { return r.Provider == current })
+		return free[max(0, inSession)], time.Time{}
 	}
-	first := slices.MinFunc(routes, func(a, b providers.Route) int { return l.until[a.Provider].Compare(l.until[b.Provider]) })
+	first := slices.MinFunc(routes, func(a, b providers.Route) int {
+		return l.until[a.Provider].Compare(l.until[b.Provider])
+	})
 	return first, l.until[first.Provider]
 }

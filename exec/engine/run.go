@@ -35,18 +35,18 @@ type Run struct {
 	// mu orders signals, and guards all below.
 	mu      sync.Mutex
 	journal *store.Journal
-	// work outlives a Ctrl-C, which reaches the nodes as Cancel commands.
-	work   context.Context
-	active map[string]*activity
-	waits  map[string]*wait
+	// uncancelled outlives a Ctrl-C, which reaches the nodes as Cancel commands.
+	uncancelled context.Context
+	active      map[string]*activity
+	waits       map[string]*wait
 	// loggedOut holds the providers whose login has failed.
 	loggedOut map[string]*fault.Error
 	tasks     sync.WaitGroup
 	// verbs passes MoveBranch and Finish to Drive.
 	verbs chan state.Verb
-	// broken is the failure to store a signal, after which none is accepted.
-	broken error
-	over   bool
+	// storeErr is the failure to store a signal, after which none is accepted.
+	storeErr error
+	over     bool
 }
 
 // activity is a node that is running.
@@ -80,8 +80,11 @@ const inboxInterval = 200 * time.Millisecond
 func (r *Run) Drive(ctx context.Context) error {
 	e := r.engine
 	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(r.Jobs, r.Spec().Config.Jobs)) })
-	r.work, r.verbs = context.WithoutCancel(ctx), make(chan state.Verb, 2)
-	r.active, r.waits, r.loggedOut = map[string]*activity{}, map[string]*wait{}, map[string]*fault.Error{}
+	r.uncancelled = context.WithoutCancel(ctx)
+	r.verbs = make(chan state.Verb, 2)
+	r.active = map[string]*activity{}
+	r.waits = map[string]*wait{}
+	r.loggedOut = map[string]*fault.Error{}
 	r.journal.Telemetry = r.Telemetry
 	inbox := time.NewTicker(inboxInterval)
 	defer inbox.Stop()
@@ -89,23 +92,35 @@ func (r *Run) Drive(ctx context.Context) error {
 		e.going.Add(1)
 		err := r.driveFrom(ctx, event, inbox)
 		e.going.Add(-1)
-		// While other plans keep this process going, a person's word still takes effect.
-		told := false
-		for err == nil && !told && r.State().State == state.Waiting && e.going.Load() > 0 && ctx.Err() == nil {
-			<-inbox.C
-			r.mu.Lock()
-			told, err = r.collect()
-			r.over = !told
-			r.mu.Unlock()
+		if err != nil {
+			return err
 		}
+		told, err := r.awaitPerson(ctx, inbox)
 		if err != nil || !told {
 			return err
 		}
 	}
 }
 
+// awaitPerson lets a person's word take effect for as long as other plans keep
+// this process going. It reports whether there was one.
+func (r *Run) awaitPerson(ctx context.Context, inbox *time.Ticker) (told bool, err error) {
+	for r.State().State == state.Waiting && r.engine.going.Load() > 0 && ctx.Err() == nil {
+		<-inbox.C
+		r.mu.Lock()
+		told, err = r.collect()
+		r.over = !told
+		r.mu.Unlock()
+		if err != nil || told {
+			break
+		}
+	}
+	return told, err
+}
+
 func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Ticker) error {
-	if !r.dispatch(state.Signal{Event: first}) && r.broken == nil {
+	handled := r.dispatch(state.Signal{Event: first})
+	if !handled && r.storeErr == nil {
 		return nil
 	}
 	interrupted := ctx.Done()
@@ -119,7 +134,7 @@ func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Tick
 			_ = r.journal.Collect(r.deliver)
 		case verb := <-r.verbs:
 			if verb == state.MoveBranch {
-				r.dispatch(state.Signal{Event: r.moveBranch(r.work)})
+				r.dispatch(state.Signal{Event: r.moveBranch(r.uncancelled)})
 				continue
 			}
 			return r.finish()
@@ -129,7 +144,7 @@ func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Tick
 
 // deliver dispatches a person's signal, unless the run has just ended.
 func (r *Run) deliver(sig state.Signal) error {
-	if r.dispatch(sig) {
+	if handled := r.dispatch(sig); handled {
 		return nil
 	}
 	r.mu.Lock()
@@ -145,10 +160,10 @@ func (r *Run) finish() error {
 	r.over = true
 	r.mu.Unlock()
 	r.tasks.Wait()
-	if r.broken != nil {
-		return fault.From(r.broken).Then("make room on the disk, then phax resume %s", r.Spec().Name)
+	if r.storeErr != nil {
+		return fault.From(r.storeErr).Then("make room on the disk, then phax resume %s", r.Spec().Name)
 	}
-	return r.releaseWorktrees(r.work)
+	return r.releaseWorktrees(r.uncancelled)
 }
 
 // dispatch stores a signal and carries out its commands. It reports whether the signal was handled.
@@ -158,13 +173,9 @@ func (r *Run) dispatch(sig state.Signal) bool {
 	if r.over {
 		return false
 	}
-	t, err := r.journal.Dispatch(sig)
+	t, err := r.store(sig)
 	if err != nil {
-		r.broken, r.over = err, true
-		for _, a := range r.active {
-			a.cancel(nil)
-		}
-		r.verbs <- state.Finish
+		r.abort(err)
 		return false
 	}
 	if r.Observe != nil {
@@ -173,8 +184,32 @@ func (r *Run) dispatch(sig state.Signal) bool {
 	if t.Disposition == state.Handled || t.Disposition == state.Ignored {
 		r.track(sig)
 	}
+	r.carryOut(t.Commands)
+	return t.Disposition == state.Handled
+}
+
+// store puts a signal in the journal. The run's lock is held, as in the rest of this file.
+func (r *Run) store(sig state.Signal) (state.Transition, error) {
+	t, err := r.journal.Dispatch(sig)
+	if extension, ok := sig.Event.(state.GraphExtended); ok && err == nil && t.Disposition == state.Handled {
+		return t, r.maker.learn(r.uncancelled, r.engine.Repo, extension.Phases)
+	}
+	return t, err
+}
+
+// abort ends the run after a signal could not be stored.
+func (r *Run) abort(err error) {
+	r.storeErr = err
+	r.over = true
+	for _, a := range r.active {
+		a.cancel(nil)
+	}
+	r.verbs <- state.Finish
+}
+
+func (r *Run) carryOut(commands []state.Command) {
 	var tasks []sched.Task
-	for _, c := range t.Commands {
+	for _, c := range commands {
 		switch c.Verb {
 		case state.Enqueue:
 			tasks = append(tasks, r.task(c.Node))
@@ -191,5 +226,4 @@ func (r *Run) dispatch(sig state.Signal) bool {
 	}
 	r.tasks.Add(len(tasks))
 	r.engine.scheduler.Submit(tasks...)
-	return t.Disposition == state.Handled
 }

@@ -78,6 +78,11 @@ func (e *Error) Elsewhere(advice string) *Error {
 	return &stop
 }
 
+// ShowingPaths sets the excerpt to the first few of paths, one a line.
+func (e *Error) ShowingPaths(paths []string) *Error {
+	return e.Showing(strings.Join(FirstFew(paths), "\n"))
+}
+
 // From returns err as a stop, with the whole message of any wrapping.
 func From(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {

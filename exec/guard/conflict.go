@@ -68,7 +68,8 @@ func FindStanding(ctx context.Context, repo *git.Repo, work *record.Checkpoint) 
 	first := work.Conflicts[0]
 	for _, c := range changes {
 		if !conflicted[c.Path] && hasLabel(objects.content(c.New)) && !hasLabel(objects.content(c.Old)) {
-			standing.Marked = append(standing.Marked, git.Conflict{Path: c.Path, Ours: first.Ours, Theirs: first.Theirs})
+			moved := git.Conflict{Path: c.Path, Ours: first.Ours, Theirs: first.Theirs}
+			standing.Marked = append(standing.Marked, moved)
 		}
 	}
 	return standing, cmp.Or(err, objects.err)

@@ -27,7 +27,9 @@ type Rules struct {
 
 // Breaches returns a sentence for each protected path that changes touch. worked is
 // the tree before any fix, and tree the one after the changes.
-func (r Rules) Breaches(ctx context.Context, repo *git.Repo, changes []git.Change, worked, tree git.ID) ([]string, error) {
+func (r Rules) Breaches(
+	ctx context.Context, repo *git.Repo, changes []git.Change, worked, tree git.ID,
+) (breaches []string, err error) {
 	sinceWork, err := repo.Diff(ctx, worked, tree)
 	if err != nil {
 		return nil, err
@@ -36,37 +38,24 @@ func (r Rules) Breaches(ctx context.Context, repo *git.Repo, changes []git.Chang
 	for _, c := range sinceWork {
 		fixes[c.Path] = c
 	}
-	uses := usesOf(r.Gates)
-	uses.scripts, uses.makefiles = r.withTargets(uses.scripts), r.withTargets(uses.makefiles)
 	excuses := map[string]record.Excuse{}
 	for _, e := range r.Excused {
 		excuses[e.Path] = e
 	}
-	var breaches []string
+	used := usesOf(r.Gates)
+	used.scripts = r.withTargets(used.scripts)
+	used.makefiles = r.withTargets(used.makefiles)
 	for _, c := range changes {
-		excuse, excused := excuses[c.Path]
-		if excused = excused && excuse.ID == c.New; excused && excuse.ByPerson || slices.Contains(r.Lifted, c.Path) {
+		excuse, listed := excuses[c.Path]
+		exempt := listed && excuse.ID == c.New
+		if exempt && excuse.ByPerson || slices.Contains(r.Lifted, c.Path) {
 			continue
 		}
-		fix, fixed := fixes[c.Path]
-		fixed = fixed && !excused
-		why := ""
-		switch {
-		case r.protects(c.Path):
-			why = "it is protected"
-		case c.Action != git.Created && slices.ContainsFunc(uses.scripts, func(s string) bool { return s == c.Path || strings.HasPrefix(s, c.Path+"/") }):
-			why = "a gate runs it"
-		case fixed && c.Action == git.Deleted:
-			why = "a fix may not delete a file that was there before the work"
-		case fixed && uses.isMakefile(c.Path):
-			why = "a fix may not change the Makefile that a gate runs"
-		case fixed:
-			script, err := uses.changedScript(repo, fix, c)
+		why := r.whyNobodyMay(c, used)
+		if fix, fixed := fixes[c.Path]; why == "" && fixed && !exempt {
+			why, err = whyNoFixMay(repo, fix, c, used)
 			if err != nil {
 				return nil, err
-			}
-			if script != "" {
-				why = fmt.Sprintf("a fix may not change the script %q, which a gate runs", script)
 			}
 		}
 		if why != "" {
@@ -74,6 +63,34 @@ func (r Rules) Breaches(ctx context.Context, repo *git.Repo, changes []git.Chang
 		}
 	}
 	return breaches, nil
+}
+
+// whyNobodyMay returns what forbids a change to the work and to its fixes alike, or "".
+func (r Rules) whyNobodyMay(c git.Change, used *uses) string {
+	// The path may be a link to the script's folder.
+	isChanged := func(script string) bool { return script == c.Path || strings.HasPrefix(script, c.Path+"/") }
+	switch {
+	case r.protects(c.Path):
+		return "it is protected"
+	case c.Action != git.Created && slices.ContainsFunc(used.scripts, isChanged):
+		return "a gate runs it"
+	}
+	return ""
+}
+
+// whyNoFixMay returns what forbids the part of the whole change of a path that a fix made, or "".
+func whyNoFixMay(repo *git.Repo, fix, whole git.Change, used *uses) (string, error) {
+	switch {
+	case whole.Action == git.Deleted:
+		return "a fix may not delete a file that was there before the work", nil
+	case used.isMakefile(whole.Path):
+		return "a fix may not change the Makefile that a gate runs", nil
+	}
+	script, err := used.changedScript(repo, fix, whole)
+	if err != nil || script == "" {
+		return "", err
+	}
+	return fmt.Sprintf("a fix may not change the script %q, which a gate runs", script), nil
 }
 
 // withTargets adds to paths the files in the worktree that they lead to through links.
@@ -88,5 +105,6 @@ func (r Rules) withTargets(paths []string) []string {
 
 // protects ignores case, as the file systems of macOS and Windows do.
 func (r Rules) protects(path string) bool {
-	return slices.ContainsFunc(r.Protect, func(entry string) bool { return dag.Match(strings.ToLower(entry), strings.ToLower(path)) })
+	path = strings.ToLower(path)
+	return slices.ContainsFunc(r.Protect, func(entry string) bool { return dag.Match(strings.ToLower(entry), path) })
 }

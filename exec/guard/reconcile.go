@@ -36,7 +36,10 @@ func Reconcile(files dag.Files, changes []git.Change) []record.Deviation {
 		{files.Delete, "planned but not deleted", []git.Action{git.Deleted}},
 	} {
 		for _, entry := range promise.entries {
-			if !slices.ContainsFunc(changes, func(c git.Change) bool { return slices.Contains(promise.keeps, c.Action) && dag.Match(entry, c.Path) }) {
+			keeps := func(c git.Change) bool {
+				return slices.Contains(promise.keeps, c.Action) && dag.Match(entry, c.Path)
+			}
+			if !slices.ContainsFunc(changes, keeps) {
 				deviations = append(deviations, record.Deviation{Path: entry, What: promise.what})
 			}
 		}

@@ -25,7 +25,7 @@ type uses struct {
 
 var (
 	shells          = []string{"sh", "bash", "dash", "zsh", "ksh"}
-	interpreters    = []string{"python", "node", "deno", "bun", "tsx", "ts-node", "ruby", "perl", "php", "pwsh", "lua", "source", "."}
+	interpreters    = strings.Fields("python node deno bun tsx ts-node ruby perl php pwsh lua source .")
 	wrappers        = []string{"env", "exec", "time", "timeout", "nice", "npx", "uv", "poetry", "xvfb-run"}
 	packageManagers = []string{"npm", "pnpm", "yarn", "bun", "turbo"}
 	makefileNames   = []string{"Makefile", "makefile", "GNUmakefile"}
@@ -56,10 +56,11 @@ func (u *uses) add(dir string, argv []string) {
 	isInline := func(arg string) bool {
 		return strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.HasSuffix(arg, "c")
 	}
-	switch inline := slices.IndexFunc(args, isInline); {
+	inline := slices.IndexFunc(args, isInline)
+	switch {
 	case slices.Contains(shells, name) && inline >= 0 && inline+1 < len(args):
 		u.addShell(dir, args[inline+1])
-	case slices.Contains(shells, name) || slices.Contains(interpreters, name) || slices.Contains(interpreters, strings.TrimRight(name, "0123456789.")):
+	case slices.Contains(shells, name) || isInterpreter(name):
 		u.addScript(dir, args)
 	case name == "make" || name == "gmake":
 		u.addMake(dir, args)
@@ -68,6 +69,11 @@ func (u *uses) add(dir string, argv []string) {
 			u.add(dir, args[i:])
 		}
 	}
+}
+
+// isInterpreter allows for a version after the name, as in python3.12.
+func isInterpreter(name string) bool {
+	return slices.Contains(interpreters, name) || slices.Contains(interpreters, strings.TrimRight(name, "0123456789."))
 }
 
 // isProgram reports whether a wrapper's argument is the program that it runs.
@@ -81,7 +87,9 @@ func (u *uses) addScript(dir string, args []string) {
 		// What follows these is a module, inline code or the tests themselves.
 		case arg == "-m" || arg == "-c" || arg == "--test" || arg == "test":
 			return
-		case !strings.HasPrefix(arg, "-") && arg != "run" && (i == 0 || !strings.HasSuffix(args[i-1], "o")):
+		case i > 0 && strings.HasSuffix(args[i-1], "o"):
+			// It is the value of a shell's -o, as in -euo pipefail.
+		case !strings.HasPrefix(arg, "-") && arg != "run":
 			u.scripts = append(u.scripts, path.Join(dir, arg))
 			return
 		}
@@ -153,7 +161,7 @@ func (u *uses) changedScript(repo *git.Repo, fix, whole git.Change) (string, err
 			if after[name] != before[name] && (after[name] != original[name] || whole.Old == "") {
 				return name, nil
 			}
-			for _, word := range strings.FieldsFunc(before[name], func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`&|;"'`, r) }) {
+			for _, word := range strings.FieldsFunc(before[name], partsWords) {
 				if before[word] != "" && !slices.Contains(names, word) {
 					names = append(names, word)
 				}
@@ -162,3 +170,5 @@ func (u *uses) changedScript(repo *git.Repo, fix, whole git.Change) (string, err
 	}
 	return "", nil
 }
+
+func partsWords(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`&|;"'`, r) }

@@ -19,9 +19,13 @@ func TestScriptsThatGatesRun(t *testing.T) {
 		{[]string{"node", "--test", "a.test.js"}, nil},
 		{[]string{"timeout", "60", "env", "CI=1", "sh", "../t.sh"}, []string{"t.sh"}},
 		{[]string{"uv", "run", "python", "t.py"}, []string{"web/t.py"}},
-		{[]string{"sh", "-ec", "cd sub && ./a | tee log; if sh 'b c.sh'; then . ./env; fi"}, []string{"web/sub/a", "web/sub/b c.sh", "web/sub/env"}},
+		{
+			[]string{"sh", "-ec", "cd sub && ./a | tee log; if sh 'b c.sh'; then . ./env; fi"},
+			[]string{"web/sub/a", "web/sub/b c.sh", "web/sub/env"},
+		},
 	} {
-		if got := usesOf([]dag.Gate{{Command: dag.Command{Argv: c.argv}, Dir: "web"}}).scripts; !slices.Equal(got, c.want) {
+		got := usesOf([]dag.Gate{{Command: dag.Command{Argv: c.argv}, Dir: "web"}}).scripts
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%q runs %q, want %q", c.argv, got, c.want)
 		}
 	}

@@ -63,7 +63,8 @@ func (p agentPhase) carryUnfinished(ctx context.Context, change record.Span, inp
 	if err != nil || carried == nil {
 		return err
 	}
-	if carried.Conflicts, err = p.withoutFixDeletions(carried.Conflicts); err != nil {
+	carried.Conflicts, err = p.withoutFixDeletions(carried.Conflicts)
+	if err != nil {
 		return err
 	}
 	p.take(carried.Merged)

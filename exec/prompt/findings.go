@@ -21,7 +21,8 @@ func Findings(output []byte) string {
 	findings := slices.Concat(wrapped.Diagnostics, wrapped.Findings)
 	for i, finding := range findings {
 		if lines.Len() > most {
-			return fmt.Sprintf("%s\nand %d more findings", strings.ToValidUTF8(lines.String()[:most], ""), len(findings)-i)
+			shown := strings.ToValidUTF8(lines.String()[:most], "")
+			return fmt.Sprintf("%s\nand %d more findings", shown, len(findings)-i)
 		}
 		_ = json.Compact(&lines, finding)
 		lines.WriteByte('\n')

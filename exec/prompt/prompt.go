@@ -38,7 +38,8 @@ type text struct{ strings.Builder }
 func (t *text) printf(format string, args ...any) { fmt.Fprintf(&t.Builder, format, args...) }
 
 func (t *text) section(title, body string) {
-	if body = strings.TrimSpace(body); body != "" {
+	body = strings.TrimSpace(body)
+	if body != "" {
 		t.printf("\n# %s\n\n%s\n", title, body)
 	}
 }
@@ -58,7 +59,8 @@ func (b Brief) String() string {
 	} else {
 		t.printf("You are doing the phase %q of the plan %q.", b.Phase.ID, b.Plan)
 	}
-	t.WriteString(" Nobody is watching. The current folder is a git worktree of its own: change files there, and leave commits and branches to phax.\n")
+	t.WriteString(" Nobody is watching. The current folder is a git worktree of its own: " +
+		"change files there, and leave commits and branches to phax.\n")
 	t.section("Context", b.Context)
 	for _, need := range b.Needs {
 		name := strings.TrimSuffix(need.ID+": "+need.Title, ": ")
@@ -71,17 +73,20 @@ func (b Brief) String() string {
 	t.section("Planned files", plannedFiles(b.Phase.Files))
 	t.section("Inputs to read", list(b.Phase.Inputs))
 	t.section("Gates", gates(b.Gates))
-	t.section("Protected paths", "Unless the planned files name them, do not change the gates' own scripts or these:\n"+list(b.Protect))
+	t.section("Protected paths",
+		"Unless the planned files name them, do not change the gates' own scripts or these:\n"+list(b.Protect))
 	if b.Phase.Prompt != "" {
 		t.section("When you finish", handoffRules+"\n"+decisionRules)
 	}
 	return t.String()
 }
 
-const decisionRules = "Only if you cannot go on without a person's choice, end instead with the heading `" + decisionHeading + "` and your question."
+const decisionRules = "Only if you cannot go on without a person's choice, " +
+	"end instead with the heading `" + decisionHeading + "` and your question."
 
-var handoffRules = "Your last message is the handoff to later phases and to the reviewer. Keep it short, name any path " +
-	"that deviates from the planned files with your reason, and use exactly these headings:\n\n" + strings.Join(headings, "\n") + "\n"
+var handoffRules = "Your last message is the handoff to later phases and to the reviewer. " +
+	"Keep it short, name any path that deviates from the planned files with your reason, " +
+	"and use exactly these headings:\n\n" + strings.Join(headings, "\n") + "\n"
 
 func plannedFiles(f dag.Files) string {
 	var lines []string
@@ -112,20 +117,23 @@ func gates(gates []dag.Gate) string {
 }
 
 // Interrupted opens a call that takes up an earlier one.
-const Interrupted = "An earlier call for this work was cut short. The worktree holds what it did: look at it first, and go on from there.\n"
+const Interrupted = "An earlier call for this work was cut short. " +
+	"The worktree holds what it did: look at it first, and go on from there.\n"
 
 // Fix asks for a failure to be repaired.
 func Fix(failure, output string) string {
 	var t text
 	t.printf("The work in this worktree was refused: %s.\n", failure)
-	if output = strings.TrimSpace(output); output != "" {
+	output = strings.TrimSpace(output)
+	if output != "" {
 		fence := "```"
 		for strings.Contains(output, fence) {
 			fence += "`"
 		}
 		t.printf("\n%s\n%s\n%s\n", fence, output, fence)
 	}
-	t.WriteString("\nFix the cause. Do not weaken or delete tests, or change what the gates run. `git diff HEAD` shows the work so far. " +
+	t.WriteString("\nFix the cause. Do not weaken or delete tests, or change what the gates run. " +
+		"`git diff HEAD` shows the work so far. " +
 		"If your fix outdates the handoff, end with the whole handoff again.\n")
 	return t.String()
 }
@@ -150,7 +158,8 @@ const mostPaths = 200
 // Merge asks for conflicts to be resolved. Those in marked have conflict markers.
 func Merge(marked, unmarked []git.Conflict) string {
 	var t text
-	t.WriteString("A merge in this worktree has conflicts. Resolve them so that the intent of both sides holds, and change nothing else.\n")
+	t.WriteString("A merge in this worktree has conflicts. " +
+		"Resolve them so that the intent of both sides holds, and change nothing else.\n")
 	var lines []string
 	for _, c := range marked[:min(len(marked), mostPaths)] {
 		lines = append(lines, fmt.Sprintf("%s (%s against %s)", c.Path, c.Ours.Side, c.Theirs.Side))
@@ -160,13 +169,15 @@ func Merge(marked, unmarked []git.Conflict) string {
 	for _, c := range unmarked[:min(len(unmarked), mostPaths)] {
 		line := fmt.Sprintf("%s (%s; %s)", c.Path, version(c.Ours), version(c.Theirs))
 		if path, ok := c.Displaced(); ok {
-			line += ": this is the file " + path + ", which is a folder on the other side; it cannot stay under this name"
+			line += ": this is the file " + path +
+				", which is a folder on the other side; it cannot stay under this name"
 		}
 		lines = append(lines, line)
 	}
 	if lines != nil {
 		t.section("Files that git could not mark", list(lines)+
-			"\nEither change such a file, or choose a side with the line `Kept PATH from SIDE` in your last message, and phax will put that version in place.")
+			"\nEither change such a file, or choose a side with the line `Kept PATH from SIDE` in your last message, "+
+			"and phax will put that version in place.")
 	}
 	return t.String()
 }

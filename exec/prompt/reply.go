@@ -23,19 +23,20 @@ type section struct{ heading, body string }
 // sections splits a message at the headings that phax knows, whatever their level and case.
 func sections(message string) []section {
 	var found []section
-	var fenced bool
-	var starts []int
-	var offset int
+	fenced := false
+	// body is where the text under the last heading starts.
+	offset, body := 0, 0
 	for line := range strings.Lines(message) {
 		trimmed := strings.TrimSpace(line)
 		if strings.HasPrefix(trimmed, "```") {
 			fenced = !fenced
 		}
 		if !fenced && strings.HasPrefix(trimmed, "#") && isKnown(trimmed) {
-			if last := len(found) - 1; last >= 0 {
-				found[last].body = message[starts[last]:offset]
+			if len(found) > 0 {
+				found[len(found)-1].body = message[body:offset]
 			}
-			found, starts = append(found, section{normal(trimmed), message[offset+len(line):]}), append(starts, offset+len(line))
+			body = offset + len(line)
+			found = append(found, section{heading: normal(trimmed), body: message[body:]})
 		}
 		offset += len(line)
 	}
@@ -61,7 +62,8 @@ func MissingHeadings(message string) []string {
 func Question(message string) string {
 	for _, s := range sections(message) {
 		// Models like to fill in a heading that they were told of.
-		if s.heading == normal(decisionHeading) && !slices.Contains([]string{"", "none", "n/a", "no", "nothing"}, normal(s.body)) {
+		asksNothing := slices.Contains([]string{"", "none", "n/a", "no", "nothing"}, normal(s.body))
+		if s.heading == normal(decisionHeading) && !asksNothing {
 			return strings.TrimSpace(s.body)
 		}
 	}

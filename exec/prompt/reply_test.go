@@ -83,7 +83,9 @@ func TestKeptSide(t *testing.T) {
 
 func TestFindingsAreBounded(t *testing.T) {
 	many := "[" + strings.Repeat(`{"message": "é"},`, 50000) + "{}]"
-	if got := Findings([]byte(many)); len(got) > 17<<10 || !strings.HasPrefix(got, `{"message":"é"}`+"\n") || !strings.HasSuffix(got, "more findings") {
+	got := Findings([]byte(many))
+	startsWhole := strings.HasPrefix(got, `{"message":"é"}`+"\n")
+	if len(got) > 17<<10 || !startsWhole || !strings.HasSuffix(got, "more findings") {
 		t.Errorf("got %d bytes, ending in %q", len(got), got[len(got)-30:])
 	}
 	for _, output := range []string{"", "not JSON", "{}", "[]", `"text"`} {

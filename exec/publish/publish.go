@@ -119,7 +119,7 @@ func (p Publisher) gateMovedTip(ctx context.Context, run *state.Run, r *review.R
 		return nil
 	}
 	p.Notify(fmt.Sprintf("%s has moved since the gates passed; running them on %s", r.Branch, r.Tip.Short()))
-	gates, err := p.Engine.TryGates(ctx, run.Spec, string(r.Tip), func(state.Event) {})
+	gates, err := p.Engine.Runner.TryGates(ctx, run.Spec, string(r.Tip), func(state.Event) {})
 	if err == nil {
 		r.Passed(gates)
 		return nil

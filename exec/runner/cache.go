@@ -16,7 +16,7 @@ func Lookup(repo *git.Repo, job *work.Job) (work.Earlier, error) {
 	if err != nil {
 		return work.Earlier{}, err
 	}
-	return work.FindEarlier(repo, job, work.Demand{Checks: check.Key(job), SameInput: kind.Repeats})
+	return work.FindEarlier(repo, job, work.Demand{Checks: check.Key(job), Repeats: kind.Repeats})
 }
 
 // Cached returns the job's result if a record makes all work needless, and else nil.

@@ -14,7 +14,8 @@ func (m *Machine) Commit(ctx context.Context, job *Job, tree git.ID, earlier *re
 	var old git.Commit
 	if earlier != nil {
 		var err error
-		if old, err = m.Repo.ReadCommit(string(earlier.Commit)); err != nil {
+		old, err = m.Repo.ReadCommit(string(earlier.Commit))
+		if err != nil {
 			return "", err
 		}
 	}

@@ -3,6 +3,7 @@ package work
 import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/state"
 )
 
 // Course is the cache's decision on a job.
@@ -24,8 +25,8 @@ const (
 type Demand struct {
 	// Checks is the key of the job's checks.
 	Checks record.Key
-	// SameInput says that a change is never carried to another input, since making it again is free.
-	SameInput bool
+	// Repeats says that making the change again is free, so that it is never carried to another input.
+	Repeats bool
 }
 
 // Earlier is the work that git already holds for a job.
@@ -74,10 +75,23 @@ func (e Earlier) Course() Course {
 		return Reuse
 	case e.Unfinished != nil:
 		return GoOn
-	case e.Usable && !e.SameInput:
+	case e.Usable && !e.Repeats:
 		return Replay
 	}
 	return Anew
+}
+
+// Outcome is what the job's record will say of that course.
+func (e Earlier) Outcome() state.Outcome {
+	switch e.Course() {
+	case Reuse:
+		return state.Cached
+	case GoOn:
+		return e.Unfinished.Outcome
+	case Replay:
+		return state.Replayed
+	}
+	return state.Ran
 }
 
 func (e Earlier) latestID() git.ID {

@@ -57,6 +57,7 @@ func (w *Work) WithDenials(text string) string {
 	if kinds == nil {
 		return text
 	}
-	denials := fmt.Sprintf("the agent met denials: %s; the first was `%s`", strings.Join(kinds, " and "), w.Denials.First)
+	counts := strings.Join(kinds, " and ")
+	denials := fmt.Sprintf("the agent met denials: %s; the first was `%s`", counts, w.Denials.First)
 	return strings.TrimSpace(text + "\n" + denials)
 }

@@ -55,12 +55,15 @@ func TestEveryStateAndEvent(t *testing.T) {
 			note(runs.edges, string(before.State), string(after.State), event)
 		}
 		for i, n := range before.Nodes {
-			if to := after.Nodes[i].State; to != n.State && (n.ID == s.Node && event != "PhaseReset" || s.Node != "" && n.State == Pending) {
-				if n.ID != s.Node {
-					note(nodes.edges, string(n.State), string(to), map[NodeState]string{Queued: "needs done", Blocked: "a need failed"}[to])
-				} else {
-					note(nodes.edges, string(n.State), string(to), Name(s.Event))
-				}
+			to := after.Nodes[i].State
+			switch {
+			case to == n.State || s.Node == "":
+			case n.ID == s.Node && event != "PhaseReset":
+				note(nodes.edges, string(n.State), string(to), Name(s.Event))
+			case n.State == Pending && to == Queued:
+				note(nodes.edges, string(n.State), string(to), "needs done")
+			case n.State == Pending && to == Blocked:
+				note(nodes.edges, string(n.State), string(to), "a need failed")
 			}
 		}
 		for _, c := range tr.Commands {
@@ -69,12 +72,22 @@ func TestEveryStateAndEvent(t *testing.T) {
 	})
 
 	var page strings.Builder
-	fmt.Fprintf(&page, "\n## Vocabularies\n\n| Of | Values |\n|---|---|\n| run states | %s |\n| node states | %s |\n| steps | %s |\n| dispositions | %s |\n| commands | %s |\n",
-		codes(runStates), codes(nodeStates), codes([]Step{Checkout, Setup, Work, Handoff, Merge, Gates, Fix, Commit, Review}), codes(dispositions), codes(verbs.sorted()))
+	page.WriteString("\n## Vocabularies\n\n| Of | Values |\n|---|---|\n")
+	for _, row := range [][2]string{
+		{"run states", codes(runStates)},
+		{"node states", codes(nodeStates)},
+		{"steps", codes([]Step{Checkout, Setup, Work, Handoff, Merge, Gates, Fix, Commit, Review})},
+		{"dispositions", codes(dispositions)},
+		{"commands", codes(verbs.sorted())},
+	} {
+		fmt.Fprintf(&page, "| %s | %s |\n", row[0], row[1])
+	}
 	page.WriteString("\n## The run\n\n`RunArchived` leads to `archived` from every state but `created`.\n")
 	render(t, &page, runs, runStates, true)
-	page.WriteString("\n## A node\n\n`PhaseReset`, `RunResumed` and `StopRequested` also lead back to `pending`. Where a cell holds two\n" +
-		"dispositions, the run's state decides: no progress is accepted once it has stopped, and nothing once it is archived.\n")
+	page.WriteString("\n## A node\n\n" +
+		"`PhaseReset`, `GraphExtended`, `RunResumed` and `StopRequested` also lead back to `pending`.\n" +
+		"Where a cell holds two dispositions, the run's state decides: no progress is accepted once it\n" +
+		"has stopped, and nothing once it is archived.\n")
 	render(t, &page, nodes, nodeStates, false)
 
 	old, err := os.ReadFile(docPath)
@@ -93,7 +106,8 @@ func TestEveryStateAndEvent(t *testing.T) {
 
 func render[State ~string](t *testing.T, page *strings.Builder, m machine, states []State, ofRun bool) {
 	page.WriteString("\n```mermaid\nstateDiagram-v2\n")
-	for _, edge := range slices.SortedFunc(maps.Keys(m.edges), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+	inOrder := func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }
+	for _, edge := range slices.SortedFunc(maps.Keys(m.edges), inOrder) {
 		fmt.Fprintf(page, "    %s --> %s: %s\n", edge[0], edge[1], strings.Join(m.edges[edge].sorted(), ", "))
 	}
 	page.WriteString("```\n\n| Event |")

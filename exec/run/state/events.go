@@ -17,7 +17,8 @@ type Event interface {
 // Events returns one value of each type of event.
 func Events() []Event {
 	return []Event{
-		RunStarted{}, RunResumed{}, StopRequested{}, BranchMoved{}, BranchRefused{}, PullRequestOpened{}, ReviewFinished{}, RunArchived{},
+		RunStarted{}, RunResumed{}, GraphExtended{}, StopRequested{},
+		BranchMoved{}, BranchRefused{}, PullRequestOpened{}, ReviewFinished{}, RunArchived{},
 		NodeStarted{}, StepStarted{}, CallStarted{}, CallProgressed{}, CallFinished{}, GateFinished{}, WorkSaved{},
 		NodeSucceeded{}, NodeFailed{}, NodeInterrupted{}, LimitHit{}, LimitLifted{},
 		QuestionAsked{}, Answered{}, Approved{}, PhaseReset{},
@@ -44,6 +45,15 @@ type RunResumed struct {
 	Priority   []string         `json:"providerPriority,omitempty"`
 	BudgetUSD  float64          `json:"budgetUSD,omitempty"`
 	DropReview bool             `json:"dropReview,omitempty"`
+}
+
+// GraphExtended adds to a run that is going, or that has ended. A node that it
+// replaces is done again, as are its dependents; none of them may be under way.
+type GraphExtended struct {
+	// Phases are added to the plan, or replace those of the same ids.
+	Phases []dag.Phase `json:"phases,omitempty"`
+	// Graph holds the new vertices, and those whose needs change.
+	Graph []Vertex `json:"graph"`
 }
 
 // StopRequested is a Ctrl-C or a signal.

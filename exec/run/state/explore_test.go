@@ -11,15 +11,20 @@ import (
 )
 
 var (
-	runStates    = []RunState{Created, Running, Stopping, Publishing, ReviewOpen, Completed, Waiting, Limited, Failed, Interrupted, Archived}
-	nodeStates   = []NodeState{Pending, Queued, Active, AwaitingLimit, AwaitingAnswer, AwaitingApproval, Done, Broken, Blocked}
+	runStates = []RunState{
+		Created, Running, Stopping, Publishing, ReviewOpen, Completed, Waiting, Limited, Failed, Interrupted, Archived,
+	}
+	nodeStates = []NodeState{
+		Pending, Queued, Active, AwaitingLimit, AwaitingAnswer, AwaitingApproval, Done, Broken, Blocked,
+	}
 	dispositions = []Disposition{Handled, Ignored, Stale, Rejected, Unexpected}
 )
 
 // isRunEvent reports whether e is addressed to the run, not to a node.
 func isRunEvent(e Event) bool {
 	switch e.(type) {
-	case RunStarted, RunResumed, StopRequested, BranchMoved, BranchRefused, PullRequestOpened, ReviewFinished, RunArchived:
+	case RunStarted, RunResumed, GraphExtended, StopRequested,
+		BranchMoved, BranchRefused, PullRequestOpened, ReviewFinished, RunArchived:
 		return true
 	}
 	return false
@@ -29,11 +34,27 @@ func started(plan dag.Plan, only string) RunStarted {
 	return RunStarted{Spec: &Spec{Name: "r", Plan: plan, Only: only}, Graph: Graph(&plan, only)}
 }
 
+// amendment adds a phase after a plan's, or after the only one that is run.
+func amendment(plan dag.Plan, only string) GraphExtended {
+	added := Vertex{ID: "added", Kind: AgentPhase, Needs: []string{only}, For: "added"}
+	if only != "" {
+		return GraphExtended{Phases: []dag.Phase{{ID: added.ID, Needs: added.Needs}}, Graph: []Vertex{added}}
+	}
+	graph := Graph(&plan, "")
+	result := graph[len(graph)-1]
+	// A phase has one need at most, so the result keeps the others.
+	added.Needs = result.Needs[:1]
+	result.Needs = append([]string{added.ID}, result.Needs[1:]...)
+	return GraphExtended{Phases: []dag.Phase{{ID: added.ID, Needs: added.Needs}}, Graph: []Vertex{added, result}}
+}
+
 // samples returns well-formed values of an event's type, one for each way that it can act.
-func samples(e Event, plan dag.Plan) []Event {
+func samples(e Event, plan dag.Plan, only string) []Event {
 	switch e.(type) {
 	case RunStarted:
 		return []Event{started(plan, ""), started(plan, plan.Phases[0].ID)}
+	case GraphExtended:
+		return []Event{amendment(plan, only)}
 	case BranchRefused:
 		return []Event{BranchRefused{fault.New(fault.UnsafeGit, "moved")}}
 	case NodeFailed:
@@ -46,8 +67,12 @@ func samples(e Event, plan dag.Plan) []Event {
 
 // signals returns every signal that could be sent to r, addressed to each node's current try.
 func signals(r *Run, plan dag.Plan) (all []Signal) {
+	var only string
+	if r.Spec != nil {
+		only = r.Spec.Only
+	}
 	for _, kind := range Events() {
-		for _, e := range samples(kind, plan) {
+		for _, e := range samples(kind, plan, only) {
 			if isRunEvent(e) {
 				all = append(all, Signal{Time: time.Unix(1, 0), Event: e})
 				continue
@@ -83,7 +108,8 @@ func explore(plan dag.Plan, visit func(before, after *Run, s Signal, t Transitio
 			after.Apply(t)
 			visit(before, after, s, t)
 			if k := key(after); !seen[k] {
-				seen[k], queue = true, append(queue, after)
+				seen[k] = true
+				queue = append(queue, after)
 			}
 		}
 	}

@@ -47,6 +47,9 @@ type Vertex struct {
 	Question Question `json:"question,omitzero"`
 }
 
+// ResultVertex returns the result's vertex, with no needs yet.
+func ResultVertex() Vertex { return Vertex{ID: ResultID, Kind: Final, For: "result"} }
+
 // Graph lays out a plan's phases, their joins and the result. With only, it
 // holds that phase and what it needs, and no result.
 func Graph(plan *dag.Plan, only string) []Vertex {
@@ -61,7 +64,8 @@ func Graph(plan *dag.Plan, only string) []Vertex {
 		if only != "" && p.ID != only && g.ancestorsOf(g.index[only]).Bit(i) == 0 {
 			continue
 		}
-		v := Vertex{ID: p.ID, Kind: AgentPhase, Needs: g.latest(p.Needs), For: p.ID, Approve: p.Approve && p.ID != only}
+		v := Vertex{ID: p.ID, Kind: AgentPhase, Needs: g.latest(p.Needs), For: p.ID}
+		v.Approve = p.Approve && p.ID != only
 		if p.IsCommand() {
 			v.Kind = CommandPhase
 		}
@@ -73,11 +77,14 @@ func Graph(plan *dag.Plan, only string) []Vertex {
 			}
 			v.Needs = []string{id}
 		}
-		phases, ids = append(phases, v), append(ids, p.ID)
+		phases = append(phases, v)
+		ids = append(ids, p.ID)
 	}
 	vertices := slices.Concat(phases, joins)
 	if only == "" {
-		vertices = append(vertices, Vertex{ID: ResultID, Kind: Final, Needs: g.latest(ids), For: "result"})
+		result := ResultVertex()
+		result.Needs = g.latest(ids)
+		vertices = append(vertices, result)
 	}
 	rank(vertices)
 	return vertices
@@ -139,7 +146,8 @@ func rank(vertices []Vertex) {
 
 // Order returns the indexes of vertices with each after its needs.
 func Order(vertices []Vertex) []int {
-	index, seen := indexOf(vertices), make([]bool, len(vertices))
+	index := indexOf(vertices)
+	seen := make([]bool, len(vertices))
 	order := make([]int, 0, len(vertices))
 	var visit func(int)
 	visit = func(i int) {

@@ -18,17 +18,26 @@ func (d *draft) onNode(want NodeState, change func(*Node)) Disposition {
 func (NodeStarted) reduce(d *draft) Disposition {
 	return d.onNode(Queued, func(n *Node) {
 		d.move(n, Active)
-		n.Started, n.Ended, n.Until = d.signal.Time, time.Time{}, time.Time{}
+		n.Started = d.signal.Time
+		n.Ended = time.Time{}
+		n.Until = time.Time{}
 	})
 }
 
 func (e StepStarted) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) { n.Step, n.Worktree = e.Step, e.Worktree })
+	return d.onNode(Active, func(n *Node) {
+		n.Step = e.Step
+		n.Worktree = e.Worktree
+	})
 }
 
 func (e CallStarted) reduce(d *draft) Disposition {
 	return d.onNode(Active, func(n *Node) {
-		n.Step, n.Calling, n.Provider, n.Model, n.Effort = e.Step, true, e.Provider, e.Model, e.Effort
+		n.Step = e.Step
+		n.Calling = true
+		n.Provider = e.Provider
+		n.Model = e.Model
+		n.Effort = e.Effort
 	})
 }
 
@@ -41,8 +50,10 @@ func (CallProgressed) reduce(d *draft) Disposition {
 
 func (e CallFinished) reduce(d *draft) Disposition {
 	return d.onNode(Active, func(n *Node) {
-		n.Calling, n.Session = false, e.Session
-		n.Usage, d.Usage = n.Usage.Plus(e.Usage), d.Usage.Plus(e.Usage)
+		n.Calling = false
+		n.Session = e.Session
+		n.Usage = n.Usage.Plus(e.Usage)
+		d.Usage = d.Usage.Plus(e.Usage)
 	})
 }
 
@@ -52,8 +63,12 @@ func (WorkSaved) reduce(d *draft) Disposition { return d.onNode(Active, func(*No
 
 func (e NodeSucceeded) reduce(d *draft) Disposition {
 	return d.onNode(Active, func(n *Node) {
-		n.Result, n.Worktree, n.Force, n.Question = &e.Result, "", "", Question{}
-		n.Provider, n.Model = e.Provider, e.Model
+		n.Result = &e.Result
+		n.Provider = e.Provider
+		n.Model = e.Model
+		n.Worktree = ""
+		n.Force = ""
+		n.Question = Question{}
 		if n.Approve && n.Approved != e.approvalKey() {
 			d.move(n, AwaitingApproval)
 		} else {

@@ -39,26 +39,11 @@ func (e PhaseReset) reduce(d *draft) Disposition {
 	if !ok || d.State == Archived {
 		return Rejected
 	}
-	seen := map[int]bool{}
-	var reopen func(int)
-	reopen = func(i int) {
-		if seen[i] {
-			return
-		}
-		seen[i] = true
-		n := d.edit(i)
-		wasDone := n.State == Done
-		d.move(n, Pending)
-		n.Result, n.Error, n.Question = nil, nil, Question{}
-		for _, j := range d.run.dependents[i] {
-			if wasDone {
-				d.edit(j).unmet++
-			}
-			reopen(j)
-		}
+	for _, j := range d.run.withDependents([]Vertex{d.peek(i).Vertex}) {
+		d.reopen(j)
 	}
-	reopen(i)
 	d.edit(i).Force = e.Force
-	d.State, d.Error = Interrupted, nil
+	d.State = Interrupted
+	d.Error = nil
 	return Handled
 }

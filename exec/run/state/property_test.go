@@ -59,9 +59,21 @@ func checkInvariants(t failer, r *Run) {
 	if busy != r.busy || busy == 0 && (r.State == Running || r.State == Stopping) {
 		t.Fatalf("the run is %s and counts %d busy nodes, of %d", r.State, r.busy, busy)
 	}
-	if stopped := slices.Contains([]RunState{Waiting, Limited, Failed, Interrupted}, r.State); stopped && r.Stop().Next == "" {
+	stopped := slices.Contains([]RunState{Waiting, Limited, Failed, Interrupted}, r.State)
+	if stopped && r.Stop().Next == "" {
 		t.Fatalf("the state %s has no way on", r.State)
 	}
+}
+
+func movesOn(run *Run, s Signal) bool {
+	t := Reduce(run, s)
+	switch s.Event.(type) {
+	case PhaseReset, RunArchived:
+		return false
+	case NodeStarted, GraphExtended:
+		return t.Disposition == Handled
+	}
+	return len(t.Commands) > 0
 }
 
 func TestReducerUnderAnySignals(t *testing.T) {
@@ -71,11 +83,7 @@ func TestReducerUnderAnySignals(t *testing.T) {
 			all := signals(run, plan)
 			if rapid.IntRange(0, 9).Draw(t, "wild") > 0 {
 				// Most signals are stale, so most draws favour those that move the run on.
-				moving := slices.DeleteFunc(slices.Clone(all), func(s Signal) bool {
-					_, resets := s.Event.(PhaseReset)
-					_, archives := s.Event.(RunArchived)
-					return resets || archives || len(Reduce(run, s).Commands) == 0 && s.Event != Event(NodeStarted{}) || Reduce(run, s).Disposition != Handled
-				})
+				moving := slices.DeleteFunc(slices.Clone(all), func(s Signal) bool { return !movesOn(run, s) })
 				if len(moving) > 0 {
 					all = moving
 				}
@@ -146,11 +154,13 @@ func TestGraphKeepsExactlyThePlansOrder(t *testing.T) {
 			return all
 		}
 		for _, v := range graph {
-			if got, want := phasesBefore(laidOut, v.ID), phasesBefore(declared, v.ID); v.Kind != Join && !reflect.DeepEqual(got, want) {
+			got, want := phasesBefore(laidOut, v.ID), phasesBefore(declared, v.ID)
+			if v.Kind != Join && !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s comes after %v, want %v", v.ID, got.sorted(), want.sorted())
 			}
 			for _, a := range v.Needs {
-				if rank[a] < v.Rank || slices.ContainsFunc(v.Needs, func(b string) bool { return phasesBefore(laidOut, b)[a] }) {
+				comesAfterA := func(b string) bool { return phasesBefore(laidOut, b)[a] }
+				if rank[a] < v.Rank || slices.ContainsFunc(v.Needs, comesAfterA) {
 					t.Fatalf("%s has the need %s, which is needless or ranked too low", v.ID, a)
 				}
 			}

@@ -49,7 +49,7 @@ type Transition struct {
 	Nodes       []Node
 	Commands    []Command
 
-	// graph is the laid-out run, when the signal started it.
+	// graph is the laid-out run, when the signal started or extended it.
 	graph *Run
 }
 
@@ -96,7 +96,8 @@ func (d *draft) peek(i int) *Node {
 func (d *draft) edit(i int) *Node {
 	if _, ok := d.edits[i]; !ok {
 		n := d.run.Nodes[i]
-		d.edits[i], d.order = &n, append(d.order, i)
+		d.edits[i] = &n
+		d.order = append(d.order, i)
 	}
 	return d.edits[i]
 }
@@ -114,7 +115,9 @@ func (d *draft) move(n *Node, to NodeState) {
 	if n.State == Active {
 		n.Ended = d.signal.Time
 	}
-	n.State, n.Step, n.Calling = to, "", false
+	n.State = to
+	n.Step = ""
+	n.Calling = false
 }
 
 // offer queues a pending node if its needs are done and the run is going.
@@ -134,6 +137,20 @@ func (d *draft) complete(n *Node) {
 		next.unmet--
 		d.offer(next)
 	}
+}
+
+// reopen makes node i pending, as if it had never run. Its dependents must be reopened too.
+func (d *draft) reopen(i int) {
+	n := d.edit(i)
+	if n.State == Done {
+		for _, dependent := range d.run.dependents[i] {
+			d.edit(dependent).unmet++
+		}
+	}
+	d.move(n, Pending)
+	n.Result = nil
+	n.Error = nil
+	n.Question = Question{}
 }
 
 // block marks all that depends on n as blocked.

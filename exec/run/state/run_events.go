@@ -4,20 +4,25 @@ func (e RunStarted) reduce(d *draft) Disposition {
 	if d.State != Created || e.Spec == nil {
 		return Unexpected
 	}
-	r := &Run{Nodes: make([]Node, len(e.Graph)), index: indexOf(e.Graph), dependents: make([][]int, len(e.Graph))}
+	nodes := make([]Node, len(e.Graph))
 	for i, v := range e.Graph {
-		r.Nodes[i] = Node{Vertex: v, State: Pending, unmet: len(v.Needs)}
-		for _, need := range v.Needs {
-			j, ok := r.index[need]
-			if !ok {
-				return Unexpected
-			}
-			r.dependents[j] = append(r.dependents[j], i)
-		}
+		nodes[i] = Node{Vertex: v, State: Pending}
 	}
-	d.run, d.Header = r, Header{State: Running, Spec: e.Spec, Started: d.signal.Time, PullRequest: e.PullRequest, Worktree: e.Worktree, Aside: e.Aside}
-	d.Usage = e.Usage
-	for i, n := range r.Nodes {
+	laidOut, ok := newGraph(nodes)
+	if !ok {
+		return Unexpected
+	}
+	d.run = laidOut
+	d.Header = Header{
+		State:       Running,
+		Spec:        e.Spec,
+		Started:     d.signal.Time,
+		Usage:       e.Usage,
+		PullRequest: e.PullRequest,
+		Worktree:    e.Worktree,
+		Aside:       e.Aside,
+	}
+	for i, n := range nodes {
 		if n.unmet == 0 {
 			d.offer(d.edit(i))
 		}
@@ -34,7 +39,9 @@ func (e RunResumed) reduce(d *draft) Disposition {
 		return Ignored
 	}
 	spec := e.Apply(*d.Spec)
-	d.State, d.Spec, d.Error = Running, &spec, nil
+	d.State = Running
+	d.Spec = &spec
+	d.Error = nil
 	for i := range d.run.Nodes {
 		if s := d.peek(i).State; s == Done || s == AwaitingApproval || s == AwaitingAnswer {
 			continue
@@ -50,7 +57,8 @@ func (e RunResumed) reduce(d *draft) Disposition {
 // Apply returns spec with the fields that e sets.
 func (e RunResumed) Apply(spec Spec) Spec {
 	if e.Jobs != 0 {
-		spec.Jobs, spec.Config.Jobs = e.Jobs, e.Jobs
+		spec.Jobs = e.Jobs
+		spec.Config.Jobs = e.Jobs
 	}
 	if e.Security != nil {
 		spec.Config.Security = *e.Security
@@ -87,7 +95,9 @@ func (e BranchMoved) reduce(d *draft) Disposition {
 	if d.State != Publishing {
 		return Unexpected
 	}
-	d.State, d.Commit, d.Worktree = ReviewOpen, e.Commit, e.Worktree
+	d.State = ReviewOpen
+	d.Commit = e.Commit
+	d.Worktree = e.Worktree
 	d.command(Finish, "")
 	return Handled
 }
@@ -96,7 +106,8 @@ func (e BranchRefused) reduce(d *draft) Disposition {
 	if d.State != Publishing || e.Error == nil {
 		return Unexpected
 	}
-	d.State, d.Error = Failed, e.Error
+	d.State = Failed
+	d.Error = e.Error
 	d.command(Finish, "")
 	return Handled
 }
@@ -124,6 +135,7 @@ func (RunArchived) reduce(d *draft) Disposition {
 	case Archived:
 		return Ignored
 	}
-	d.State, d.Worktree = Archived, ""
+	d.State = Archived
+	d.Worktree = ""
 	return Handled
 }

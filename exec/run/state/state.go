@@ -178,7 +178,7 @@ type Header struct {
 // Run is the whole state of a run.
 type Run struct {
 	Header
-	// Nodes are in the plan's order, followed by the joins and the result.
+	// Nodes are in the plan's order, followed by the joins, the result, and any that were added since.
 	Nodes []Node
 
 	index      map[string]int

@@ -44,8 +44,8 @@ func (r *Run) firstFailure() *fault.Error {
 func (r *Run) Request(n Node) *fault.Error {
 	switch n.State {
 	case AwaitingApproval:
-		return fault.New(fault.Waiting, "%s waits for your approval: see it with git show %.10s", n.Label(), n.Result.Commit).
-			Then("phax approve %s %s", r.Spec.Name, n.ID)
+		const waits = "%s waits for your approval: see it with git show %.10s"
+		return fault.New(fault.Waiting, waits, n.Label(), n.Result.Commit).Then("phax approve %s %s", r.Spec.Name, n.ID)
 	case AwaitingAnswer:
 		return fault.New(fault.Waiting, "%s needs a decision", n.Label()).Showing(n.Question.Text).
 			Then("phax answer %s %s 'your answer'", r.Spec.Name, n.ID)
@@ -69,7 +69,10 @@ func (r *Run) Crashed() {
 	r.State = Interrupted
 	for i := range r.Nodes {
 		if n := &r.Nodes[i]; n.State.busy() {
-			n.State, n.Step, n.Calling, n.Ended = Pending, "", false, r.Updated
+			n.State = Pending
+			n.Step = ""
+			n.Calling = false
+			n.Ended = r.Updated
 		}
 	}
 }

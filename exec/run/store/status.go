@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/view"
 )
 
 const (
@@ -40,20 +41,21 @@ type nodeStatus struct {
 }
 
 func summarize(run *state.Run) Summary {
-	spec := run.Spec
-	s := Summary{
-		Version: Version, Name: spec.Name, State: run.State, Title: spec.Plan.Title, Plan: spec.Plan.Path,
-		Branch: spec.Branch(), Commit: run.Commit, CostUSD: run.Usage.CostUSD, Updated: run.Updated,
+	v := view.Of(run)
+	phases := v.Phases()
+	return Summary{
+		Version: Version,
+		Name:    v.Spec.Name,
+		State:   v.State,
+		Title:   v.Spec.Plan.Title,
+		Plan:    v.Spec.Plan.Path,
+		Branch:  v.Spec.Branch(),
+		Commit:  v.Commit,
+		Phases:  phases.Total,
+		Done:    phases.Groups[view.Done],
+		CostUSD: v.PaidUSD(),
+		Updated: v.Updated,
 	}
-	for i := range run.Nodes {
-		if n := &run.Nodes[i]; n.Kind.IsPhase() {
-			s.Phases++
-			if n.State == state.Done {
-				s.Done++
-			}
-		}
-	}
-	return s
 }
 
 // outdated lists the status files that a transition outdates.
@@ -72,6 +74,11 @@ func outdatedBy(before *state.Run, t state.Transition) outdated {
 	for _, n := range t.Nodes {
 		// A node counts as running from its first step, which a cached one never takes.
 		old := before.Node(n.ID)
+		if old == nil {
+			// The graph has grown, and the node has yet to run.
+			o.run = true
+			continue
+		}
 		began := old.Step == "" && n.Step != ""
 		if began || n.State != old.State && n.State != state.Queued && n.State != state.Active {
 			o.nodes = append(o.nodes, n.ID)
