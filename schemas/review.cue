@@ -10,7 +10,7 @@ package schemas
 	costUSD!: number & >=0
 	verdict!: "conformant" | "conformant-with-deviations" | "divergent" | "inconclusive"
 	summary!: string
-	findings!: [...{
+	findings!: null | [...{
 		phase!: string
 		text!:  string
 	}]

@@ -21,6 +21,8 @@ var (
 	Checkpoint     = fileFormat("checkpoint", "#Checkpoint")
 	Slot           = fileFormat("slot", "#Slot")
 	SecurityReport = fileFormat("security", "#SecurityReport")
+	Compliance     = fileFormat("compliance", "#Compliance")
+	CodeReview     = fileFormat("code-review", "#CodeReview")
 	Claim          = fileFormat("claim", "#Claim")
 	JobEntry       = fileFormat("job", "#JobEntry")
 )

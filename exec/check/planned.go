@@ -33,7 +33,7 @@ func (plannedFiles) Judge(ctx context.Context, s *Subject) error {
 	}
 	var reasons []string
 	for _, d := range guard.Reconcile(s.Job.Phase.Files, changes) {
-		reasons = append(reasons, d.Path+" was "+d.What)
+		reasons = append(reasons, d.String())
 	}
 	return refuseFor(reasons, "")
 }

@@ -53,7 +53,7 @@ func (c *call) Open(ctx context.Context, route providers.Route) (agent.Try, erro
 	c.Model = route.Model
 	c.Effort = route.Effort
 	c.Emit(state.CallStarted{Step: step, Provider: route.Provider, Model: route.Model, Effort: route.Effort})
-	c.Logf("%s", heading.Call(step, route.Provider, route.Model))
+	c.Log(heading.Call(step, route.Provider, route.Model))
 
 	c.savedSession = ""
 	c.writes = inBackground()
@@ -80,7 +80,7 @@ func (c *call) follow(update providers.Update) {
 		c.writes.add(func() error { return checkpoint.Save(c.Repo, c.Job.CheckpointRef()) })
 	}
 	if update.Activity != "" {
-		c.Logf("%s", update.Activity)
+		c.Log(update.Activity)
 	}
 	if update.Activity != "" || update.CostUSD > 0 {
 		c.Emit(state.CallProgressed{Activity: update.Activity, CostUSD: update.CostUSD})
@@ -99,7 +99,7 @@ func (c *call) Close(ctx context.Context, outcome providers.Outcome, err error) 
 	c.Denials = c.Denials.Plus(outcome.Denials)
 	switch {
 	case outcome.Failure != nil:
-		c.Logf("== the call failed: %s", outcome.Failure.Message)
+		c.Log(heading.Remark("the call failed: %s", outcome.Failure.Message))
 	case err == nil:
 		c.Slot.ScanAhead(context.WithoutCancel(ctx))
 		// A crash from here on finds the reply under the ref, and the change in the worktree.

@@ -30,9 +30,9 @@ func deviationFlags(w *work.Work, deviations []record.Deviation, explained func(
 	for _, d := range deviations {
 		switch {
 		case !explained(d.Path):
-			flags = append(flags, d.Path+" was "+d.What+", and the handoff does not say why")
+			flags = append(flags, d.String()+", and the handoff does not say why")
 		case w.Job.Config.FileReconciliation != dag.ReportOnly:
-			flags = append(flags, d.Path+" was "+d.What)
+			flags = append(flags, d.String())
 		}
 	}
 	return fault.FirstFew(flags)

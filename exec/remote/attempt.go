@@ -19,6 +19,7 @@ import (
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/pool"
 	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/work"
@@ -242,7 +243,7 @@ func (a *attempt) emit(ctx context.Context, event state.Event) {
 func (a *attempt) logf(format string, args ...any) {
 	path := filepath.Join(a.dir, store.LogName)
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		_, _ = fmt.Fprintf(file, "== "+format+"\n", args...)
+		_, _ = fmt.Fprintln(file, heading.Remark(format, args...))
 		_ = file.Close()
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"phax.dev/phax/eval/answer"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/repo/git"
@@ -115,7 +116,7 @@ func answerIn(message string) Answer {
 }
 
 func storedCompliance(runs store.Store, run string) *Compliance {
-	c := readStored[Compliance](filepath.Join(runs.RunDir(run), complianceName+".json"))
+	c := readStored[Compliance](stored.Compliance, filepath.Join(runs.RunDir(run), complianceName+".json"))
 	if c.Version != store.Version {
 		return nil
 	}
@@ -123,10 +124,11 @@ func storedCompliance(runs store.Store, run string) *Compliance {
 }
 
 // readStored returns the zero value for a file that cannot be read, since it can be made again.
-func readStored[T any](path string) (value T) {
-	var read T
-	if text, err := os.ReadFile(path); err != nil || json.Unmarshal(text, &read) != nil {
-		return value
+func readStored[T any](format *stored.Format, path string) T {
+	var none, read T
+	text, err := os.ReadFile(path)
+	if err != nil || format.Check(text) != nil || json.Unmarshal(text, &read) != nil {
+		return none
 	}
 	return read
 }

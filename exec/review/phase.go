@@ -112,7 +112,7 @@ func (r phaseReader) gatesAfter(n *view.Node) []dag.Gate {
 func flagsBesidesDeviations(rec *record.Record) []string {
 	return slices.DeleteFunc(slices.Clone(rec.Flags), func(flag string) bool {
 		return slices.ContainsFunc(rec.Deviations, func(d record.Deviation) bool {
-			return strings.HasPrefix(flag, d.Path+" was "+d.What)
+			return strings.HasPrefix(flag, d.String())
 		})
 	})
 }

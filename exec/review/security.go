@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
@@ -31,7 +32,8 @@ func securityOf(repo *git.Repo, rec *record.Record, dir string) (Security, error
 		}
 	}
 	// The node's folder says what was enforced on this machine, which may have been in another mode.
-	if enforced := readStored[work.Security](filepath.Join(dir, work.SecurityName)); enforced.Mode == s.Gates {
+	enforced := readStored[work.Security](stored.SecurityReport, filepath.Join(dir, work.SecurityName))
+	if enforced.Mode == s.Gates {
 		s.Gaps = enforced.Commands.Gaps
 		if enforced.Agent != nil {
 			s.Gaps = append(s.Gaps, enforced.Agent.Gaps...)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
@@ -67,7 +68,7 @@ file and line and a way to mend it. A person will then join this session to disc
 // the branch no longer holds the commit that was reviewed, as after another run.
 func (r Reviewer) Code(ctx context.Context, choice dag.Choice, again bool) (CodeReview, error) {
 	const name = "code-review"
-	if c := readStored[CodeReview](r.path(name + ".json")); c.Version == store.Version && !again {
+	if c := readStored[CodeReview](stored.CodeReview, r.path(name+".json")); c.Version == store.Version && !again {
 		if r.branchHolds(ctx, c.Commit) {
 			return c, nil
 		}

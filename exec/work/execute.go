@@ -42,7 +42,7 @@ func (w *Work) Execute(ctx context.Context, in Invocation) (string, error) {
 		}
 	}
 	name := w.Masker.String(fmt.Sprintf("%s `%s`", in.What, in.Command))
-	w.Logf("%s", heading.Command(in.What, in.Command))
+	w.Log(heading.Command(in.What, in.Command))
 	var excerpt proc.Excerpt
 	output := w.Masker.Writer(io.MultiWriter(&excerpt, &limitedWriter{w: &w.log, left: mostLogged}))
 	exit, err := confined.Run(ctx, w.processOf(in, output))
@@ -91,7 +91,7 @@ func (w *Work) processOf(in Invocation, output io.Writer) proc.Spec {
 // refuse logs a command's failure and returns it as a Refusal.
 func (w *Work) refuse(output, format string, args ...any) error {
 	why := fmt.Sprintf(format, args...)
-	w.Logf("== %s", why)
+	w.Log(heading.Remark("%s", why))
 	return &Refusal{Why: why, Output: output}
 }
 

@@ -9,6 +9,7 @@ import (
 	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/pool"
+	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 )
 
@@ -85,14 +86,14 @@ func (s *Site) StartStep(step state.Step) {
 	s.Emit(state.StepStarted{Step: step, Worktree: s.Slot.Path})
 }
 
-// Logf adds a line of phax's own to the log. A line that cannot be written is not worth failing a node for.
-func (s *Site) Logf(format string, args ...any) {
-	_, _ = fmt.Fprintln(&s.log, s.Masker.String(fmt.Sprintf(format, args...)))
+// Log adds a line to the log. A line that cannot be written is not worth failing a node for.
+func (s *Site) Log(line string) {
+	_, _ = fmt.Fprintln(&s.log, s.Masker.String(line))
 }
 
 // Notef tells the log, and anyone watching, of something that the node goes on after.
 func (s *Site) Notef(format string, args ...any) {
-	s.Logf("== "+format, args...)
+	s.Log(heading.Remark(format, args...))
 	s.Emit(state.CallProgressed{Activity: fmt.Sprintf(format, args...)})
 }
 

@@ -3,6 +3,7 @@ package bundle
 import (
 	"strings"
 
+	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 )
@@ -34,18 +35,26 @@ func quiet(event state.Event) state.Event {
 			}
 		}
 	}
+	hidePrompts := func(phases []dag.Phase) {
+		for i := range phases {
+			hide(&phases[i].Prompt, &phases[i].Commit.Body)
+		}
+	}
+	hideQuestions := func(graph []state.Vertex) {
+		for i := range graph {
+			hide(&graph[i].Question.Text, &graph[i].Question.Answer)
+		}
+	}
 	switch e := event.(type) {
 	case state.RunStarted:
 		if e.Spec != nil {
 			hide(&e.Spec.Plan.Context)
-			for i := range e.Spec.Plan.Phases {
-				p := &e.Spec.Plan.Phases[i]
-				hide(&p.Prompt, &p.Commit.Body)
-			}
+			hidePrompts(e.Spec.Plan.Phases)
 		}
-		for i := range e.Graph {
-			hide(&e.Graph[i].Question.Text, &e.Graph[i].Question.Answer)
-		}
+		hideQuestions(e.Graph)
+	case state.GraphExtended:
+		hidePrompts(e.Phases)
+		hideQuestions(e.Graph)
 	case state.CallFinished:
 		if e.Failure != nil {
 			hide(&e.Failure.Excerpt)

@@ -8,6 +8,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/term"
+	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/view"
 )
@@ -106,5 +107,5 @@ func (f *frame) activity(it item) string {
 	if n.Call.Activity != "" || step == state.Checkout || step == state.Commit {
 		return n.Call.Activity
 	}
-	return strings.TrimPrefix(lastLine(logPath(f.store, it.run.Spec.Name, n.ID)), "== ")
+	return heading.Text(lastLine(logPath(f.store, it.run.Spec.Name, n.ID)))
 }

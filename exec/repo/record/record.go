@@ -108,6 +108,9 @@ type Deviation struct {
 	What string `json:"what"`
 }
 
+// String says it in a sentence. A record's flag for the deviation starts with that.
+func (d Deviation) String() string { return d.Path + " was " + d.What }
+
 // Gate is the result of one gate.
 type Gate struct {
 	Command string       `json:"command"`

@@ -44,6 +44,12 @@ func Command(what string, command dag.Command) string {
 	return fmt.Sprintf("%s%s `%s`", prefix, what, command)
 }
 
+// Remark returns a line of phax's own, which starts nothing.
+func Remark(format string, args ...any) string { return prefix + fmt.Sprintf(format, args...) }
+
+// Text returns a line without the mark that sets phax's own lines apart.
+func Text(line string) string { return strings.TrimPrefix(line, prefix) }
+
 // KindOf reads a line of a log. One that could be either heading counts as a call's, which is the one to hide.
 func KindOf(line string) Kind {
 	isCall := callPattern().MatchString(line)
