@@ -13,10 +13,10 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/mask"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers"
 )

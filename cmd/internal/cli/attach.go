@@ -3,7 +3,7 @@ package cli
 import (
 	"os"
 
-	"phax.dev/phax/exec/visit"
+	"phax.dev/phax/exec/action/visit"
 )
 
 // Attach runs a program for the person at the terminal, and ends phax as it ends.

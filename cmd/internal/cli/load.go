@@ -7,9 +7,9 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/exec/action/planset"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/load"
-	"phax.dev/phax/exec/planset"
 )
 
 // TagFlags is for the commands that compile a plan.

@@ -2,6 +2,7 @@
 package layout_test
 
 import (
+	"go/ast"
 	"io/fs"
 	"path"
 	"slices"
@@ -11,21 +12,46 @@ import (
 
 const module = "phax.dev/phax/"
 
-// mayImport lists, for each folder, the folders of this module that it may import besides itself.
-// The first entry that holds a package decides.
-var mayImport = []struct {
+// importRule lists the folders of this module that a folder may import besides itself.
+type importRule struct {
 	folder  string
 	allowed []string
-}{
-	{"schemas", nil},
-	{"cue", []string{"schemas"}},
-	{"eval/dag", nil},
-	{"eval", []string{"schemas", "cue"}},
-	{"providers/transcript", nil},
-	{"providers", []string{"eval/dag"}},
-	{"exec/run/state", []string{"eval/dag", "exec/fault", "providers"}},
-	{"exec", []string{"eval", "providers"}},
-	{"cmd", []string{"schemas", "cue", "eval", "providers", "exec"}},
+}
+
+// nodeLayers are the packages that take a node to its record, and drive a run. Each may import those before it.
+var nodeLayers = []string{
+	"exec/agent", "exec/guard", "exec/prompt", "exec/work", "exec/orient", "exec/check", "exec/dialog",
+	"exec/produce", "exec/runner", "exec/preflight", "exec/sched", "exec/engine",
+}
+
+// mayImport holds the rules. The first whose folder holds a package decides.
+var mayImport = slices.Concat(
+	[]importRule{
+		{"schemas", nil},
+		{"cue", []string{"schemas"}},
+		{"eval/dag", nil},
+		{"eval", []string{"schemas", "cue"}},
+		{"providers/transcript", nil},
+		{"providers", []string{"eval/dag"}},
+		{"exec/fault", nil},
+		{"exec/host", []string{"eval", "exec/fault", "exec/repo/git"}},
+		{"exec/repo/git", []string{"eval/dag", "exec/fault", "exec/host/proc"}},
+		{"exec/run/state", []string{"eval/dag", "providers", "exec/fault"}},
+		{"exec/run", []string{"eval", "providers", "exec/fault", "exec/repo/git"}},
+		{"exec/repo", []string{"eval", "providers", "exec/fault", "exec/host", "exec/run"}},
+	},
+	layered(nodeLayers, "eval", "providers", "exec/fault", "exec/host", "exec/run", "exec/repo"),
+	[]importRule{
+		{"exec", []string{"eval", "providers"}},
+		{"cmd", []string{"schemas", "cue", "eval", "providers", "exec"}},
+	},
+)
+
+func layered(layers []string, below ...string) (rules []importRule) {
+	for i, folder := range layers {
+		rules = append(rules, importRule{folder: folder, allowed: slices.Concat(below, layers[:i])})
+	}
+	return rules
 }
 
 // onlyIn lists the imports that only some folders may have, outside tests.
@@ -36,18 +62,21 @@ var onlyIn = []struct {
 	{"go.temporal.io", []string{"cmd/phax-temporal"}},
 	{"google.golang.org/grpc", []string{"cmd/phax-temporal"}},
 	{"os/exec", []string{"exec", "cmd"}},
+	{module + "exec/action", []string{"exec/action", "cmd"}},
 	{"charm.land", []string{"cmd/internal"}},
 	{"github.com/modelcontextprotocol", []string{"cmd/internal"}},
 }
 
 // notIn lists the imports that a folder may not have, outside tests.
 var notIn = map[string][]string{
+	"cmd/phax":       {module + "eval", module + "providers", module + "exec/action", module + "exec/engine"},
 	"eval/dag":       {"cuelang.org"},
 	"exec/run/state": {"os", "io", "net", "syscall", "log"},
 }
 
 func within(p string, folders ...string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return p == folder || strings.HasPrefix(p, folder+"/") })
+	holds := func(folder string) bool { return p == folder || strings.HasPrefix(p, folder+"/") }
+	return slices.ContainsFunc(folders, holds)
 }
 
 func TestImportRules(t *testing.T) {
@@ -64,12 +93,7 @@ func TestImportRules(t *testing.T) {
 }
 
 func allowed(file, imported string) bool {
-	if ours, ok := strings.CutPrefix(imported, module); ok {
-		for _, rule := range mayImport {
-			if within(file, rule.folder) {
-				return within(ours, rule.folder) || within(ours, rule.allowed...)
-			}
-		}
+	if ours, ok := strings.CutPrefix(imported, module); ok && !isAllowedByFolder(file, ours) {
 		return false
 	}
 	if strings.HasSuffix(file, "_test.go") {
@@ -83,10 +107,41 @@ func allowed(file, imported string) bool {
 	return !within(imported, notIn[path.Dir(file)]...)
 }
 
+func isAllowedByFolder(file, imported string) bool {
+	for _, rule := range mayImport {
+		if within(file, rule.folder) {
+			return within(imported, rule.folder) || within(imported, rule.allowed...)
+		}
+	}
+	return false
+}
+
+// What differs between kinds of node belongs to their producers.
+func TestRunnerKnowsNoKindOfNode(t *testing.T) {
+	kinds := []string{"AgentPhase", "CommandPhase", "Join", "ResultKind", "IsPhase"}
+	for _, file := range sourceFiles(t) {
+		if !within(file.path, "exec/runner", "exec/check", "exec/dialog") || strings.HasSuffix(file.path, "_test.go") {
+			continue
+		}
+		for node := range ast.Preorder(file.syntax) {
+			selector, ok := node.(*ast.SelectorExpr)
+			if ok && slices.Contains(kinds, selector.Sel.Name) && !isFrom(selector, "errors", "strings", "filepath") {
+				t.Errorf("%s:%d asks for the node's kind", file.path, file.line(selector.Pos()))
+			}
+		}
+	}
+}
+
+func isFrom(selector *ast.SelectorExpr, packages ...string) bool {
+	name, ok := selector.X.(*ast.Ident)
+	return ok && slices.Contains(packages, name.Name)
+}
+
 func isOutput(name string) bool { return name == "bin" || name == "dist" || name == "site" }
 
 func TestTopLevelIsFixed(t *testing.T) {
-	known := strings.Fields("schemas cue eval providers exec cmd testdata docs go.mod go.sum Makefile README.md CONTRIBUTING.md CHANGELOG.md LICENSE")
+	known := strings.Fields("schemas cue eval providers exec cmd testdata docs go.mod go.sum " +
+		"Makefile README.md CONTRIBUTING.md CHANGELOG.md LICENSE")
 	entries, err := fs.ReadDir(root, ".")
 	if err != nil {
 		t.Fatal(err)

@@ -4,7 +4,7 @@ package doctor
 import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/term"
-	"phax.dev/phax/exec/preflight/doctor"
+	"phax.dev/phax/exec/action/doctor"
 )
 
 type Cmd struct {

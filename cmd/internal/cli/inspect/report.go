@@ -10,9 +10,9 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/report"
+	"phax.dev/phax/exec/action/mask"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/view"
 )

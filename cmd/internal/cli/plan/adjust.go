@@ -3,8 +3,8 @@ package plan
 import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/visit"
 )
 
 type AdjustCmd struct {

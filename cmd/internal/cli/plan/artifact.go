@@ -11,7 +11,7 @@ import (
 	"phax.dev/phax/eval/artifact"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
-	"phax.dev/phax/exec/lifecycle"
+	"phax.dev/phax/exec/action/lifecycle"
 )
 
 type ArtifactCmd struct {

@@ -11,7 +11,7 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/diag"
-	"phax.dev/phax/exec/draft"
+	"phax.dev/phax/exec/action/draft"
 	"phax.dev/phax/exec/fault"
 )
 

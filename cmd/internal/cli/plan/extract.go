@@ -14,8 +14,8 @@ import (
 	"phax.dev/phax/eval/extract"
 	"phax.dev/phax/eval/markdown"
 	"phax.dev/phax/eval/source"
+	"phax.dev/phax/exec/action/freeform"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/freeform"
 )
 
 type ExtractCmd struct {

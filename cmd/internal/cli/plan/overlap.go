@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/overlap"
+	"phax.dev/phax/exec/action/lifecycle"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/lifecycle"
 	"phax.dev/phax/exec/run/state"
 )
 

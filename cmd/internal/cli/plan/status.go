@@ -7,8 +7,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval/artifact"
-	"phax.dev/phax/exec/lifecycle"
-	"phax.dev/phax/exec/planset"
+	"phax.dev/phax/exec/action/lifecycle"
+	"phax.dev/phax/exec/action/planset"
 )
 
 type StatusCmd struct {

@@ -6,8 +6,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/action/planset"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/planset"
 )
 
 type VetCmd struct {

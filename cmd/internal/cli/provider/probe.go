@@ -5,7 +5,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
-	"phax.dev/phax/exec/probe"
+	"phax.dev/phax/exec/action/probe"
 )
 
 type ProbeCmd struct {

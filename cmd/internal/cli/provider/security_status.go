@@ -8,9 +8,9 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/probe"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/host/sandbox"
-	"phax.dev/phax/exec/probe"
 )
 
 type SecurityStatusCmd struct {

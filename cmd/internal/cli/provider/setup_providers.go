@@ -3,7 +3,7 @@ package provider
 import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
-	"phax.dev/phax/exec/settings"
+	"phax.dev/phax/exec/action/settings"
 )
 
 type SetupProvidersCmd struct {

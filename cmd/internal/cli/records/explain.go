@@ -8,7 +8,7 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/term"
-	"phax.dev/phax/exec/records"
+	"phax.dev/phax/exec/action/records"
 	"phax.dev/phax/exec/repo/record"
 )
 

@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/exec/action/settings"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/settings"
 )
 
 type InitCmd struct {

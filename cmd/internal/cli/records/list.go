@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/report"
 	"phax.dev/phax/cmd/internal/trace/show"
+	"phax.dev/phax/exec/action/records"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/record"
 )
 

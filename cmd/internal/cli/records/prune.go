@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/records"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 )

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/records"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/store"
 )

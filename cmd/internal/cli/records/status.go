@@ -5,8 +5,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/action/records"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/records"
 	"phax.dev/phax/exec/repo/record"
 )
 

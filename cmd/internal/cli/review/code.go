@@ -3,8 +3,8 @@ package review
 import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/review"
-	"phax.dev/phax/exec/visit"
 )
 
 type CodeCmd struct {

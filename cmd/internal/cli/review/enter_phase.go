@@ -2,10 +2,10 @@ package review
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/visit"
 )
 
 type EnterPhaseCmd struct {

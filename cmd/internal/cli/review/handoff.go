@@ -2,8 +2,8 @@ package review
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/mask"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/run/state"
 )

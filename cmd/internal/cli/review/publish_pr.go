@@ -5,8 +5,8 @@ import (
 	"phax.dev/phax/cmd/internal/graph"
 	"phax.dev/phax/cmd/internal/trace/show"
 	"phax.dev/phax/eval"
+	"phax.dev/phax/exec/action/publish"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/publish"
 )
 
 type PublishPRCmd struct {

@@ -5,8 +5,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/result"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/result"
 	"phax.dev/phax/exec/review"
 )
 

@@ -5,11 +5,11 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/trace/show"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/visit"
 )
 
 type SessionInfoCmd struct {

@@ -2,9 +2,9 @@ package review
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/visit"
 )
 
 type ShellCmd struct {

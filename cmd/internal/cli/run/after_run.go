@@ -4,8 +4,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/cli/review"
 	"phax.dev/phax/cmd/internal/term"
+	"phax.dev/phax/exec/action/followup"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/followup"
 	"phax.dev/phax/exec/run/state"
 )
 

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/steer"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/steer"
 )
 
 type AnswerCmd struct {

@@ -2,10 +2,10 @@ package run
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
+	"phax.dev/phax/exec/action/steer"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
-	"phax.dev/phax/exec/steer"
 )
 
 type ApproveCmd struct {

@@ -10,8 +10,8 @@ import (
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/eval/overlap"
+	"phax.dev/phax/exec/action/lifecycle"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/lifecycle"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/run/state"
 )

@@ -10,8 +10,8 @@ import (
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/cmd/internal/cli/inspect"
+	"phax.dev/phax/exec/action/executor"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/executor"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/status"
 	"phax.dev/phax/exec/run/telemetry"

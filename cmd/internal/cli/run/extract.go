@@ -6,8 +6,8 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/freeform"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/freeform"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )

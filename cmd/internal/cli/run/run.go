@@ -9,9 +9,9 @@ import (
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/planset"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/planset"
 	"phax.dev/phax/providers"
 )
 

@@ -2,7 +2,7 @@ package run
 
 import (
 	"phax.dev/phax/cmd/internal/cli"
-	"phax.dev/phax/exec/steer"
+	"phax.dev/phax/exec/action/steer"
 )
 
 type UnlockCmd struct {

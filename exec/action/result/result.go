@@ -2,9 +2,9 @@
 package result
 
 import (
+	"phax.dev/phax/exec/action/mask"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/run/state"
 )

@@ -5,12 +5,12 @@ import (
 	"time"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/mask"
+	"phax.dev/phax/exec/action/visit"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/review"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/visit"
 	"phax.dev/phax/providers"
 )
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/mask"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/mask"
 	"phax.dev/phax/exec/repo/share"
 )
 

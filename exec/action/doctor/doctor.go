@@ -13,8 +13,8 @@ import (
 
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/action/checkout"
 	"phax.dev/phax/exec/agent"
-	"phax.dev/phax/exec/checkout"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/exec/load"

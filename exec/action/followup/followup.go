@@ -6,13 +6,13 @@ import (
 	"context"
 	"fmt"
 
+	"phax.dev/phax/exec/action/publish"
+	"phax.dev/phax/exec/action/records"
+	"phax.dev/phax/exec/action/result"
 	"phax.dev/phax/exec/agent"
 	"phax.dev/phax/exec/dialog"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
-	"phax.dev/phax/exec/publish"
-	"phax.dev/phax/exec/records"
-	"phax.dev/phax/exec/result"
 	"phax.dev/phax/exec/run/state"
 )
 
