@@ -25,11 +25,11 @@ const (
 )
 
 // KeyLogin returns the login that the environment holds, or else the stored one.
-func (j Job) KeyLogin() Account {
-	for _, name := range j.CLI.KeyEnv {
-		if j.Getenv(name) != "" {
+func (l Launch) KeyLogin() Account {
+	for _, name := range l.CLI.KeyEnv {
+		if l.Getenv(name) != "" {
 			return Account{Kind: EnvLogin, Description: "the key in " + name}
 		}
 	}
-	return Account{Kind: StoredLogin, Description: "the login that " + filepath.Base(j.CLI.Executable) + " has stored"}
+	return Account{Kind: StoredLogin, Description: "the login that " + filepath.Base(l.CLI.Executable) + " has stored"}
 }

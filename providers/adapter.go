@@ -13,13 +13,13 @@ import (
 // Adapter knows one agent CLI.
 type Adapter interface {
 	// Describe returns the process for a call, or says why there can be none.
-	Describe(Job) (Process, error)
+	Describe(Launch) (Process, error)
 	// Interactive returns what opens a session for a person, under the CLI's own settings.
-	Interactive(Job) (argv, env []string)
+	Interactive(Launch) (argv, env []string)
 }
 
-// Job is a call, with what an adapter must know of the machine. Its paths are absolute.
-type Job struct {
+// Launch is a call, with what an adapter must know of the machine. Its paths are absolute.
+type Launch struct {
 	Route
 	Request
 	Security dag.Security
@@ -44,7 +44,7 @@ type Job struct {
 // Process is an agent CLI, ready to start.
 type Process struct {
 	Argv []string
-	// Env is added to the job's. Secrets go here or in Files, never in Argv.
+	// Env is added to the launch's. Secrets go here or in Files, never in Argv.
 	Env   []string
 	Stdin string
 	Files map[string][]byte
@@ -116,8 +116,8 @@ type Reader interface {
 }
 
 // Getenv returns a variable's value; the last setting wins.
-func (j Job) Getenv(name string) string {
-	for _, entry := range slices.Backward(j.Env) {
+func (l Launch) Getenv(name string) string {
+	for _, entry := range slices.Backward(l.Env) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
 		}
@@ -126,34 +126,34 @@ func (j Job) Getenv(name string) string {
 }
 
 // Path makes absolute a path that starts with "~/" or is relative to the repo root.
-func (j Job) Path(path string) string {
+func (l Launch) Path(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
-		return filepath.Join(j.Home, path[1:])
+		return filepath.Join(l.Home, path[1:])
 	}
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(j.Root, path)
+	return filepath.Join(l.Root, path)
 }
 
 // StateDir is the folder with the CLI's login and sessions, or "" if it has none.
-func (j Job) StateDir() string {
-	if dir := cmp.Or(j.Getenv(j.CLI.StateEnv), j.CLI.StateDir); dir != "" {
-		return j.Path(dir)
+func (l Launch) StateDir() string {
+	if dir := cmp.Or(l.Getenv(l.CLI.StateEnv), l.CLI.StateDir); dir != "" {
+		return l.Path(dir)
 	}
 	return ""
 }
 
 // Confined reports whether the security mode limits the agent at all.
-func (j Job) Confined() bool { return j.Security.Mode != dag.Unsafe }
+func (l Launch) Confined() bool { return l.Security.Mode != dag.Unsafe }
 
 // Restricted reports whether the mode, or else the call, limits the agent's tools.
-func (j Job) Restricted() bool { return j.Confined() || j.Access != ReadWrite }
+func (l Launch) Restricted() bool { return l.Confined() || l.Access != ReadWrite }
 
 // Allowlist returns the command prefixes that the agent may run.
-func (j Job) Allowlist() []string {
-	allowed := slices.Clone(j.Security.AgentCommands)
-	for _, command := range j.Commands {
+func (l Launch) Allowlist() []string {
+	allowed := slices.Clone(l.Security.AgentCommands)
+	for _, command := range l.Commands {
 		allowed = append(allowed, command.String())
 	}
 	slices.Sort(allowed)
@@ -161,10 +161,10 @@ func (j Job) Allowlist() []string {
 }
 
 // FilesNamedBy returns the absolute paths that some variables hold.
-func (j Job) FilesNamedBy(variables ...string) []string {
+func (l Launch) FilesNamedBy(variables ...string) []string {
 	var paths []string
 	for _, name := range variables {
-		if path := j.Getenv(name); filepath.IsAbs(path) {
+		if path := l.Getenv(name); filepath.IsAbs(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -172,18 +172,18 @@ func (j Job) FilesNamedBy(variables ...string) []string {
 }
 
 // PlainPrompt returns the prompt in a form that a CLI cannot take for one of its commands or flags.
-func (j Job) PlainPrompt() string {
-	if trimmed := strings.TrimSpace(j.Prompt); trimmed != "" && strings.ContainsAny(trimmed[:1], "/!-@$") {
-		return "The task:\n\n" + j.Prompt
+func (l Launch) PlainPrompt() string {
+	if trimmed := strings.TrimSpace(l.Prompt); trimmed != "" && strings.ContainsAny(trimmed[:1], "/!-@$") {
+		return "The task:\n\n" + l.Prompt
 	}
-	return j.Prompt
+	return l.Prompt
 }
 
 // SchemaPrompt is PlainPrompt for a CLI that can only be asked to meet the request's schema.
-func (j Job) SchemaPrompt() string {
-	if j.Schema == nil {
-		return j.PlainPrompt()
+func (l Launch) SchemaPrompt() string {
+	if l.Schema == nil {
+		return l.PlainPrompt()
 	}
 	const ask = "\n\nYour last message must be one JSON value, and nothing else, that meets this JSON Schema:\n"
-	return j.PlainPrompt() + ask + string(j.Schema) + "\n"
+	return l.PlainPrompt() + ask + string(l.Schema) + "\n"
 }

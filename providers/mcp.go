@@ -32,9 +32,9 @@ type MCPFile struct {
 
 // MCPServers returns the servers that the MCP mode lets the agent start. own reads
 // those of the CLI's own settings, and is called only if the mode admits any.
-func (j Job) MCPServers(own func() (map[string]MCPServer, error)) (map[string]MCPServer, error) {
-	mode, servers := j.Security.MCP.Mode, map[string]MCPServer{}
-	if mode == dag.MCPDisabled || j.Access != ReadWrite {
+func (l Launch) MCPServers(own func() (map[string]MCPServer, error)) (map[string]MCPServer, error) {
+	mode, servers := l.Security.MCP.Mode, map[string]MCPServer{}
+	if mode == dag.MCPDisabled || l.Access != ReadWrite {
 		return nil, nil
 	}
 	if mode == dag.MCPLocalOnly || mode == dag.MCPProviderDefault {
@@ -44,9 +44,9 @@ func (j Job) MCPServers(own func() (map[string]MCPServer, error)) (map[string]MC
 		}
 		maps.Copy(servers, configured)
 	}
-	for _, path := range j.Security.MCP.Allow {
+	for _, path := range l.Security.MCP.Allow {
 		var file MCPFile
-		if err := ReadSettings(j.Path(path), json.Unmarshal, &file); err != nil {
+		if err := ReadSettings(l.Path(path), json.Unmarshal, &file); err != nil {
 			return nil, err
 		}
 		if len(file.Servers) == 0 {

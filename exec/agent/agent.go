@@ -18,8 +18,8 @@ import (
 	"phax.dev/phax/providers"
 )
 
-// Call is one request to one provider.
-type Call struct {
+// Try is one start of an agent's CLI.
+type Try struct {
 	Route   providers.Route
 	Request providers.Request
 	Policy  sandbox.Policy
@@ -34,56 +34,58 @@ type Call struct {
 	Transcript io.Writer
 	// OnUpdate, if set, gets news while the call runs, one at a time.
 	OnUpdate func(providers.Update)
+	// Abort, if set, has a Caller stop the CLI when it is done. Its cause is then the try's error.
+	Abort context.Context
 }
 
-// Run makes a call. It fails only if the CLI could not start or ctx was cancelled; the
+// Run makes a try. It fails only if the CLI could not start or ctx was cancelled; the
 // outcome then still holds the session and the usage so far.
-func Run(ctx context.Context, c Call) (providers.Outcome, error) {
-	unstarted := providers.Outcome{Session: c.Request.Session}
-	if c.Sandbox == nil {
-		c.Policy.ReadOnly = c.Request.Access != providers.ReadWrite
-		c.Policy.Programs = []string{c.Route.CLI.Executable}
-		s, err := sandbox.OpenAtHead(ctx, c.Policy)
+func Run(ctx context.Context, t Try) (providers.Outcome, error) {
+	unstarted := providers.Outcome{Session: t.Request.Session}
+	if t.Sandbox == nil {
+		t.Policy.ReadOnly = t.Request.Access != providers.ReadWrite
+		t.Policy.Programs = []string{t.Route.CLI.Executable}
+		s, err := sandbox.OpenAtHead(ctx, t.Policy)
 		if err != nil {
 			return unstarted, err
 		}
 		defer s.Close()
-		c.Sandbox = s
+		t.Sandbox = s
 	}
-	l, err := describe(c.Route, c.Request, c.Policy, c.Sandbox)
+	p, err := describe(t.Route, t.Request, t.Policy, t.Sandbox)
 	if err != nil {
 		return unstarted, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if err := l.awaitTurnToRefresh(ctx); err != nil {
+	if err := p.awaitTurnToRefresh(ctx); err != nil {
 		return unstarted, err
 	}
-	session, err := l.admit(c.Sandbox, c.Env)
+	session, err := p.admit(t.Sandbox, t.Env)
 	if err != nil {
-		proc.Discard([]string{l.job.Files})
+		proc.Discard([]string{p.launch.Files})
 		return unstarted, err
 	}
-	out := newOutput(l.Reader, c)
+	out := newOutput(p.Reader, t)
 	out.onCommand = func() {
-		if l.job.Confined() && dag.HandsOver(c.Route.Provider, c.Route.CLI) && !session.HandedOver() {
-			stop(keptItsCommands(c.Route))
+		if p.launch.Confined() && dag.HandsOver(t.Route.Provider, t.Route.CLI) && !session.HandedOver() {
+			stop(keptItsCommands(t.Route))
 		}
 	}
-	out.report(providers.Update{Session: l.Session})
-	maskers := append(l.maskers(), cmp.Or(c.Masker, secret.Default()))
+	out.report(providers.Update{Session: p.Session})
+	maskers := append(p.maskers(), cmp.Or(t.Masker, secret.Default()))
 	stdout, flushStdout := masked(out, maskers)
 	stderr, flushStderr := masked(&out.stderr, maskers)
 
 	exit, err := session.Run(ctx, proc.Spec{
-		Argv:    append([]string{l.job.Program}, l.Argv[1:]...),
-		Stdin:   strings.NewReader(l.Stdin),
+		Argv:    append([]string{p.launch.Program}, p.Argv[1:]...),
+		Stdin:   strings.NewReader(p.Stdin),
 		Stdout:  stdout,
 		Stderr:  stderr,
 		Done:    out.done,
-		Timeout: c.Timeout,
-		Idle:    c.Idle,
-		Scratch: []string{l.job.Files},
+		Timeout: t.Timeout,
+		Idle:    t.Idle,
+		Scratch: []string{p.launch.Files},
 	})
 	err = cmp.Or(err, errors.Join(flushStdout(), flushStderr()))
 	out.lines.Flush()
@@ -94,7 +96,7 @@ func Run(ctx context.Context, c Call) (providers.Outcome, error) {
 		// A CLI may exit with 0 when it is interrupted.
 		exit.Code = cmp.Or(exit.Code, -1)
 	}
-	return c.outcome(out, exit), err
+	return t.outcome(out, exit), err
 }
 
 // keptItsCommands is the stop for a CLI that has run a command beside its login, against what it was told.
@@ -104,7 +106,7 @@ func keptItsCommands(r providers.Route) error {
 	return fault.New(fault.Preflight, stopped, r.Provider).Then("%s", cmp.Or(r.CLI.Install, "update it"))
 }
 
-func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {
+func (t Try) outcome(out *output, exit proc.Exit) providers.Outcome {
 	o := out.reader.End(exit.Code, out.stderr.String())
 	o.Usage = o.Usage.AtLeastZero()
 	o.Session.Counted = o.Session.Counted.AtLeastZero()
@@ -112,9 +114,9 @@ func (c Call) outcome(out *output, exit proc.Exit) providers.Outcome {
 	case o.Failure == nil:
 		return o
 	case exit.Reason == proc.TimedOut:
-		o.Failure = timedOut("the agent ran past its timeout of %v", c.Timeout)
+		o.Failure = timedOut("the agent ran past its timeout of %v", t.Timeout)
 	case exit.Reason == proc.Idle:
-		o.Failure = timedOut("the agent was silent for %v", c.Idle)
+		o.Failure = timedOut("the agent was silent for %v", t.Idle)
 	case out.overlong:
 		o.Failure.Message += fmt.Sprintf(" (a line of its output was over the limit of %d MB)", maxLine>>20)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -48,26 +47,13 @@ type Caller struct {
 
 // Conversation puts a call into words, and keeps what comes of it. A call takes one try or several.
 type Conversation interface {
-	// Open returns the next try, on route.
+	// Open returns the next try on route: its request, and any sandbox, variables, transcript and Abort.
 	Open(ctx context.Context, route providers.Route) (Try, error)
 	// Close is told how a try that was opened has ended, and returns err or another reason to
 	// stop the call. err is what kept the try from ending by itself.
 	Close(ctx context.Context, outcome providers.Outcome, err error) error
 	// Forget drops the agent's session, so that the next try starts a new one.
 	Forget()
-}
-
-// Try is one start of an agent's CLI.
-type Try struct {
-	Request providers.Request
-	// Sandbox is the policy's, if it is open. Without it, the try gets one of its own.
-	Sandbox *sandbox.Sandbox
-	// Env holds the variables to add.
-	Env []string
-	// Transcript, if set, gets the CLI's stdout with secrets masked.
-	Transcript io.Writer
-	// Abort, if set, stops the CLI when it is done. Its cause is then the try's error.
-	Abort context.Context
 }
 
 // Failed is the error of a call whose agent did not finish, and that no other try would help.
@@ -165,26 +151,21 @@ func (c *Caller) try(ctx context.Context, try Try) (providers.Outcome, error) {
 	if len(c.Budgets) > 0 {
 		try.Request.BudgetUSD = c.Budgets.tightest().LeftUSD
 	}
-	outcome, err := Run(running, Call{
-		Route:      c.Route(),
-		Request:    try.Request,
-		Policy:     c.Policy,
-		Sandbox:    try.Sandbox,
-		Env:        try.Env,
-		Timeout:    time.Duration(c.Limits.Timeout),
-		Idle:       time.Duration(c.Limits.IdleTimeout),
-		Masker:     masker,
-		Transcript: try.Transcript,
-		OnUpdate: func(update providers.Update) {
-			if overrun := c.Budgets.overrunBy(update.CostUSD); overrun != nil {
-				stop(overrun.Stop)
-			}
-			if c.OnUpdate != nil {
-				update.Activity = masker.String(update.Activity)
-				c.OnUpdate(update)
-			}
-		},
-	})
+	try.Route = c.Route()
+	try.Policy = c.Policy
+	try.Masker = masker
+	try.Timeout = time.Duration(c.Limits.Timeout)
+	try.Idle = time.Duration(c.Limits.IdleTimeout)
+	try.OnUpdate = func(update providers.Update) {
+		if overrun := c.Budgets.overrunBy(update.CostUSD); overrun != nil {
+			stop(overrun.Stop)
+		}
+		if c.OnUpdate != nil {
+			update.Activity = masker.String(update.Activity)
+			c.OnUpdate(update)
+		}
+	}
+	outcome, err := Run(running, try)
 	if err != nil && running.Err() != nil {
 		err = context.Cause(running)
 	}

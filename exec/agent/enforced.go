@@ -36,7 +36,7 @@ func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement
 		e.Gaps = []string{"nothing is confined"}
 		return e
 	}
-	l, err := describe(r, providers.Request{Commands: gates}, policy, nil)
+	p, err := describe(r, providers.Request{Commands: gates}, policy, nil)
 	if err != nil {
 		e.Gaps = []string{"the agent cannot start: " + err.Error()}
 		return e
@@ -45,7 +45,7 @@ func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement
 	e.Strength = held.Strength
 	e.Writable = held.Writable
 	e.Hidden = held.Hidden
-	e.Limits = l.Limits
+	e.Limits = p.Limits
 	e.Domains = held.Domains
 	e.NetworkFiltered = held.Network != "open"
 	if security.Network.Profile == dag.ProviderOnly {
@@ -54,8 +54,8 @@ func Enforced(r providers.Route, policy sandbox.Policy, held sandbox.Enforcement
 	}
 	shares := !dag.HandsOver(r.Provider, r.CLI)
 	if shares {
-		e.Writable = slices.Concat(e.Writable, l.needs().Write)
-		e.Domains = slices.Concat(e.Domains, l.domains())
+		e.Writable = slices.Concat(e.Writable, p.needs().Write)
+		e.Domains = slices.Concat(e.Domains, p.domains())
 	}
 	e.Gaps = gaps(e.Limits, security, r.Provider, shares)
 	return e

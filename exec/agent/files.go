@@ -36,14 +36,14 @@ func writeFolder(dir string, files map[string][]byte, links map[string]string) e
 }
 
 // makeState makes the folders that the CLI keeps its state in, since a sandbox can grant only what exists.
-func (l *launch) makeState() (err error) {
-	for _, entry := range l.job.CLI.StateWrite {
-		if dir := l.job.StateDir(); dir != "" && strings.HasSuffix(entry, "/") {
+func (p *process) makeState() (err error) {
+	for _, entry := range p.launch.CLI.StateWrite {
+		if dir := p.launch.StateDir(); dir != "" && strings.HasSuffix(entry, "/") {
 			err = errors.Join(err, os.MkdirAll(filepath.Join(dir, entry), 0o700))
 		}
 	}
-	if len(l.MirrorFiles) > 0 {
-		err = errors.Join(err, writeFolder(l.job.Mirror, l.MirrorFiles, l.MirrorLinks))
+	if len(p.MirrorFiles) > 0 {
+		err = errors.Join(err, writeFolder(p.launch.Mirror, p.MirrorFiles, p.MirrorLinks))
 	}
 	return err
 }

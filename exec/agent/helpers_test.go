@@ -35,7 +35,7 @@ const userProviders = `providers: {
 type rig struct {
 	t    *testing.T
 	dir  string
-	call agent.Call
+	call agent.Try
 }
 
 func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
@@ -78,7 +78,7 @@ func newRig(t *testing.T, provider string, mode dag.Mode, config string) *rig {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.call = agent.Call{
+	r.call = agent.Try{
 		Route: routes[0], Request: providers.Request{Prompt: "Do it."}, Timeout: time.Minute,
 		Policy: sandbox.Policy{
 			Security: p.Config.Security,

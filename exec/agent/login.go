@@ -22,19 +22,19 @@ var loginQuestions = map[string]struct {
 // CheckLogin fails if a CLI would use its stored login and says that it has none. login is
 // what Preflight returned. Whether the service accepts a login is not checked.
 func CheckLogin(ctx context.Context, r providers.Route, login providers.Account) error {
-	job := hostJob(r, providers.Request{})
+	launch := hostLaunch(r, providers.Request{})
 	question, known := loginQuestions[r.Provider]
 	if !known || r.CLI.Declared != nil || login.Kind != providers.StoredLogin {
 		return nil
 	}
-	program, err := locate(job)
+	program, err := locate(launch)
 	if err != nil {
 		return err
 	}
-	answer, _ := probe(ctx, proc.Spec{Argv: append([]string{program}, question.ask...), Dir: "/", Env: job.Env})
+	answer, _ := probe(ctx, proc.Spec{Argv: append([]string{program}, question.ask...), Dir: "/", Env: launch.Env})
 	if strings.Contains(answer, question.no) {
 		return fault.New(fault.Preflight, "%s is not logged in", r.Provider).
-			Then("%s %s", dag.Quote(job.CLI.Executable), question.signIn)
+			Then("%s %s", dag.Quote(launch.CLI.Executable), question.signIn)
 	}
 	return ctx.Err()
 }

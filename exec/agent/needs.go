@@ -14,17 +14,17 @@ import (
 )
 
 // needs returns what the CLI must have besides what its commands do.
-func (l *launch) needs() sandbox.Needs {
-	cli := l.job.CLI
+func (p *process) needs() sandbox.Needs {
+	cli := p.launch.CLI
 	needs := sandbox.Needs{
-		Write: slices.Clone(l.Write), Read: slices.Concat(sandbox.Installation(l.job.Program), l.Read), Copy: l.Copy,
-		Domains: l.domains(), Inherited: l.job.Env, Env: l.Env, TmpEnv: l.TmpEnv,
-		HandsOver: dag.HandsOver(l.job.Provider, cli), Keeps: l.keeps, Errands: map[string]sandbox.Errand{},
+		Write: slices.Clone(p.Write), Read: slices.Concat(sandbox.Installation(p.launch.Program), p.Read), Copy: p.Copy,
+		Domains: p.domains(), Inherited: p.launch.Env, Env: p.Env, TmpEnv: p.TmpEnv,
+		HandsOver: dag.HandsOver(p.launch.Provider, cli), Keeps: p.keeps, Errands: map[string]sandbox.Errand{},
 	}
-	if len(l.MirrorFiles) > 0 {
-		needs.Write = append(needs.Write, l.job.Mirror)
+	if len(p.MirrorFiles) > 0 {
+		needs.Write = append(needs.Write, p.launch.Mirror)
 	}
-	if dir := l.job.StateDir(); dir != "" {
+	if dir := p.launch.StateDir(); dir != "" {
 		for _, entry := range cli.StateWrite {
 			needs.Write = append(needs.Write, filepath.Join(dir, entry))
 		}
@@ -32,25 +32,25 @@ func (l *launch) needs() sandbox.Needs {
 			needs.Read = append(needs.Read, filepath.Join(dir, entry))
 		}
 	}
-	for name, errand := range l.Errands {
+	for name, errand := range p.Errands {
 		needs.Errands[name] = sandbox.Errand(errand)
 	}
 	return needs
 }
 
 // keeps reports whether a CLI that shares its sandbox with its commands needs one of the user's variables.
-func (l *launch) keeps(variable string) bool {
-	cli := l.job.CLI
+func (p *process) keeps(variable string) bool {
+	cli := p.launch.CLI
 	isSetting := cli.SettingsEnv.Match(variable) && !eval.Toolchains().SecretEnv.Match(variable)
-	named := slices.Concat(cli.KeyEnv, cli.BaseURLEnv, l.Keys, []string{cli.StateEnv})
+	named := slices.Concat(cli.KeyEnv, cli.BaseURLEnv, p.Keys, []string{cli.StateEnv})
 	return isSetting || slices.Contains(named, variable)
 }
 
 // domains returns the hosts of the CLI's service.
-func (l *launch) domains() []string {
-	domains := slices.Concat(l.job.CLI.Domains, l.Domains)
-	gateways, env := slices.Clone(l.Gateways), slices.Concat(l.job.Env, l.Env)
-	for _, name := range l.job.CLI.BaseURLEnv {
+func (p *process) domains() []string {
+	domains := slices.Concat(p.launch.CLI.Domains, p.Domains)
+	gateways, env := slices.Clone(p.Gateways), slices.Concat(p.launch.Env, p.Env)
+	for _, name := range p.launch.CLI.BaseURLEnv {
 		gateways = append(gateways, proc.Getenv(env, name))
 	}
 	for _, gateway := range gateways {

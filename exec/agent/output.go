@@ -19,7 +19,7 @@ const maxLine = 4 << 20
 // output takes a CLI's stdout, once it is masked.
 type output struct {
 	reader providers.Reader
-	call   Call
+	try    Try
 	lines  *transcript.Lines
 	// onCommand is called when the CLI reports that it has run a command.
 	onCommand func()
@@ -31,17 +31,17 @@ type output struct {
 	recent, stderr proc.Excerpt
 }
 
-func newOutput(reader providers.Reader, call Call) *output {
-	o := &output{reader: reader, call: call, done: make(chan struct{})}
+func newOutput(reader providers.Reader, try Try) *output {
+	o := &output{reader: reader, try: try, done: make(chan struct{})}
 	o.lines = transcript.NewLines(o.line)
 	return o
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	// A transcript that cannot be written is no reason to lose a call that is paid for.
-	if o.call.Transcript != nil {
-		if _, err := o.call.Transcript.Write(p); err != nil {
-			o.call.Transcript = nil
+	if o.try.Transcript != nil {
+		if _, err := o.try.Transcript.Write(p); err != nil {
+			o.try.Transcript = nil
 		}
 	}
 	return o.lines.Write(p)
@@ -77,8 +77,8 @@ func (o *output) report(u providers.Update) {
 	} else if u.Session != "" {
 		o.session = u.Session
 	}
-	if u != (providers.Update{}) && o.call.OnUpdate != nil {
-		o.call.OnUpdate(u)
+	if u != (providers.Update{}) && o.try.OnUpdate != nil {
+		o.try.OnUpdate(u)
 	}
 }
 

@@ -30,7 +30,7 @@ func TestCutOutputIsNeverASuccess(t *testing.T) {
 		}
 		whole = bytes.TrimSpace(whole)
 		rapid.Check(t, func(t *rapid.T) {
-			job := providers.Job{Route: r.call.Route, Security: r.call.Policy.Security, Home: r.dir, Root: r.dir}
+			job := providers.Launch{Route: r.call.Route, Security: r.call.Policy.Security, Home: r.dir, Root: r.dir}
 			process, err := c.adapter.Describe(job)
 			if err != nil {
 				t.Fatal(err)

@@ -23,13 +23,13 @@ func (protectedPaths) Judge(ctx context.Context, s *Subject) error {
 	}
 	job := s.Job
 	rules := guard.Rules{
-		Protect: slices.Concat(job.Config.Protect, job.Plan.Sources),
-		Gates:   slices.Concat(job.Plan.Gates, job.Phase.Gates),
-		Lifted:  slices.Concat(job.Phase.Files.All(), s.Terms.MayEdit),
-		Excused: s.Excused,
-		Dir:     s.Slot.Path,
+		Protect:    slices.Concat(job.Config.Protect, job.Plan.Sources),
+		Gates:      slices.Concat(job.Plan.Gates, job.Phase.Gates),
+		Lifted:     slices.Concat(job.Phase.Files.All(), s.Terms.MayEdit),
+		Exemptions: s.Exemptions,
+		Dir:        s.Slot.Path,
 	}
-	breaches, err := rules.Breaches(ctx, s.Repo, changes, s.Worked, s.Tree)
+	breaches, err := rules.Breaches(ctx, s.Repo, changes, s.BeforeFixes, s.Tree)
 	if err != nil {
 		return err
 	}

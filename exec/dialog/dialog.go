@@ -173,9 +173,9 @@ func (d *Dialog) accept(ctx context.Context) error {
 	}
 	switch step {
 	case state.Work:
-		d.Worked = d.Tree
+		d.BeforeFixes = d.Tree
 	case state.Handoff:
-		d.Asked = true
+		d.HandoffSettled = true
 	case state.Fix:
 		d.Fixes++
 	case state.Merge:

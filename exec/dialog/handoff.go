@@ -14,7 +14,7 @@ import (
 
 // CompleteHandoff asks once more for a handoff that lacks a heading, or the reason for a deviation.
 func (d *Dialog) CompleteHandoff(ctx context.Context) error {
-	if d.Asked {
+	if d.HandoffSettled {
 		return nil
 	}
 	changes, err := d.Changes(ctx)
@@ -25,7 +25,7 @@ func (d *Dialog) CompleteHandoff(ctx context.Context) error {
 	unnamed := slices.DeleteFunc(guard.Reconcile(d.Job.Phase.Files, changes), named)
 	missing := prompt.MissingHeadings(d.Handoff)
 	if len(missing)+len(unnamed) == 0 {
-		d.Asked = true
+		d.HandoffSettled = true
 		return nil
 	}
 	err = d.start(ctx, state.Handoff, prompt.AskHandoff(missing, unnamed))
@@ -35,7 +35,7 @@ func (d *Dialog) CompleteHandoff(ctx context.Context) error {
 	}
 	// The work stands without a better handoff, and is flagged.
 	d.Call = nil
-	d.Asked = true
+	d.HandoffSettled = true
 	return d.Save()
 }
 

@@ -23,14 +23,14 @@ type branch struct {
 	review, result *pool.Slot
 }
 
-func (r *Run) readBranch(ctx context.Context, spec *state.Spec) (*branch, error) {
-	repo := r.engine.Repo
+func (d *Driver) readBranch(ctx context.Context, spec *state.Spec) (*branch, error) {
+	repo := d.engine.Repo
 	b := &branch{ref: "refs/heads/" + spec.Branch()}
 	tip, tipErr := repo.Read(b.ref)
 	made, madeErr := repo.Read(record.Tips + spec.Name)
 	b.tip = tip.ID
 	b.made = made.ID
-	slots, err := r.engine.Runner.Pool().Kept(ctx, func(o pool.Owner) bool {
+	slots, err := d.engine.Runner.Pool().Kept(ctx, func(o pool.Owner) bool {
 		return o.Run == spec.Name && (o.Node == pool.Review || o.Node == state.ResultID)
 	})
 	for _, s := range slots {
@@ -64,26 +64,26 @@ func (b *branch) shows(commit, tree git.ID) bool {
 }
 
 // checkBranch refuses a run whose branch could not be moved without harm. again is the command to try next.
-func (r *Run) checkBranch(ctx context.Context, spec *state.Spec, again string) error {
+func (d *Driver) checkBranch(ctx context.Context, spec *state.Spec, again string) error {
 	if spec.Only != "" {
 		return nil
 	}
-	b, err := r.readBranch(ctx, spec)
+	b, err := d.readBranch(ctx, spec)
 	defer b.close()
 	if err != nil {
 		return err
 	}
-	return r.movable(ctx, spec, b, again)
+	return d.movable(ctx, spec, b, again)
 }
 
-func (r *Run) movable(ctx context.Context, spec *state.Spec, b *branch, again string) error {
-	repo, name := r.engine.Repo, spec.Branch()
+func (d *Driver) movable(ctx context.Context, spec *state.Spec, b *branch, again string) error {
+	repo, name := d.engine.Repo, spec.Branch()
 	if b.tip == "" {
 		if err := checkNameIsFree(ctx, repo, name); err != nil {
 			return err
 		}
 	}
-	if err := r.checkNotCheckedOut(ctx, spec, b, again); err != nil {
+	if err := d.checkNotCheckedOut(ctx, spec, b, again); err != nil {
 		return err
 	}
 	if repo.Rewriting(b.ref) {
@@ -115,10 +115,10 @@ func checkNameIsFree(ctx context.Context, repo *git.Repo, name string) error {
 }
 
 // checkNotCheckedOut refuses a branch that is checked out in a worktree other than the run's own.
-func (r *Run) checkNotCheckedOut(ctx context.Context, spec *state.Spec, b *branch, again string) error {
+func (d *Driver) checkNotCheckedOut(ctx context.Context, spec *state.Spec, b *branch, again string) error {
 	var places []string
-	err := r.engine.Runner.Pool().Exclusively(func() (err error) {
-		places, err = r.engine.Repo.CheckedOutAt(ctx, b.ref)
+	err := d.engine.Runner.Pool().Exclusively(func() (err error) {
+		places, err = d.engine.Repo.CheckedOutAt(ctx, b.ref)
 		return err
 	})
 	if err != nil {

@@ -31,7 +31,7 @@ func (f finder) Run(ctx context.Context, job *work.Job, emit func(state.Event)) 
 
 func TestNodeExtendsItsRun(t *testing.T) {
 	p := newProject(t, writesItsFile, agentPhase("a"))
-	run, err := p.drive(t.Context(), func(e *engine.Engine) (*engine.Run, error) {
+	run, err := p.drive(t.Context(), func(e *engine.Engine) (*engine.Driver, error) {
 		run, err := e.Prepare(t.Context(), p.request)
 		run.Remote = finder{e.Runner}
 		return run, err

@@ -15,11 +15,11 @@ type wait struct {
 }
 
 // endOf notes that a node has hit a limit, and returns when the provider is worth another try.
-func (r *Run) endOf(id string, limit state.LimitHit) time.Time {
-	backoff := time.Duration(r.Spec().Config.Agent.Backoff)
+func (d *Driver) endOf(id string, limit state.LimitHit) time.Time {
+	backoff := time.Duration(d.Spec().Config.Agent.Backoff)
 	now := time.Now()
-	if r.waits[id] == nil {
-		r.waits[id] = &wait{since: now}
+	if d.waits[id] == nil {
+		d.waits[id] = &wait{since: now}
 	}
 	switch {
 	case limit.Until.IsZero():
@@ -27,32 +27,32 @@ func (r *Run) endOf(id string, limit state.LimitHit) time.Time {
 		return now.Add(60 * backoff)
 	case limit.Until.Before(now):
 		// The clocks differ, and trying again at once would only spin.
-		r.waits[id].overdue++
-		return now.Add(backoff << min(r.waits[id].overdue-1, 8))
+		d.waits[id].overdue++
+		return now.Add(backoff << min(d.waits[id].overdue-1, 8))
 	}
 	return limit.Until
 }
 
 // awaitProvider queues a node again as soon as one of its providers is free, or fails it if that is too far off.
-func (r *Run) awaitProvider(id string) {
-	sig := state.Signal{Node: id, Try: r.journal.Run.Node(id).Try, Event: state.LimitLifted{}}
-	phase := r.maker.phase(id)
-	route, until, err := r.choose(phase, phase.Choice, "")
+func (d *Driver) awaitProvider(id string) {
+	sig := state.Signal{Node: id, Try: d.journal.Run.Node(id).Try, Event: state.LimitLifted{}}
+	phase := d.maker.phase(id)
+	route, until, err := d.choose(phase, phase.Choice, "")
 	if err != nil || until.IsZero() {
-		r.sendAt(time.Now(), sig)
+		d.sendAt(time.Now(), sig)
 		return
 	}
-	if stop := r.waitIsInVain(id, route.Provider, until); stop != nil {
+	if stop := d.waitIsInVain(id, route.Provider, until); stop != nil {
 		sig.Event = state.NodeFailed{Error: stop}
-		r.sendAt(time.Now(), sig)
+		d.sendAt(time.Now(), sig)
 		return
 	}
-	r.sendAt(until, sig)
+	d.sendAt(until, sig)
 }
 
 // waitIsInVain returns the stop for a node that should not wait until a provider's limit ends, or nil.
-func (r *Run) waitIsInVain(id, provider string, until time.Time) *fault.Error {
-	waited, limits := r.waits[id], r.Spec().Config.Agent
+func (d *Driver) waitIsInVain(id, provider string, until time.Time) *fault.Error {
+	waited, limits := d.waits[id], d.Spec().Config.Agent
 	switch {
 	case waited.overdue > limits.Retries:
 		const overdue = "%s is still at its usage limit, past the time that it gave for the reset"
@@ -65,14 +65,14 @@ func (r *Run) waitIsInVain(id, provider string, until time.Time) *fault.Error {
 }
 
 // sendAt dispatches sig at a time on the wall clock, which unlike a timer goes on while a laptop sleeps.
-func (r *Run) sendAt(when time.Time, sig state.Signal) {
+func (d *Driver) sendAt(when time.Time, sig state.Signal) {
 	// Rounding drops the reading of the monotonic clock.
 	when = when.Round(0)
 	time.AfterFunc(min(time.Until(when), time.Minute), func() {
 		if time.Now().Before(when) {
-			r.sendAt(when, sig)
+			d.sendAt(when, sig)
 		} else {
-			r.dispatch(sig)
+			d.dispatch(sig)
 		}
 	})
 }

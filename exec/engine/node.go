@@ -18,30 +18,30 @@ import (
 )
 
 // task returns the scheduler's task for a queued node. The run's lock is held.
-func (r *Run) task(id string) sched.Task {
-	run := r.journal.Run
+func (d *Driver) task(id string) sched.Task {
+	run := d.journal.Run
 	n := *run.Node(id)
-	job := r.maker.job(n.Vertex, func(id string) state.Result { return *run.Node(id).Result })
+	job := d.maker.job(n.Vertex, func(id string) state.Result { return *run.Node(id).Result })
 	task := sched.Task{Rank: n.Rank, Order: run.Index(id)}
 	// A run that is all cached has no need to load the routing.
-	if n.Kind == state.AgentPhase && r.uncached {
-		r.route(job, n.Provider)
+	if n.Kind == state.AgentPhase && d.uncached {
+		d.route(job, n.Provider)
 	}
 	if job.Route != nil {
 		task.Class = job.Route.Provider
 		task.Limit = job.Route.MaxJobs
 	}
-	ctx, cancel := context.WithCancelCause(r.uncancelled)
-	r.active[id] = &activity{cancel: cancel}
+	ctx, cancel := context.WithCancelCause(d.uncancelled)
+	d.active[id] = &activity{cancel: cancel}
 	task.Run = func() {
-		defer r.tasks.Done()
+		defer d.tasks.Done()
 		defer cancel(nil)
-		send := func(e state.Event) bool { return r.dispatch(state.Signal{Node: id, Try: n.Try, Event: e}) }
+		send := func(e state.Event) bool { return d.dispatch(state.Signal{Node: id, Try: n.Try, Event: e}) }
 		if !send(state.NodeStarted{}) {
 			return
 		}
 		var last state.Event
-		panicked := panics.Try(func() { last = r.do(ctx, job, func(e state.Event) { send(e) }) })
+		panicked := panics.Try(func() { last = d.do(ctx, job, func(e state.Event) { send(e) }) })
 		if panicked != nil {
 			bug := fault.New(fault.Other, "phax has a bug: %v", panicked.Value).Showing(string(panicked.Stack))
 			last = state.NodeFailed{Error: bug}
@@ -52,8 +52,8 @@ func (r *Run) task(id string) sched.Task {
 }
 
 // do takes a job from the cache, or gives it to an executor.
-func (r *Run) do(ctx context.Context, job *work.Job, emit func(state.Event)) state.Event {
-	result, err := r.engine.Runner.Cached(ctx, job)
+func (d *Driver) do(ctx context.Context, job *work.Job, emit func(state.Event)) state.Event {
+	result, err := d.engine.Runner.Cached(ctx, job)
 	if err != nil {
 		return runner.Ending(ctx, err)
 	}
@@ -62,27 +62,27 @@ func (r *Run) do(ctx context.Context, job *work.Job, emit func(state.Event)) sta
 	}
 	if job.Route != nil {
 		// The job has its place among its provider's; a limit hit since sends it back to the queue.
-		_, job.LimitedUntil = r.engine.limits.pick([]providers.Route{*job.Route}, "")
+		_, job.LimitedUntil = d.engine.limits.pick([]providers.Route{*job.Route}, "")
 	} else if job.Node.Kind != state.CommandPhase {
-		r.route(job, "")
+		d.route(job, "")
 	}
-	r.mu.Lock()
+	d.mu.Lock()
 	if job.Route != nil {
-		job.NoAgent = r.loggedOut[job.Route.Provider]
+		job.NoAgent = d.loggedOut[job.Route.Provider]
 	}
-	if budget := r.Spec().BudgetUSD; budget > 0 {
-		job.AllowanceUSD = new(budget - r.spent())
+	if budget := d.Spec().BudgetUSD; budget > 0 {
+		job.AllowanceUSD = new(budget - d.spent())
 	}
-	r.mu.Unlock()
-	if r.Remote != nil && job.Node.Kind != state.Final {
-		return r.Remote.Run(ctx, job, emit)
+	d.mu.Unlock()
+	if d.Remote != nil && job.Node.Kind != state.ResultKind {
+		return d.Remote.Run(ctx, job, emit)
 	}
-	return r.engine.Runner.Run(ctx, job, emit)
+	return d.engine.Runner.Run(ctx, job, emit)
 }
 
 // route tells a job who makes its calls, or why nobody can.
-func (r *Run) route(job *work.Job, current string) {
-	route, until, err := r.choose(job.Phase, job.Phase.Choice, current)
+func (d *Driver) route(job *work.Job, current string) {
+	route, until, err := d.choose(job.Phase, job.Phase.Choice, current)
 	if err != nil {
 		job.NoAgent = fault.From(err)
 		return
@@ -92,25 +92,25 @@ func (r *Run) route(job *work.Job, current string) {
 	if job.Phase.Escalate == (dag.Choice{}) {
 		return
 	}
-	if stronger, until, err := r.choose(job.Phase, job.Phase.Escalate, route.Provider); err == nil && until.IsZero() {
+	if stronger, until, err := d.choose(job.Phase, job.Phase.Escalate, route.Provider); err == nil && until.IsZero() {
 		job.Escalation = &stronger
 	}
 }
 
 // choose picks the route for a call, as limits.pick does, among the providers that can run here.
-func (r *Run) choose(phase dag.Phase, choice dag.Choice, current string) (providers.Route, time.Time, error) {
-	routes, err := r.engine.routes(r.Spec(), phase, choice)
+func (d *Driver) choose(phase dag.Phase, choice dag.Choice, current string) (providers.Route, time.Time, error) {
+	routes, err := d.engine.routes(d.Spec(), phase, choice)
 	if err != nil {
 		return providers.Route{}, time.Time{}, err
 	}
 	for {
-		route, until := r.engine.limits.pick(routes, current)
+		route, until := d.engine.limits.pick(routes, current)
 		// The first route had its preflight before the run, and a worker does its own.
-		if route.Provider == routes[0].Provider || r.Remote != nil {
+		if route.Provider == routes[0].Provider || d.Remote != nil {
 			return route, until, nil
 		}
-		if login, err := r.engine.Runner.Preflight(r.uncancelled, route, r.Spec().Config); err == nil {
-			preflight.Announce(r.engine.Notify, route, login)
+		if login, err := d.engine.Runner.Preflight(d.uncancelled, route, d.Spec().Config); err == nil {
+			preflight.Announce(d.engine.Notify, route, login)
 			return route, until, nil
 		}
 		unfit := func(other providers.Route) bool { return other.Provider == route.Provider }

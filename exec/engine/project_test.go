@@ -132,12 +132,12 @@ func (p *project) withEngine(use func(*engine.Engine)) {
 }
 
 // opener is Prepare or Resume.
-type opener func(*engine.Engine) (*engine.Run, error)
+type opener func(*engine.Engine) (*engine.Driver, error)
 
 // drive returns the state in which a run ends, or the refusal to start it.
 func (p *project) drive(ctx context.Context, open opener) (end *state.Run, err error) {
 	p.withEngine(func(e *engine.Engine) {
-		var run *engine.Run
+		var run *engine.Driver
 		run, err = open(e)
 		if err != nil {
 			return
@@ -151,12 +151,12 @@ func (p *project) drive(ctx context.Context, open opener) (end *state.Run, err e
 }
 
 func (p *project) try(ctx context.Context) (*state.Run, error) {
-	return p.drive(ctx, func(e *engine.Engine) (*engine.Run, error) { return e.Prepare(ctx, p.request) })
+	return p.drive(ctx, func(e *engine.Engine) (*engine.Driver, error) { return e.Prepare(ctx, p.request) })
 }
 
 func (p *project) tryResume(with state.RunResumed) (*state.Run, error) {
 	ctx := p.t.Context()
-	return p.drive(ctx, func(e *engine.Engine) (*engine.Run, error) { return e.Resume(ctx, "plan", with) })
+	return p.drive(ctx, func(e *engine.Engine) (*engine.Driver, error) { return e.Resume(ctx, "plan", with) })
 }
 
 func (p *project) run(want state.RunState) *state.Run {

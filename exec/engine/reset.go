@@ -36,7 +36,7 @@ func nodesToReset(run *state.Run, id string) (ids []string, err error) {
 		return []string{n.ID}, nil
 	}
 	for _, n := range run.Nodes {
-		if n.State == state.Broken {
+		if n.State == state.FailedNode {
 			ids = append(ids, n.ID)
 		}
 	}

@@ -14,23 +14,23 @@ import (
 
 // Resume locks a run that has stopped, checks that it can go on, and returns it
 // ready to Drive. The caller must Close the run.
-func (e *Engine) Resume(ctx context.Context, name string, with state.RunResumed) (r *Run, err error) {
-	r = &Run{engine: e, first: with}
-	defer r.closeOn(&err)
-	if err := r.open(name); err != nil {
-		return r, err
+func (e *Engine) Resume(ctx context.Context, name string, with state.RunResumed) (d *Driver, err error) {
+	d = &Driver{engine: e, first: with}
+	defer d.closeOn(&err)
+	if err := d.open(name); err != nil {
+		return d, err
 	}
-	run := r.journal.Run
+	run := d.journal.Run
 	spec := with.Apply(*run.Spec)
 	switch state.Reduce(run, state.Signal{Event: with}).Disposition {
 	case state.Ignored:
-		r.maker = &jobMaker{spec: &spec}
-		return r, e.checkStillFinished(run)
+		d.maker = &jobMaker{spec: &spec}
+		return d, e.checkStillFinished(run)
 	case state.Rejected:
-		return r, fault.New(fault.Invalid, "run %s is archived", name).Then("%s", spec.Command)
+		return d, fault.New(fault.Invalid, "run %s is archived", name).Then("%s", spec.Command)
 	}
 	if err := e.checkCommitsExist(run); err != nil {
-		return r, err
+		return d, err
 	}
 	e.warnOfEdits(run)
 	graph := make([]state.Vertex, len(run.Nodes))
@@ -39,10 +39,10 @@ func (e *Engine) Resume(ctx context.Context, name string, with state.RunResumed)
 	}
 	// The run has its base, so changes in the checkout are nothing to it.
 	const allowDirty = true
-	if err := r.preflight(ctx, &spec, graph, allowDirty); err != nil {
-		return r, err
+	if err := d.preflight(ctx, &spec, graph, allowDirty); err != nil {
+		return d, err
 	}
-	return r, r.checkBranch(ctx, &spec, "phax resume "+name)
+	return d, d.checkBranch(ctx, &spec, "phax resume "+name)
 }
 
 // checkStillFinished refuses to call a run finished whose branch has been moved since.

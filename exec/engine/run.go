@@ -17,8 +17,8 @@ import (
 // the run's lock: it must be quick, and must keep no reference to run.
 type Observer func(run *state.Run, sig state.Signal, t state.Transition)
 
-// Run is a run that this process has locked.
-type Run struct {
+// Driver drives a run that this process has locked.
+type Driver struct {
 	// The exported fields may be set before Drive.
 	Observe   Observer
 	Telemetry []telemetry.SystemTelemetry
@@ -57,18 +57,18 @@ type activity struct {
 }
 
 // Spec returns what the run will be driven with.
-func (r *Run) Spec() *state.Spec { return r.maker.spec }
+func (d *Driver) Spec() *state.Spec { return d.maker.spec }
 
 // NeedsExecutor reports whether any node but the result is not cached.
-func (r *Run) NeedsExecutor() bool { return r.uncached }
+func (d *Driver) NeedsExecutor() bool { return d.uncached }
 
 // State returns the run's state. It may be read once Drive has returned.
-func (r *Run) State() *state.Run { return r.journal.Run }
+func (d *Driver) State() *state.Run { return d.journal.Run }
 
 // Close releases the run's lock.
-func (r *Run) Close() {
-	if r.journal != nil {
-		r.journal.Close()
+func (d *Driver) Close() {
+	if d.journal != nil {
+		d.journal.Close()
 	}
 }
 
@@ -77,25 +77,25 @@ const inboxInterval = 200 * time.Millisecond
 
 // Drive runs the run until nothing can go on without a person, or ctx is cancelled.
 // How it ended is in its State; the error is a failure to keep that state.
-func (r *Run) Drive(ctx context.Context) error {
-	e := r.engine
-	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(r.Jobs, r.Spec().Config.Jobs)) })
-	r.uncancelled = context.WithoutCancel(ctx)
-	r.verbs = make(chan state.Verb, 2)
-	r.active = map[string]*activity{}
-	r.waits = map[string]*wait{}
-	r.loggedOut = map[string]*fault.Error{}
-	r.journal.Telemetry = r.Telemetry
+func (d *Driver) Drive(ctx context.Context) error {
+	e := d.engine
+	e.scheduled.Do(func() { e.scheduler = sched.New(cmp.Or(d.Jobs, d.Spec().Config.Jobs)) })
+	d.uncancelled = context.WithoutCancel(ctx)
+	d.verbs = make(chan state.Verb, 2)
+	d.active = map[string]*activity{}
+	d.waits = map[string]*wait{}
+	d.loggedOut = map[string]*fault.Error{}
+	d.journal.Telemetry = d.Telemetry
 	inbox := time.NewTicker(inboxInterval)
 	defer inbox.Stop()
-	for event := r.first; ; event = (state.RunResumed{}) {
+	for event := d.first; ; event = (state.RunResumed{}) {
 		e.going.Add(1)
-		err := r.driveFrom(ctx, event, inbox)
+		err := d.driveFrom(ctx, event, inbox)
 		e.going.Add(-1)
 		if err != nil {
 			return err
 		}
-		told, err := r.awaitPerson(ctx, inbox)
+		told, err := d.awaitPerson(ctx, inbox)
 		if err != nil || !told {
 			return err
 		}
@@ -104,13 +104,13 @@ func (r *Run) Drive(ctx context.Context) error {
 
 // awaitPerson lets a person's word take effect for as long as other plans keep
 // this process going. It reports whether there was one.
-func (r *Run) awaitPerson(ctx context.Context, inbox *time.Ticker) (told bool, err error) {
-	for r.State().State == state.Waiting && r.engine.going.Load() > 0 && ctx.Err() == nil {
+func (d *Driver) awaitPerson(ctx context.Context, inbox *time.Ticker) (told bool, err error) {
+	for d.State().State == state.Waiting && d.engine.going.Load() > 0 && ctx.Err() == nil {
 		<-inbox.C
-		r.mu.Lock()
-		told, err = r.collect()
-		r.over = !told
-		r.mu.Unlock()
+		d.mu.Lock()
+		told, err = d.collect()
+		d.over = !told
+		d.mu.Unlock()
 		if err != nil || told {
 			break
 		}
@@ -118,9 +118,9 @@ func (r *Run) awaitPerson(ctx context.Context, inbox *time.Ticker) (told bool, e
 	return told, err
 }
 
-func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Ticker) error {
-	handled := r.dispatch(state.Signal{Event: first})
-	if !handled && r.storeErr == nil {
+func (d *Driver) driveFrom(ctx context.Context, first state.Event, inbox *time.Ticker) error {
+	handled := d.dispatch(state.Signal{Event: first})
+	if !handled && d.storeErr == nil {
 		return nil
 	}
 	interrupted := ctx.Done()
@@ -128,102 +128,102 @@ func (r *Run) driveFrom(ctx context.Context, first state.Event, inbox *time.Tick
 		select {
 		case <-interrupted:
 			interrupted = nil
-			r.dispatch(state.Signal{Event: state.StopRequested{}})
+			d.dispatch(state.Signal{Event: state.StopRequested{}})
 		case <-inbox.C:
 			// What cannot be collected now stays for the next try, or for resume.
-			_ = r.journal.Collect(r.deliver)
-		case verb := <-r.verbs:
+			_ = d.journal.Collect(d.deliver)
+		case verb := <-d.verbs:
 			if verb == state.MoveBranch {
-				r.dispatch(state.Signal{Event: r.moveBranch(r.uncancelled)})
+				d.dispatch(state.Signal{Event: d.moveBranch(d.uncancelled)})
 				continue
 			}
-			return r.finish()
+			return d.finish()
 		}
 	}
 }
 
 // deliver dispatches a person's signal, unless the run has just ended.
-func (r *Run) deliver(sig state.Signal) error {
-	if handled := r.dispatch(sig); handled {
+func (d *Driver) deliver(sig state.Signal) error {
+	if handled := d.dispatch(sig); handled {
 		return nil
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.over {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.over {
 		return context.Canceled
 	}
 	return nil
 }
 
-func (r *Run) finish() error {
-	r.mu.Lock()
-	r.over = true
-	r.mu.Unlock()
-	r.tasks.Wait()
-	if r.storeErr != nil {
-		return fault.From(r.storeErr).Then("make room on the disk, then phax resume %s", r.Spec().Name)
+func (d *Driver) finish() error {
+	d.mu.Lock()
+	d.over = true
+	d.mu.Unlock()
+	d.tasks.Wait()
+	if d.storeErr != nil {
+		return fault.From(d.storeErr).Then("make room on the disk, then phax resume %s", d.Spec().Name)
 	}
-	return r.releaseWorktrees(r.uncancelled)
+	return d.releaseWorktrees(d.uncancelled)
 }
 
 // dispatch stores a signal and carries out its commands. It reports whether the signal was handled.
-func (r *Run) dispatch(sig state.Signal) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.over {
+func (d *Driver) dispatch(sig state.Signal) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.over {
 		return false
 	}
-	t, err := r.store(sig)
+	t, err := d.store(sig)
 	if err != nil {
-		r.abort(err)
+		d.abort(err)
 		return false
 	}
-	if r.Observe != nil {
-		r.Observe(r.journal.Run, sig, t)
+	if d.Observe != nil {
+		d.Observe(d.journal.Run, sig, t)
 	}
 	if t.Disposition == state.Handled || t.Disposition == state.Ignored {
-		r.track(sig)
+		d.track(sig)
 	}
-	r.carryOut(t.Commands)
+	d.carryOut(t.Commands)
 	return t.Disposition == state.Handled
 }
 
 // store puts a signal in the journal. The run's lock is held, as in the rest of this file.
-func (r *Run) store(sig state.Signal) (state.Transition, error) {
-	t, err := r.journal.Dispatch(sig)
+func (d *Driver) store(sig state.Signal) (state.Transition, error) {
+	t, err := d.journal.Dispatch(sig)
 	if extension, ok := sig.Event.(state.GraphExtended); ok && err == nil && t.Disposition == state.Handled {
-		return t, r.maker.learn(r.uncancelled, r.engine.Repo, extension.Phases)
+		return t, d.maker.learn(d.uncancelled, d.engine.Repo, extension.Phases)
 	}
 	return t, err
 }
 
 // abort ends the run after a signal could not be stored.
-func (r *Run) abort(err error) {
-	r.storeErr = err
-	r.over = true
-	for _, a := range r.active {
+func (d *Driver) abort(err error) {
+	d.storeErr = err
+	d.over = true
+	for _, a := range d.active {
 		a.cancel(nil)
 	}
-	r.verbs <- state.Finish
+	d.verbs <- state.Finish
 }
 
-func (r *Run) carryOut(commands []state.Command) {
+func (d *Driver) carryOut(commands []state.Command) {
 	var tasks []sched.Task
 	for _, c := range commands {
 		switch c.Verb {
 		case state.Enqueue:
-			tasks = append(tasks, r.task(c.Node))
+			tasks = append(tasks, d.task(c.Node))
 		case state.Cancel:
-			r.active[c.Node].cancel(nil)
+			d.active[c.Node].cancel(nil)
 		case state.AwaitProvider:
-			r.awaitProvider(c.Node)
+			d.awaitProvider(c.Node)
 		case state.MoveBranch:
-			r.verbs <- c.Verb
+			d.verbs <- c.Verb
 		case state.Finish:
-			r.over = true
-			r.verbs <- c.Verb
+			d.over = true
+			d.verbs <- c.Verb
 		}
 	}
-	r.tasks.Add(len(tasks))
-	r.engine.scheduler.Submit(tasks...)
+	d.tasks.Add(len(tasks))
+	d.engine.scheduler.Submit(tasks...)
 }

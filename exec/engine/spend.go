@@ -23,59 +23,59 @@ func (e *Engine) ChargeReview(run *state.Run, used providers.Usage) error {
 }
 
 // track follows spending and usage limits. The run's lock is held, as in the rest of this file.
-func (r *Run) track(sig state.Signal) {
+func (d *Driver) track(sig state.Signal) {
 	switch e := sig.Event.(type) {
 	case state.CallStarted:
-		r.holdBudget()
+		d.holdBudget()
 	case state.CallProgressed:
 		if e.CostUSD != 0 {
-			r.active[sig.Node].pendingUSD = e.CostUSD
-			r.holdBudget()
+			d.active[sig.Node].pendingUSD = e.CostUSD
+			d.holdBudget()
 		}
 	case state.CallFinished:
-		r.active[sig.Node].pendingUSD = 0
-		r.learnFrom(sig.Node, e.Failure)
-		r.holdBudget()
+		d.active[sig.Node].pendingUSD = 0
+		d.learnFrom(sig.Node, e.Failure)
+		d.holdBudget()
 	case state.LimitHit:
-		r.engine.limits.set(e.Provider, r.endOf(sig.Node, e))
-		delete(r.active, sig.Node)
+		d.engine.limits.set(e.Provider, d.endOf(sig.Node, e))
+		delete(d.active, sig.Node)
 	case state.NodeSucceeded, state.NodeFailed, state.NodeInterrupted, state.QuestionAsked:
-		delete(r.active, sig.Node)
+		delete(d.active, sig.Node)
 	}
 }
 
 // learnFrom notes what the end of a node's call says about its provider.
-func (r *Run) learnFrom(id string, failure *providers.Failure) {
+func (d *Driver) learnFrom(id string, failure *providers.Failure) {
 	switch {
 	case failure == nil:
-		delete(r.waits, id)
-	case failure.Kind == providers.Login && r.Remote == nil:
+		delete(d.waits, id)
+	case failure.Kind == providers.Login && d.Remote == nil:
 		// Every other phase would spend minutes, and a worktree, to learn the same.
-		provider := r.journal.Run.Node(id).Provider
+		provider := d.journal.Run.Node(id).Provider
 		const refused = "%s refused the login of an earlier call: %s"
-		r.loggedOut[provider] = fault.New(fault.Agent, refused, provider, failure.Message)
+		d.loggedOut[provider] = fault.New(fault.Agent, refused, provider, failure.Message)
 	}
 }
 
 // holdBudget stops the agents once the run's budget is spent. Work that has been paid for goes on through its gates.
-func (r *Run) holdBudget() {
-	if budget := r.Spec().BudgetUSD; budget == 0 || r.spent() < budget {
+func (d *Driver) holdBudget() {
+	if budget := d.Spec().BudgetUSD; budget == 0 || d.spent() < budget {
 		return
 	}
-	for id, a := range r.active {
-		n := r.journal.Run.Node(id)
+	for id, a := range d.active {
+		n := d.journal.Run.Node(id)
 		// A job that waits for a worker has the allowance of when it was sent.
-		awaitsWorker := r.Remote != nil && n.Kind == state.AgentPhase && n.State == state.Active && n.Step == ""
+		awaitsWorker := d.Remote != nil && n.Kind == state.AgentPhase && n.State == state.RunningNode && n.Step == ""
 		if n.Calling || awaitsWorker {
-			a.cancel(dialog.OverBudget(r.Spec().Name))
+			a.cancel(dialog.OverBudget(d.Spec().Name))
 		}
 	}
 }
 
 // spent returns the run's cost, with the estimates for the calls under way.
-func (r *Run) spent() float64 {
-	total := r.journal.Run.Usage.CostUSD
-	for _, a := range r.active {
+func (d *Driver) spent() float64 {
+	total := d.journal.Run.Usage.CostUSD
+	for _, a := range d.active {
 		total += a.pendingUSD
 	}
 	return total

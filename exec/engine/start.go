@@ -14,40 +14,40 @@ import (
 
 // Prepare does a request's preflight, and returns the run ready to Drive. Until
 // then nothing is stored. The caller must Close the run.
-func (e *Engine) Prepare(ctx context.Context, req Request) (r *Run, err error) {
-	r = &Run{engine: e}
-	defer r.closeOn(&err)
+func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error) {
+	d = &Driver{engine: e}
+	defer d.closeOn(&err)
 	earlier := state.New()
 	if e.Store.Has(req.Spec.Name) {
-		if err := r.open(req.Spec.Name); err != nil {
-			return r, err
+		if err := d.open(req.Spec.Name); err != nil {
+			return d, err
 		}
-		earlier = r.journal.Run
+		earlier = d.journal.Run
 	} else {
 		e.warmUp(ctx, req.Spec.Config)
 	}
 	spec, err := e.specFor(req)
 	if err != nil {
-		return r, err
+		return d, err
 	}
 	graph := graphFor(req, earlier)
-	r.first = startOf(spec, graph, req, earlier)
+	d.first = startOf(spec, graph, req, earlier)
 
 	// Until the run is stored, the way on from a refusal has to force the same phases.
 	spec.Command += req.forceFlags()
 	var branchErr error
 	var branch conc.WaitGroup
-	branch.Go(func() { branchErr = r.checkBranch(ctx, spec, spec.Command) })
-	err = r.preflight(ctx, spec, graph, req.AllowDirty)
+	branch.Go(func() { branchErr = d.checkBranch(ctx, spec, spec.Command) })
+	err = d.preflight(ctx, spec, graph, req.AllowDirty)
 	branch.Wait()
 	spec.Command = req.Spec.Command
 	if err := cmp.Or(err, branchErr); err != nil {
-		return r, err
+		return d, err
 	}
-	if r.journal == nil {
-		r.journal, err = e.Store.Lock(spec.Name)
+	if d.journal == nil {
+		d.journal, err = e.Store.Lock(spec.Name)
 	}
-	return r, err
+	return d, err
 }
 
 // warmUp starts what a first run is sure to need, beside its other checks: the routing and the sandbox's trial.
@@ -74,40 +74,40 @@ func startOf(spec *state.Spec, graph []state.Vertex, req Request, earlier *state
 }
 
 // preflight predicts the run, and checks that it can do what is not cached.
-func (r *Run) preflight(ctx context.Context, spec *state.Spec, graph []state.Vertex, allowDirty bool) error {
-	prediction, err := r.engine.predict(ctx, spec, graph, allowDirty)
+func (d *Driver) preflight(ctx context.Context, spec *state.Spec, graph []state.Vertex, allowDirty bool) error {
+	prediction, err := d.engine.predict(ctx, spec, graph, allowDirty)
 	if err != nil {
 		return err
 	}
-	r.maker = prediction.maker
-	r.uncached = slices.ContainsFunc(prediction.Forecasts, func(f Forecast) bool {
-		return f.Outcome != state.Cached && f.Kind != state.Final
+	d.maker = prediction.maker
+	d.uncached = slices.ContainsFunc(prediction.Forecasts, func(f Forecast) bool {
+		return f.Outcome != state.Cached && f.Kind != state.ResultKind
 	})
-	return r.engine.Refusal(ctx, prediction)
+	return d.engine.Refusal(ctx, prediction)
 }
 
 // open locks and loads the run, with any approvals and answers that wait for it.
-func (r *Run) open(name string) (err error) {
-	r.journal, err = r.engine.Store.Open(name)
+func (d *Driver) open(name string) (err error) {
+	d.journal, err = d.engine.Store.Open(name)
 	if err != nil {
 		return err
 	}
-	_, err = r.collect()
+	_, err = d.collect()
 	return err
 }
 
 // collect stores the approvals and answers for a run that is not going, and reports whether there were any.
-func (r *Run) collect() (found bool, err error) {
-	err = r.journal.Collect(func(sig state.Signal) error {
+func (d *Driver) collect() (found bool, err error) {
+	err = d.journal.Collect(func(sig state.Signal) error {
 		found = true
-		_, err := r.journal.Dispatch(sig)
+		_, err := d.journal.Dispatch(sig)
 		return err
 	})
 	return found, err
 }
 
-func (r *Run) closeOn(err *error) {
+func (d *Driver) closeOn(err *error) {
 	if *err != nil {
-		r.Close()
+		d.Close()
 	}
 }

@@ -19,18 +19,18 @@ type Rules struct {
 	Gates []dag.Gate
 	// Lifted are the literal paths that may be changed all the same.
 	Lifted []string
-	// Excused are the changes since the work that no fix made.
-	Excused []record.Excuse
+	// Exemptions are the changes since the work that no fix made.
+	Exemptions []record.Exemption
 	// Dir is the worktree, in which links to the gates' scripts are followed.
 	Dir string
 }
 
-// Breaches returns a sentence for each protected path that changes touch. worked is
+// Breaches returns a sentence for each protected path that changes touch. beforeFixes is
 // the tree before any fix, and tree the one after the changes.
 func (r Rules) Breaches(
-	ctx context.Context, repo *git.Repo, changes []git.Change, worked, tree git.ID,
+	ctx context.Context, repo *git.Repo, changes []git.Change, beforeFixes, tree git.ID,
 ) (breaches []string, err error) {
-	sinceWork, err := repo.Diff(ctx, worked, tree)
+	sinceWork, err := repo.Diff(ctx, beforeFixes, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -38,17 +38,17 @@ func (r Rules) Breaches(
 	for _, c := range sinceWork {
 		fixes[c.Path] = c
 	}
-	excuses := map[string]record.Excuse{}
-	for _, e := range r.Excused {
-		excuses[e.Path] = e
+	exemptions := map[string]record.Exemption{}
+	for _, e := range r.Exemptions {
+		exemptions[e.Path] = e
 	}
 	used := usesOf(r.Gates)
 	used.scripts = r.withTargets(used.scripts)
 	used.makefiles = r.withTargets(used.makefiles)
 	for _, c := range changes {
-		excuse, listed := excuses[c.Path]
-		exempt := listed && excuse.ID == c.New
-		if exempt && excuse.ByPerson || slices.Contains(r.Lifted, c.Path) {
+		exemption, listed := exemptions[c.Path]
+		exempt := listed && exemption.ID == c.New
+		if exempt && exemption.ByPerson || slices.Contains(r.Lifted, c.Path) {
 			continue
 		}
 		why := r.whyNobodyMay(c, used)

@@ -54,7 +54,7 @@ func (p agentPhase) replay(ctx context.Context, change record.Span, input work.I
 		return err
 	}
 	p.take(carried.Merged)
-	p.Worked = p.Tree
+	p.BeforeFixes = p.Tree
 	return nil
 }
 
@@ -68,7 +68,7 @@ func (p agentPhase) carryUnfinished(ctx context.Context, change record.Span, inp
 		return err
 	}
 	p.take(carried.Merged)
-	return p.CarryWorked(ctx, carried.From, input)
+	return p.CarryBeforeFixes(ctx, carried.From, input)
 }
 
 // take makes a carried change the work. Conflicts that it had not resolved before stay.
@@ -98,11 +98,11 @@ func (p agentPhase) withoutFixDeletions(conflicts []git.Conflict) (kept []git.Co
 }
 
 func (p agentPhase) wasDeletedByFix(c git.Conflict) (bool, error) {
-	exempt := slices.ContainsFunc(p.Excused, func(e record.Excuse) bool { return e.Path == c.Path && e.ID == "" })
-	if c.Theirs.ID != "" || p.Worked == "" || exempt {
+	exempt := slices.ContainsFunc(p.Exemptions, func(e record.Exemption) bool { return e.Path == c.Path && e.ID == "" })
+	if c.Theirs.ID != "" || p.BeforeFixes == "" || exempt {
 		return false, nil
 	}
-	beforeFixes, err := p.Repo.Read(string(p.Worked) + ":" + c.Path)
+	beforeFixes, err := p.Repo.Read(string(p.BeforeFixes) + ":" + c.Path)
 	return beforeFixes.ID != "", err
 }
 

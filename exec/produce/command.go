@@ -49,7 +49,7 @@ func (p commandPhase) Produce(ctx context.Context, stage work.Stage) error {
 	if err := p.Snapshot(ctx); err != nil {
 		return err
 	}
-	p.Worked = p.Tree
+	p.BeforeFixes = p.Tree
 	return p.Save()
 }
 

@@ -29,7 +29,7 @@ func (p join) Begin(ctx context.Context, input work.Input) error {
 		return err
 	}
 	p.Conflicts = input.Conflicts
-	p.Worked = input.Tree
+	p.BeforeFixes = input.Tree
 	carried, err := p.Carry(ctx, repair, input)
 	if err != nil || carried == nil {
 		return err

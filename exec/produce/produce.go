@@ -44,7 +44,7 @@ var kinds = map[state.Kind]Kind{
 	state.AgentPhase:   {New: newAgentPhase},
 	state.CommandPhase: {New: newCommandPhase, Repeats: true},
 	state.Join:         {New: newJoin},
-	state.Final:        {New: newResult, KeepsWorktree: true},
+	state.ResultKind:   {New: newResult, KeepsWorktree: true},
 }
 
 // KindOf returns how a job is produced. It fails for a job that a later version has sent.

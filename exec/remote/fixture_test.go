@@ -171,7 +171,7 @@ func (w *world) resume(with state.RunResumed) *state.Run {
 	return w.drive(e, must(e.Resume(w.Context(), "demo", with)))
 }
 
-func (w *world) drive(e *engine.Engine, run *engine.Run) *state.Run {
+func (w *world) drive(e *engine.Engine, run *engine.Driver) *state.Run {
 	defer e.Close()
 	defer run.Close()
 	var x *Executor

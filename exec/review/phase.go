@@ -101,7 +101,7 @@ func (r phaseReader) recordOf(n *view.Node) (*record.Record, error) {
 
 // gatesAfter returns the gates that do not run on n, because they are left for the result.
 func (r phaseReader) gatesAfter(n *view.Node) []dag.Gate {
-	if n.Kind == state.Final {
+	if n.Kind == state.ResultKind {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(r.spec.Plan.Gates), func(g dag.Gate) bool { return g.Firing != dag.Terminal })

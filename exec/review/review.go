@@ -77,7 +77,7 @@ func Of(repo *git.Repo, runs store.Store, run *state.Run, masker *secret.Masker)
 		} else if p.Model != "" || len(p.Changes) > 0 {
 			r.Repairs = append(r.Repairs, p)
 		}
-		if n.Kind == state.Final && v.State == state.ReviewOpen && !v.Moved() {
+		if n.Kind == state.ResultKind && v.State == state.ReviewOpen && !v.Moved() {
 			r.Gates = append(r.Gates, p.Gates...)
 			r.Surfaces = append(r.Surfaces, p.Surfaces...)
 		}

@@ -22,13 +22,13 @@ type Session struct {
 
 // SessionOf returns a node's session: a finished one's from its record, another's from its checkpoint.
 func SessionOf(ctx context.Context, repo *git.Repo, run string, n *state.Node) (Session, error) {
-	of := func(w record.Work) Session { return Session{w.Session.ID, w.Provider, w.Model, w.Effort} }
+	of := func(w record.Agent) Session { return Session{w.Session.ID, w.Provider, w.Model, w.Effort} }
 	if n.Result != nil {
 		rec, err := record.Load(repo, n.Result.Record)
 		if rec == nil {
 			return Session{}, err
 		}
-		return of(rec.Work), nil
+		return of(rec.Agent), nil
 	}
 	if n.Try == 0 {
 		return Session{}, nil
@@ -45,7 +45,7 @@ func SessionOf(ctx context.Context, repo *git.Repo, run string, n *state.Node) (
 			return Session{}, err
 		}
 		if c != nil && (i == 0 || n.Session.ID != "" && c.Session.ID == n.Session.ID) {
-			session = of(c.Work)
+			session = of(c.Agent)
 		}
 	}
 	return session, nil

@@ -62,7 +62,7 @@ func pinnedJob(kind state.Kind) *work.Job {
 		job.Phase.Run = dag.Command{Env: []string{"MODE=all"}, Argv: []string{"go", "generate", "a b"}}
 	case state.Join:
 		job.Node.ID = "@join"
-	case state.Final:
+	case state.ResultKind:
 		job.Node.ID = state.ResultID
 	}
 	return job
@@ -139,7 +139,7 @@ input 05c924ce271d98eb2f96d5102432a2fc
 record shop/@join/b8689d1f73eea083e7c840cdb36b11a3
 checkpoint refs/phax/work/nightly/@join/b8689d1f73eea083e7c840cdb36b11a3
 `,
-	state.Final: `
+	state.ResultKind: `
 definition ef844216a39ead7e62db364b10540891
   plan: shop
   id: @result
@@ -207,7 +207,7 @@ func swap[T any](items []T) { items[0], items[1] = items[1], items[0] }
 func TestWhichFieldChangesWhichKey(t *testing.T) {
 	type job = *work.Job
 	var (
-		every   = []state.Kind{state.AgentPhase, state.CommandPhase, state.Join, state.Final}
+		every   = []state.Kind{state.AgentPhase, state.CommandPhase, state.Join, state.ResultKind}
 		agents  = every[:1]
 		phases  = every[:2]
 		merges  = every[2:]

@@ -57,7 +57,7 @@ func recordOf(ctx context.Context, w *work.Work) (*record.Record, error) {
 		Span:       change,
 		Source:     change,
 		Tree:       w.Tree,
-		Work:       w.Checkpoint.Work,
+		Agent:      w.Agent,
 		Changes:    changes,
 		Deviations: guard.Reconcile(job.Phase.Files, changes),
 	}

@@ -41,18 +41,18 @@ func (w *Work) Carry(ctx context.Context, change record.Span, input Input) (*Car
 	return &Carried{Merged: merged, From: from}, err
 }
 
-// CarryWorked moves the tree before any fix from the commit from to input, so that
+// CarryBeforeFixes moves the tree before any fix from the commit from to input, so that
 // a new input does not pass off what a fix did as the phase's own work.
-func (w *Work) CarryWorked(ctx context.Context, from git.Commit, input Input) error {
-	if w.Worked == "" || from.Tree == input.Tree {
+func (w *Work) CarryBeforeFixes(ctx context.Context, from git.Commit, input Input) error {
+	if w.BeforeFixes == "" || from.Tree == input.Tree {
 		return nil
 	}
-	worked, err := w.Repo.WriteCommit(git.Commit{Tree: w.Worked})
+	beforeFixes, err := w.Repo.WriteCommit(git.Commit{Tree: w.BeforeFixes})
 	if err != nil {
 		return err
 	}
 	ours := git.Side{Commit: input.Commit, Name: "ours"}
-	merged, err := w.apply(ctx, from.ID, ours, git.Side{Commit: worked, Name: "theirs"})
-	w.Worked = merged.Tree
+	merged, err := w.apply(ctx, from.ID, ours, git.Side{Commit: beforeFixes, Name: "theirs"})
+	w.BeforeFixes = merged.Tree
 	return err
 }

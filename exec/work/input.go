@@ -95,12 +95,12 @@ func (w *Work) beginFromUnfinished(ctx context.Context, input Input) (record.Spa
 func (w *Work) beginFromRecord(input Input) record.Span {
 	latest := w.Earlier.Latest
 	w.Checkpoint = &record.Checkpoint{
-		Outcome: state.Replayed,
-		WorkID:  latest.WorkID,
-		Force:   latest.Force,
-		Work:    latest.Work,
-		Asked:   true,
-		Worked:  input.Tree,
+		Outcome:        state.Replayed,
+		WorkID:         latest.WorkID,
+		Force:          latest.Force,
+		Agent:          latest.Agent,
+		HandoffSettled: true,
+		BeforeFixes:    input.Tree,
 	}
 	// The session that did the work may be on another machine, and is costly to read again.
 	w.Session = providers.Session{}

@@ -64,7 +64,7 @@ type Need struct {
 // Gates returns the gates that the node must pass.
 func (j *Job) Gates() []dag.Gate {
 	project := slices.DeleteFunc(slices.Clone(j.Plan.Gates), func(g dag.Gate) bool {
-		return g.Firing == dag.Terminal && j.Node.Kind != state.Final
+		return g.Firing == dag.Terminal && j.Node.Kind != state.ResultKind
 	})
 	return append(project, j.Phase.Gates...)
 }

@@ -110,11 +110,11 @@ func (s *Site) Environment(step state.Step) []string {
 // Reset makes the worktree hold tree on top of the commit head. Unsaved work goes under refs first.
 func (s *Site) Reset(ctx context.Context, head, tree git.ID) error {
 	saved, err := s.Slot.Reset(ctx, pool.Content{
-		Work:  s.Job.Definition().Sum(),
-		Head:  head,
-		Tree:  tree,
-		Copy:  s.copies,
-		Named: s.Job.Phase.Files.All(),
+		Definition: s.Job.Definition().Sum(),
+		Head:       head,
+		Tree:       tree,
+		Copy:       s.copies,
+		Named:      s.Job.Phase.Files.All(),
 	})
 	for _, ref := range saved {
 		s.Emit(state.WorkSaved{Ref: ref})

@@ -38,7 +38,7 @@ func (w *Work) isDue(stage Stage) bool {
 	case Merging:
 		return len(w.Conflicts) > 0
 	case Making:
-		return w.Worked == ""
+		return w.BeforeFixes == ""
 	}
 	return true
 }

@@ -103,7 +103,7 @@ const (
 func (w *Work) Exempt(ctx context.Context, before git.ID, by Author) error {
 	changes, err := w.Repo.Diff(ctx, before, w.Tree)
 	for _, c := range changes {
-		w.Excused = append(w.Excused, record.Excuse{Path: c.Path, ID: c.New, ByPerson: by == Person})
+		w.Exemptions = append(w.Exemptions, record.Exemption{Path: c.Path, ID: c.New, ByPerson: by == Person})
 	}
 	return err
 }

@@ -19,16 +19,16 @@ import (
 type Adapter struct{}
 
 // Describe implements providers.Adapter. Every flag is repeated on resume, since few carry over.
-func (Adapter) Describe(job providers.Job) (providers.Process, error) {
-	user, err := readSettings(job)
+func (Adapter) Describe(launch providers.Launch) (providers.Process, error) {
+	user, err := readSettings(launch)
 	if err != nil {
 		return providers.Process{}, err
 	}
-	job.Model = user.modelID(job)
-	argv := []string{job.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}
+	launch.Model = user.modelID(launch)
+	argv := []string{launch.CLI.Executable, "-p", "--output-format", "stream-json", "--verbose"}
 	p := providers.Process{
-		Argv:  append(argv, modelFlags(job)...),
-		Stdin: job.PlainPrompt(),
+		Argv:  append(argv, modelFlags(launch)...),
+		Stdin: launch.PlainPrompt(),
 		Files: map[string][]byte{},
 		Links: map[string]string{},
 		Env: append(user.environ(),
@@ -36,7 +36,7 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 			"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1", // the first result is the last
 			"CLAUDE_CODE_NO_MODEL_FALLBACK=1",        // the recorded model is the one that ran
 		),
-		Session: job.Session.ID,
+		Session: launch.Session.ID,
 	}
 	if p.Session == "" {
 		p.Session = uuid.NewString()
@@ -44,24 +44,24 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	} else {
 		p.Argv = append(p.Argv, "--resume", p.Session)
 	}
-	if job.BudgetUSD > 0 {
-		p.Argv = append(p.Argv, "--max-budget-usd", strconv.FormatFloat(job.BudgetUSD, 'f', -1, 64))
+	if launch.BudgetUSD > 0 {
+		p.Argv = append(p.Argv, "--max-budget-usd", strconv.FormatFloat(launch.BudgetUSD, 'f', -1, 64))
 	}
-	if job.Schema != nil {
-		schema, err := withoutDialect(job.Schema)
+	if launch.Schema != nil {
+		schema, err := withoutDialect(launch.Schema)
 		if err != nil {
 			return p, err
 		}
 		p.Argv = append(p.Argv, "--json-schema", schema)
 	}
-	p.Login = user.login(job)
-	p.Reader = &reader{Stream: providers.NewStream(transcript.Claude, job.Price), job: job, session: p.Session}
-	if job.Restricted() {
-		err = restrict(&p, job, user)
+	p.Login = user.login(launch)
+	p.Reader = &reader{Stream: providers.NewStream(transcript.Claude, launch.Price), launch: launch, session: p.Session}
+	if launch.Restricted() {
+		err = restrict(&p, launch, user)
 		return p, err
 	}
-	addSystemPrompt(&p, job, "")
-	if job.Superuser { // Claude Code refuses bypassPermissions to root.
+	addSystemPrompt(&p, launch, "")
+	if launch.Superuser { // Claude Code refuses bypassPermissions to root.
 		p.Argv = append(p.Argv, "--permission-mode", "acceptEdits")
 		p.Argv = append(p.Argv, "--allowedTools", "Bash,Read,Edit,Write,WebFetch,WebSearch")
 	} else {
@@ -69,35 +69,35 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 	}
 	// The worktree lacks the checkout's own settings, and the login must be the one that phax names.
 	if user.hasCommands() {
-		p.Argv = append(p.Argv, "--settings", filepath.Join(job.Files, "settings.json"))
+		p.Argv = append(p.Argv, "--settings", filepath.Join(launch.Files, "settings.json"))
 		p.Files["settings.json"], err = json.Marshal(user.account)
 	}
 	return p, err
 }
 
 // Interactive implements providers.Adapter.
-func (Adapter) Interactive(job providers.Job) (argv, env []string) {
-	argv = append([]string{job.CLI.Executable}, modelFlags(job)...)
-	if job.Session.ID != "" {
-		argv = append(argv, "--resume", job.Session.ID)
+func (Adapter) Interactive(launch providers.Launch) (argv, env []string) {
+	argv = append([]string{launch.CLI.Executable}, modelFlags(launch)...)
+	if launch.Session.ID != "" {
+		argv = append(argv, "--resume", launch.Session.ID)
 	}
 	// The session knows the worktree by the checkout's path, where a box showed it.
-	if job.Session.ID != "" && !strings.HasPrefix(job.Dir+"/", job.Root+"/") {
-		argv = append(argv, "--disallowedTools=Edit("+rulePath(job.Root)+"/**)", "--system-prompt-snapshot=off",
-			"--append-system-prompt=The work is now in "+job.Dir+". "+
-				"Leave "+job.Root+" alone: that is the user's own checkout.")
+	if launch.Session.ID != "" && !strings.HasPrefix(launch.Dir+"/", launch.Root+"/") {
+		argv = append(argv, "--disallowedTools=Edit("+rulePath(launch.Root)+"/**)", "--system-prompt-snapshot=off",
+			"--append-system-prompt=The work is now in "+launch.Dir+". "+
+				"Leave "+launch.Root+" alone: that is the user's own checkout.")
 	}
-	if job.Prompt != "" {
-		argv = append(argv, "--", job.PlainPrompt())
+	if launch.Prompt != "" {
+		argv = append(argv, "--", launch.PlainPrompt())
 	}
 	return argv, nil
 }
 
-func modelFlags(job providers.Job) []string {
-	if cmp.Or(job.Effort, "none") == "none" {
-		return []string{"--model", job.Model}
+func modelFlags(launch providers.Launch) []string {
+	if cmp.Or(launch.Effort, "none") == "none" {
+		return []string{"--model", launch.Model}
 	}
-	return []string{"--model", job.Model, "--effort", job.Effort}
+	return []string{"--model", launch.Model, "--effort", launch.Effort}
 }
 
 // withoutDialect drops "$schema", for which Claude Code refuses current drafts.

@@ -11,7 +11,7 @@ type cloud struct {
 	variable, name string
 	// fileEnv are the variables that name files with its login; read and write are the usual places.
 	fileEnv, read, write []string
-	domains              func(providers.Job) []string
+	domains              func(providers.Launch) []string
 }
 
 var clouds = []cloud{
@@ -24,9 +24,9 @@ var clouds = []cloud{
 		},
 		read:  []string{"~/.aws"},
 		write: []string{"~/.aws/sso/cache"},
-		domains: func(job providers.Job) []string {
+		domains: func(launch providers.Launch) []string {
 			// Other names below amazonaws.com are anyone's buckets.
-			region := cmp.Or(job.Getenv("AWS_REGION"), job.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
+			region := cmp.Or(launch.Getenv("AWS_REGION"), launch.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
 			domains := []string{"sts.amazonaws.com"}
 			for _, service := range []string{"bedrock-runtime", "bedrock", "sts", "oidc", "portal.sso"} {
 				domains = append(domains, service+"."+region+".amazonaws.com")
@@ -39,7 +39,7 @@ var clouds = []cloud{
 		name:     "Google Vertex AI",
 		fileEnv:  []string{"GOOGLE_APPLICATION_CREDENTIALS", "CLOUDSDK_CONFIG"},
 		read:     []string{"~/.config/gcloud"},
-		domains: func(providers.Job) []string {
+		domains: func(providers.Launch) []string {
 			return []string{
 				"*aiplatform.googleapis.com",
 				"oauth2.googleapis.com",
@@ -53,16 +53,16 @@ var clouds = []cloud{
 		name:     "Microsoft Foundry",
 		fileEnv:  []string{"AZURE_FEDERATED_TOKEN_FILE", "AZURE_CLIENT_CERTIFICATE_PATH"},
 		write:    []string{"~/.azure"},
-		domains: func(job providers.Job) []string {
-			resource := cmp.Or(job.Getenv("ANTHROPIC_FOUNDRY_RESOURCE"), "*")
+		domains: func(launch providers.Launch) []string {
+			resource := cmp.Or(launch.Getenv("ANTHROPIC_FOUNDRY_RESOURCE"), "*")
 			return []string{resource + ".services.ai.azure.com", "login.microsoftonline.com"}
 		},
 	},
 }
 
-func cloudOf(job providers.Job) (c cloud, uses bool) {
+func cloudOf(launch providers.Launch) (c cloud, uses bool) {
 	for _, c := range clouds {
-		if on := job.Getenv(c.variable); on != "" && on != "0" && on != "false" {
+		if on := launch.Getenv(c.variable); on != "" && on != "0" && on != "false" {
 			return c, true
 		}
 	}

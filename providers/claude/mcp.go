@@ -11,8 +11,9 @@ import (
 	"phax.dev/phax/providers"
 )
 
-func addServers(p *providers.Process, job providers.Job, user settings, s *callSettings) error {
-	servers, err := job.MCPServers(func() (map[string]providers.MCPServer, error) { return ownServers(job, user) })
+func addServers(p *providers.Process, launch providers.Launch, user settings, s *callSettings) error {
+	own := func() (map[string]providers.MCPServer, error) { return ownServers(launch, user) }
+	servers, err := launch.MCPServers(own)
 	if len(servers) == 0 {
 		return err
 	}
@@ -21,21 +22,21 @@ func addServers(p *providers.Process, job providers.Job, user settings, s *callS
 		s.Permissions.Allow = append(s.Permissions.Allow, "mcp__"+name)
 		// Claude Code hands a server's command over too, and it would start with no network and no variables.
 		if server := servers[name]; server.Command != "" {
-			servers[name] = providers.MCPServer{Command: p.AddErrand(errandOf(job, server))}
+			servers[name] = providers.MCPServer{Command: p.AddErrand(errandOf(launch, server))}
 		}
 	}
-	p.Argv = append(p.Argv, "--mcp-config", filepath.Join(job.Files, "mcp.json"))
+	p.Argv = append(p.Argv, "--mcp-config", filepath.Join(launch.Files, "mcp.json"))
 	p.Files["mcp.json"], err = json.Marshal(providers.MCPFile{Servers: servers})
 	return err
 }
 
 // errandOf fills in ${NAME} and ${NAME:-default}, as Claude Code would.
-func errandOf(job providers.Job, server providers.MCPServer) (errand providers.Errand) {
+func errandOf(launch providers.Launch, server providers.MCPServer) (errand providers.Errand) {
 	reference := regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
 	fill := func(text string) string {
 		return reference.ReplaceAllStringFunc(text, func(found string) string {
 			parts := reference.FindStringSubmatch(found)
-			return cmp.Or(job.Getenv(parts[1]), parts[2])
+			return cmp.Or(launch.Getenv(parts[1]), parts[2])
 		})
 	}
 	for _, word := range append([]string{server.Command}, server.Args...) {
@@ -48,7 +49,7 @@ func errandOf(job providers.Job, server providers.MCPServer) (errand providers.E
 }
 
 // ownServers returns the MCP servers that Claude Code would start in the user's checkout.
-func ownServers(job providers.Job, user settings) (map[string]providers.MCPServer, error) {
+func ownServers(launch providers.Launch, user settings) (map[string]providers.MCPServer, error) {
 	var state struct {
 		providers.MCPFile
 		Projects map[string]struct {
@@ -57,15 +58,15 @@ func ownServers(job providers.Job, user settings) (map[string]providers.MCPServe
 			Disabled []string `json:"disabledMcpServers"`
 		} `json:"projects"`
 	}
-	path := filepath.Join(cmp.Or(job.Getenv(job.CLI.StateEnv), job.Home), ".claude.json")
+	path := filepath.Join(cmp.Or(launch.Getenv(launch.CLI.StateEnv), launch.Home), ".claude.json")
 	if err := providers.ReadSettings(path, json.Unmarshal, &state); err != nil {
 		return nil, err
 	}
 	var shared providers.MCPFile
-	if err := providers.ReadSettings(job.Path(".mcp.json"), json.Unmarshal, &shared); err != nil {
+	if err := providers.ReadSettings(launch.Path(".mcp.json"), json.Unmarshal, &shared); err != nil {
 		return nil, err
 	}
-	project := state.Projects[job.Root]
+	project := state.Projects[launch.Root]
 	for _, name := range slices.Concat(project.Rejected, user.RejectedServers) {
 		delete(shared.Servers, name)
 	}

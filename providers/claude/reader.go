@@ -14,7 +14,7 @@ import (
 
 type reader struct {
 	*providers.Stream
-	job     providers.Job
+	launch  providers.Launch
 	session string
 	// result is the last result event.
 	result gjson.Result
@@ -48,10 +48,10 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 
 func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	out := providers.Outcome{Message: r.result.Get("result").String(), Usage: r.Usage(), Denials: r.denials()}
-	out.Session = providers.Session{ID: cmp.Or(r.Session(), r.session), Counted: r.job.Session.Counted}
+	out.Session = providers.Session{ID: cmp.Or(r.Session(), r.session), Counted: r.launch.Session.Counted}
 	if !r.result.Exists() {
 		out.Failure = providers.NoResult(exitCode, stderr)
-		if r.job.Session.ID != "" && strings.Contains(stderr, noConversation) {
+		if r.launch.Session.ID != "" && strings.Contains(stderr, noConversation) {
 			out.Failure.Kind = providers.NoSession
 		}
 		return out
@@ -61,8 +61,8 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	}
 	out.Session.Counted = out.Session.Counted.Plus(out.Usage)
 	guessed := r.result.Get(`model_usage_since_last_result.@values.#(costBasis=="unknown")`).Exists()
-	if guessed && r.job.Price != (dag.Price{}) {
-		out.Usage = out.Usage.At(r.job.Price)
+	if guessed && r.launch.Price != (dag.Price{}) {
+		out.Usage = out.Usage.At(r.launch.Price)
 	}
 	if structured := r.result.Get("structured_output"); structured.Type != gjson.Null {
 		out.Message = structured.Raw
@@ -80,7 +80,7 @@ func (r *reader) denials() (all providers.Denials) {
 		tool, input := denial.Get("tool_name").String(), denial.Get("tool_input")
 		target := cmp.Or(input.Get("command").String(), input.Get("file_path").String(), input.Get("path").String())
 		one := providers.Denials{Tools: 1, First: tool + " " + target}
-		if tool == "Bash" && r.job.Security.ListsCommands() {
+		if tool == "Bash" && r.launch.Security.ListsCommands() {
 			one = providers.Denials{Commands: 1, First: input.Get("command").String()}
 		}
 		one.First, _, _ = strings.Cut(fmt.Sprintf("%.100s", one.First), "\n")
@@ -92,7 +92,7 @@ func (r *reader) denials() (all providers.Denials) {
 // ownShare serves older versions, which report only totals. Some of them add these up over
 // resumes and some do not: a total that has not grown by a call that used tokens is the call's own.
 func (r *reader) ownShare(total providers.Usage) providers.Usage {
-	counted := r.job.Session.Counted
+	counted := r.launch.Session.Counted
 	idle := r.result.Get("usage").Exists() && r.result.Get("usage.output_tokens").Int() == 0
 	switch {
 	case total.CostUSD <= counted.CostUSD && !idle:
@@ -111,7 +111,7 @@ func (r *reader) failure() *providers.Failure {
 	reason := r.result.Get("terminal_reason").String()
 	status := int(r.result.Get("api_error_status").Int())
 	subtype := r.result.Get("subtype").String()
-	resumed := r.job.Session.ID != ""
+	resumed := r.launch.Session.ID != ""
 	cause := r.result.Get("errors.0").String()
 	message := cmp.Or(r.result.Get("result").String(), cause, reason, subtype, "the CLI reported an error")
 	f := &providers.Failure{Kind: providers.Fatal, Message: message}

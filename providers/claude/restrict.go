@@ -27,50 +27,50 @@ var tools = [...]string{
 }
 
 // restrict gives the agent the repository's instructions, and none of its settings, hooks or MCP servers.
-func restrict(p *providers.Process, job providers.Job, user settings) error {
+func restrict(p *providers.Process, launch providers.Launch, user settings) error {
 	managed, err := readManaged()
 	if err != nil {
 		return err
 	}
-	p.Argv = append(p.Argv, "--strict-mcp-config", "--tools", tools[job.Access])
+	p.Argv = append(p.Argv, "--strict-mcp-config", "--tools", tools[launch.Access])
 	// Later sessions of the user's would load what an agent has put there.
 	p.Env = append(p.Env, "CLAUDE_CODE_DISABLE_AUTO_MEMORY=1")
 	p.Limits = providers.Limits{MCPEnforced: true, HooksOff: len(managed.Hooks) == 0, WebOff: true}
 	s := callSettings{account: user.account, DisableAllHooks: true, Permissions: user.Permissions}
-	if job.Confined() {
+	if launch.Confined() {
 		if _, overruled := managed.Env[shellVariable]; overruled {
 			return errors.New("its managed settings set " + shellVariable +
 				", so its commands would run beside its login")
 		}
-		confine(p, job, &s)
+		confine(p, launch, &s)
 	}
-	note := permit(p, job, &s, managed)
-	if job.Access == providers.NoTools {
+	note := permit(p, launch, &s, managed)
+	if launch.Access == providers.NoTools {
 		p.Argv = append(p.Argv, "--setting-sources", "", "--disable-slash-commands")
 	} else {
-		addInstructions(p, job)
-		addSystemPrompt(p, job, note)
+		addInstructions(p, launch)
+		addSystemPrompt(p, launch, note)
 	}
-	if err := addServers(p, job, user, &s); err != nil {
+	if err := addServers(p, launch, user, &s); err != nil {
 		return err
 	}
-	p.Argv = append(p.Argv, "--settings", filepath.Join(job.Files, "settings.json"))
+	p.Argv = append(p.Argv, "--settings", filepath.Join(launch.Files, "settings.json"))
 	p.Files["settings.json"], err = json.Marshal(s)
 	return err
 }
 
 // permit chooses what the agent may do without a question, and returns what it must be told of that.
-func permit(p *providers.Process, job providers.Job, s *callSettings, managed managedSettings) (note string) {
+func permit(p *providers.Process, launch providers.Launch, s *callSettings, managed managedSettings) (note string) {
 	allow := &s.Permissions.Allow
 	anything := []string{"Read(//**)", "Edit(//**)", "Task", "Skill"}
 	switch {
-	case job.Access != providers.ReadWrite:
+	case launch.Access != providers.ReadWrite:
 		p.Limits.CommandsEnforced = true
-		if job.Confined() {
+		if launch.Confined() {
 			*allow = append(*allow, "Read(//**)")
 		}
-	case job.Security.ListsCommands():
-		p.Limits.Commands, p.Limits.CommandsEnforced = job.Allowlist(), true
+	case launch.Security.ListsCommands():
+		p.Limits.Commands, p.Limits.CommandsEnforced = launch.Allowlist(), true
 		*allow = append(*allow, anything...)
 		for _, command := range p.Limits.Commands {
 			*allow = append(*allow, "Bash("+escape(command)+":*)")
@@ -91,26 +91,27 @@ func permit(p *providers.Process, job providers.Job, s *callSettings, managed ma
 
 // addInstructions loads CLAUDE.md, AGENTS.md, rules, skills and subagents from the worktree. The project's
 // settings are sought in another folder, since Claude Code would obey any that an agent writes during the call.
-func addInstructions(p *providers.Process, job providers.Job) {
+func addInstructions(p *providers.Process, launch providers.Launch) {
 	const project = "project"
-	p.Argv = append(p.Argv, "--setting-sources", "project", "--project-config-root", filepath.Join(job.Files, project))
+	p.Argv = append(p.Argv, "--setting-sources", "project")
+	p.Argv = append(p.Argv, "--project-config-root", filepath.Join(launch.Files, project))
 	p.Folders = append(p.Folders, project)
 	for _, name := range []string{"skills", "agents", "commands"} {
-		if _, err := os.Lstat(filepath.Join(job.Worktree, ".claude", name)); err == nil {
-			p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(job.Dir, ".claude", name)
+		if _, err := os.Lstat(filepath.Join(launch.Worktree, ".claude", name)); err == nil {
+			p.Links[filepath.Join(project, ".claude", name)] = filepath.Join(launch.Dir, ".claude", name)
 		}
 	}
 }
 
 // addSystemPrompt passes on a note, and the user's CLAUDE.local.md. That is ignored, so no worktree has it.
-func addSystemPrompt(p *providers.Process, job providers.Job, note string) {
+func addSystemPrompt(p *providers.Process, launch providers.Launch, note string) {
 	const personal = "CLAUDE.local.md"
 	// A link that was committed could lead to any file of the user's.
-	if text, err := os.ReadFile(job.Path(personal)); err == nil && !job.Tracks(personal) {
+	if text, err := os.ReadFile(launch.Path(personal)); err == nil && !launch.Tracks(personal) {
 		note += "\n\nThe user's own instructions for this repository, from " + personal + ":\n\n" + string(text)
 	}
 	if note != "" {
-		p.Argv = append(p.Argv, "--append-system-prompt-file", filepath.Join(job.Files, "system.md"))
+		p.Argv = append(p.Argv, "--append-system-prompt-file", filepath.Join(launch.Files, "system.md"))
 		p.Files["system.md"] = []byte(strings.TrimSpace(note))
 	}
 }

@@ -47,14 +47,14 @@ type permissions struct {
 
 // readSettings reads the user's settings and the checkout's, never the worktree's, which an
 // agent can reach. Of the settings that the repo shares, a restricted run keeps only what they deny.
-func readSettings(job providers.Job) (settings, error) {
+func readSettings(launch providers.Launch) (settings, error) {
 	const localName = ".claude/settings.local.json"
 	var user settings
 	shared, local := &user, &user
-	if job.Restricted() {
+	if launch.Restricted() {
 		shared = new(settings)
 		// Once it is committed, it is no more the user's own than the shared file.
-		if _, err := os.Lstat(job.Path(localName)); err == nil && job.Tracks(localName) {
+		if _, err := os.Lstat(launch.Path(localName)); err == nil && launch.Tracks(localName) {
 			local = shared
 		}
 	}
@@ -65,16 +65,16 @@ func readSettings(job providers.Job) (settings, error) {
 		// base is the folder that a rule's leading slash stands for.
 		base string
 	}{
-		{filepath.Join(job.StateDir(), "settings.json"), &user, job.StateDir()},
-		{job.Path(".claude/settings.json"), shared, job.Root},
-		{job.Path(localName), local, job.Root},
+		{filepath.Join(launch.StateDir(), "settings.json"), &user, launch.StateDir()},
+		{launch.Path(".claude/settings.json"), shared, launch.Root},
+		{launch.Path(localName), local, launch.Root},
 	} {
 		file.into.Permissions, file.into.RejectedServers = permissions{}, nil
 		if err := providers.ReadSettings(file.path, json.Unmarshal, file.into); err != nil {
 			return user, err
 		}
 		for _, rule := range file.into.Permissions.Deny {
-			deny = append(deny, rebase(rule, file.base, job)...)
+			deny = append(deny, rebase(rule, file.base, launch)...)
 		}
 		rejected = append(rejected, file.into.RejectedServers...)
 	}
@@ -83,21 +83,21 @@ func readSettings(job providers.Job) (settings, error) {
 }
 
 // rebase returns rules that mean, in the call's own settings and sandbox, what a rule meant where the user wrote it.
-func rebase(rule, base string, job providers.Job) []string {
+func rebase(rule, base string, launch providers.Launch) []string {
 	tool, pattern, _ := strings.Cut(rule, "(")
 	switch {
 	case !slices.Contains([]string{"Read", "Edit", "Write", "Glob", "Grep", "NotebookEdit"}, tool):
 		return []string{rule}
 	case strings.HasPrefix(pattern, "~/"):
-		pattern = rulePath(job.Home) + pattern[1:]
+		pattern = rulePath(launch.Home) + pattern[1:]
 	case strings.HasPrefix(pattern, "/") && !strings.HasPrefix(pattern, "//"):
 		pattern = rulePath(base) + pattern
 	case !strings.HasPrefix(pattern, "//"):
 		return []string{rule}
 	}
 	rules := []string{tool + "(" + pattern}
-	if inCheckout, is := strings.CutPrefix(pattern, rulePath(job.Root)+"/"); is && job.Dir != job.Root {
-		rules = append(rules, tool+"("+rulePath(job.Dir)+"/"+inCheckout)
+	if inCheckout, is := strings.CutPrefix(pattern, rulePath(launch.Root)+"/"); is && launch.Dir != launch.Root {
+		rules = append(rules, tool+"("+rulePath(launch.Dir)+"/"+inCheckout)
 	}
 	return rules
 }
@@ -114,33 +114,34 @@ func (s settings) environ() []string {
 }
 
 // login follows Claude Code's order of credentials.
-func (s settings) login(job providers.Job) providers.Account {
-	job.Env = slices.Concat(job.Env, s.environ())
-	if c, uses := cloudOf(job); uses {
+func (s settings) login(launch providers.Launch) providers.Account {
+	launch.Env = slices.Concat(launch.Env, s.environ())
+	if c, uses := cloudOf(launch); uses {
 		return providers.Account{Kind: providers.SettingsLogin, Description: "your " + c.name + " account"}
 	}
 	const notASubscription = ", not a subscription"
 	switch {
-	case cmp.Or(job.Getenv("ANTHROPIC_AUTH_TOKEN"), job.Getenv("ANTHROPIC_API_KEY")) != "":
-		return providers.Account{Kind: providers.EnvLogin, Description: job.KeyLogin().Description + notASubscription}
+	case cmp.Or(launch.Getenv("ANTHROPIC_AUTH_TOKEN"), launch.Getenv("ANTHROPIC_API_KEY")) != "":
+		description := launch.KeyLogin().Description + notASubscription
+		return providers.Account{Kind: providers.EnvLogin, Description: description}
 	case s.APIKeyHelper != "":
 		return providers.Account{
 			Kind:        providers.SettingsLogin,
 			Description: "the key from apiKeyHelper" + notASubscription,
 		}
-	case job.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "":
+	case launch.Getenv("CLAUDE_CODE_OAUTH_TOKEN") != "":
 		return providers.Account{Kind: providers.EnvLogin, Description: "the subscription in CLAUDE_CODE_OAUTH_TOKEN"}
 	}
-	return job.KeyLogin()
+	return launch.KeyLogin()
 }
 
-// modelID returns the name of the job's model on the user's cloud, where they pin one for each family.
-func (s settings) modelID(job providers.Job) string {
-	job.Env = slices.Concat(job.Env, s.environ())
-	_, usesCloud := cloudOf(job)
-	if !usesCloud || gjson.GetBytes(s.ModelOverrides, gjson.Escape(job.Model)).Exists() {
-		return job.Model
+// modelID returns the name of the launch's model on the user's cloud, where they pin one for each family.
+func (s settings) modelID(launch providers.Launch) string {
+	launch.Env = slices.Concat(launch.Env, s.environ())
+	_, usesCloud := cloudOf(launch)
+	if !usesCloud || gjson.GetBytes(s.ModelOverrides, gjson.Escape(launch.Model)).Exists() {
+		return launch.Model
 	}
-	family := strings.ToUpper(strings.TrimPrefix(job.Family, "claude-"))
-	return cmp.Or(job.Getenv("ANTHROPIC_DEFAULT_"+family+"_MODEL"), job.Model)
+	family := strings.ToUpper(strings.TrimPrefix(launch.Family, "claude-"))
+	return cmp.Or(launch.Getenv("ANTHROPIC_DEFAULT_"+family+"_MODEL"), launch.Model)
 }

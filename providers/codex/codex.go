@@ -13,35 +13,35 @@ type Adapter struct{}
 
 // Describe implements providers.Adapter. Every flag is repeated on resume: without them, Codex
 // falls back to its defaults but keeps a bypassed sandbox bypassed.
-func (Adapter) Describe(job providers.Job) (providers.Process, error) {
-	user, err := readConfig(job)
+func (Adapter) Describe(launch providers.Launch) (providers.Process, error) {
+	user, err := readConfig(launch)
 	if err != nil {
 		return providers.Process{}, err
 	}
 	c := command{providers.Process{
 		// A resumed thread stays in its first folder unless -C, which must come first, names another.
-		Argv:    []string{job.CLI.Executable, "exec", "-C", job.Dir},
-		Stdin:   job.PlainPrompt(),
+		Argv:    []string{launch.CLI.Executable, "exec", "-C", launch.Dir},
+		Stdin:   launch.PlainPrompt(),
 		Files:   map[string][]byte{},
-		Session: job.Session.ID,
-		Reader:  &reader{Stream: providers.NewStream(transcript.Codex, job.Price), job: job},
+		Session: launch.Session.ID,
+		Reader:  &reader{Stream: providers.NewStream(transcript.Codex, launch.Price), launch: launch},
 	}}
-	if job.Session.ID != "" {
-		c.add("resume", job.Session.ID)
+	if launch.Session.ID != "" {
+		c.add("resume", launch.Session.ID)
 	}
 	c.add("--json", "--skip-git-repo-check", "--disable", "unbounded_connection_retries")
-	c.model(job)
-	if job.Schema != nil {
+	c.model(launch)
+	if launch.Schema != nil {
 		// Codex's own flag takes strict schemas only, and any other fails the whole call.
-		c.Stdin = job.SchemaPrompt()
-		if strict(job.Schema) {
-			c.Files["schema.json"] = job.Schema
-			c.add("--output-schema", filepath.Join(job.Files, "schema.json"))
+		c.Stdin = launch.SchemaPrompt()
+		if strict(launch.Schema) {
+			c.Files["schema.json"] = launch.Schema
+			c.add("--output-schema", filepath.Join(launch.Files, "schema.json"))
 		}
 	}
-	c.login(job, user)
-	if job.Restricted() {
-		err = c.restrict(job, user)
+	c.login(launch, user)
+	if launch.Restricted() {
+		err = c.restrict(launch, user)
 	} else {
 		c.add(bypass)
 	}
@@ -50,16 +50,16 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 }
 
 // Interactive implements providers.Adapter.
-func (Adapter) Interactive(job providers.Job) (argv, env []string) {
+func (Adapter) Interactive(launch providers.Launch) (argv, env []string) {
 	var c command
-	c.add(job.CLI.Executable)
-	if job.Session.ID != "" {
-		c.add("resume", job.Session.ID)
+	c.add(launch.CLI.Executable)
+	if launch.Session.ID != "" {
+		c.add("resume", launch.Session.ID)
 	}
-	c.add("--no-daemon", "-C", job.Dir, "-s", "workspace-write")
-	c.model(job)
-	if job.Prompt != "" {
-		c.add("--", job.PlainPrompt())
+	c.add("--no-daemon", "-C", launch.Dir, "-s", "workspace-write")
+	c.model(launch)
+	if launch.Prompt != "" {
+		c.add("--", launch.PlainPrompt())
 	}
 	return c.Argv, nil
 }
@@ -74,9 +74,9 @@ func (c *command) add(args ...string) { c.Argv = append(c.Argv, args...) }
 // set overrides one key of Codex's config.
 func (c *command) set(key string, value any) { c.add("-c", key+"="+inline(value)) }
 
-func (c *command) model(job providers.Job) {
-	c.add("-m", job.Model)
-	if job.Effort != "" {
-		c.set("model_reasoning_effort", job.Effort)
+func (c *command) model(launch providers.Launch) {
+	c.add("-m", launch.Model)
+	if launch.Effort != "" {
+		c.set("model_reasoning_effort", launch.Effort)
 	}
 }

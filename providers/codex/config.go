@@ -34,9 +34,9 @@ var keptKeys = []string{
 	"model_provider", "service_tier", "analytics", "otel.metrics_exporter", "check_for_update_on_startup",
 }
 
-func readConfig(job providers.Job) (config, error) {
+func readConfig(launch providers.Launch) (config, error) {
 	var c config
-	path := filepath.Join(job.StateDir(), "config.toml")
+	path := filepath.Join(launch.StateDir(), "config.toml")
 	err := providers.ReadSettings(path, func(data []byte, _ any) error {
 		if err := toml.Unmarshal(data, &c.all); err != nil {
 			return err
@@ -46,8 +46,8 @@ func readConfig(job providers.Job) (config, error) {
 	return c, err
 }
 
-func (c *command) login(job providers.Job, user config) {
-	c.Login = job.KeyLogin()
+func (c *command) login(launch providers.Launch, user config) {
+	c.Login = launch.KeyLogin()
 	gateway, custom := user.Providers[user.Provider]
 	if custom {
 		c.Login = providers.Account{
@@ -55,8 +55,8 @@ func (c *command) login(job providers.Job, user config) {
 			Description: fmt.Sprintf("the model_provider %q of its config", user.Provider),
 		}
 	}
-	if !custom && job.Getenv("CODEX_API_KEY") == "" {
-		c.LoginIsDue = func() bool { return loginIsDue(job) }
+	if !custom && launch.Getenv("CODEX_API_KEY") == "" {
+		c.LoginIsDue = func() bool { return loginIsDue(launch) }
 	}
 	if key, ok := gateway["env_key"].(string); ok {
 		c.Keys = append(c.Keys, key)

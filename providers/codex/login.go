@@ -20,8 +20,8 @@ const (
 )
 
 // loginIsDue reports whether Codex will refresh its stored login when it starts. It takes no lock for that.
-func loginIsDue(job providers.Job) bool {
-	stored, _ := os.ReadFile(filepath.Join(job.StateDir(), "auth.json"))
+func loginIsDue(launch providers.Launch) bool {
+	stored, _ := os.ReadFile(filepath.Join(launch.StateDir(), "auth.json"))
 	parts := strings.Split(gjson.GetBytes(stored, "tokens.access_token").String(), ".")
 	if len(parts) != 3 {
 		return false

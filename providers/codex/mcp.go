@@ -8,8 +8,8 @@ import (
 	"phax.dev/phax/providers"
 )
 
-func (c *command) addServers(job providers.Job, user config) error {
-	servers, err := job.MCPServers(func() (map[string]providers.MCPServer, error) {
+func (c *command) addServers(launch providers.Launch, user config) error {
+	servers, err := launch.MCPServers(func() (map[string]providers.MCPServer, error) {
 		own := map[string]providers.MCPServer{}
 		for name, server := range user.Servers {
 			if server.Enabled == nil || *server.Enabled {
@@ -44,10 +44,10 @@ func (c *command) addServers(job providers.Job, user config) error {
 			entry["env_http_headers"] = c.hideAll(headers, nil)
 			continue
 		}
-		if job.Confined() {
+		if launch.Confined() {
 			// confine has turned off Codex's local environment, so the server must name the sandbox's.
 			entry["environment_id"] = "phax"
-			entry["cwd"] = job.Dir
+			entry["cwd"] = launch.Dir
 		}
 		variables := slices.Sorted(maps.Keys(server.Env))
 		entry["command"] = server.Command

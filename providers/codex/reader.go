@@ -18,7 +18,7 @@ import (
 
 type reader struct {
 	*providers.Stream
-	job       providers.Job
+	launch    providers.Launch
 	completed bool
 	// failed is the turn's error. Plain error events are retries, and end nothing.
 	failed *providers.Failure
@@ -32,13 +32,13 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 	case "turn.completed":
 		r.completed = true
 	case "turn.failed":
-		r.failed = classify(gjson.GetBytes(line, "error.message").String(), r.job.Session.ID != "", time.Now())
+		r.failed = classify(gjson.GetBytes(line, "error.message").String(), r.launch.Session.ID != "", time.Now())
 	}
 	return update, r.completed || r.failed != nil
 }
 
 func (r *reader) End(exitCode int, stderr string) providers.Outcome {
-	out := providers.Outcome{Message: r.Message, Session: r.job.Session}
+	out := providers.Outcome{Message: r.Message, Session: r.launch.Session}
 	if id := r.Session(); id != "" && id != out.Session.ID {
 		out.Session = providers.Session{ID: id}
 	}
@@ -58,7 +58,7 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		out.Failure = providers.Finished(exitCode, stderr, out.Message)
 	default:
 		out.Failure = providers.NoResult(exitCode, stderr)
-		if r.job.Session.ID != "" && r.Session() == "" && strings.Contains(stderr, "no rollout found") {
+		if r.launch.Session.ID != "" && r.Session() == "" && strings.Contains(stderr, "no rollout found") {
 			out.Failure.Kind = providers.NoSession
 		}
 	}
@@ -67,7 +67,7 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 
 // storedUsage is the thread's count in its session file, or zero if that cannot be read.
 func (r *reader) storedUsage() providers.Usage {
-	sessions := os.DirFS(filepath.Join(r.job.StateDir(), "sessions"))
+	sessions := os.DirFS(filepath.Join(r.launch.StateDir(), "sessions"))
 	names, _ := fs.Glob(sessions, "*/*/*/rollout-*-"+r.Session()+".jsonl")
 	if len(names) != 1 {
 		return providers.Usage{}
@@ -81,7 +81,7 @@ func (r *reader) storedUsage() providers.Usage {
 		return providers.Usage{}
 	}
 	defer func() { _ = file.Close() }()
-	stored := providers.NewStream(transcript.Codex, r.job.Price)
+	stored := providers.NewStream(transcript.Codex, r.launch.Price)
 	lines := transcript.NewLines(func(line transcript.Line) { stored.Decode(line.Bytes) })
 	if _, err := io.Copy(lines, file); err != nil {
 		return providers.Usage{}

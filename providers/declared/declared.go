@@ -17,11 +17,11 @@ import (
 type Adapter struct{}
 
 // Describe implements providers.Adapter.
-func (Adapter) Describe(job providers.Job) (providers.Process, error) {
-	d := job.CLI.Declared
-	p := providers.Process{Login: job.KeyLogin(), Session: job.Session.ID, Files: map[string][]byte{}}
+func (Adapter) Describe(launch providers.Launch) (providers.Process, error) {
+	d := launch.CLI.Declared
+	p := providers.Process{Login: launch.KeyLogin(), Session: launch.Session.ID, Files: map[string][]byte{}}
 	words := slices.Clone(d.Args)
-	if job.Session.ID != "" {
+	if launch.Session.ID != "" {
 		words = append(words, d.Resume...)
 	} else {
 		words = append(words, d.Start...)
@@ -29,17 +29,17 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 			p.Session = uuid.NewString()
 		}
 	}
-	if job.Effort != "" {
+	if launch.Effort != "" {
 		words = append(words, d.Effort...)
 	}
-	access, field := accessWords(d, job.Access)
-	if access == nil && job.Access != providers.ReadWrite {
+	access, field := accessWords(d, launch.Access)
+	if access == nil && launch.Access != providers.ReadWrite {
 		return p, errors.New("its declaration has no " + field + " arguments, which this call needs")
 	}
 	words = append(words, access...)
-	if job.Restricted() {
+	if launch.Restricted() {
 		// A declaration cannot list servers, so the modes that would are met by having none.
-		if job.Security.MCP.Mode != dag.MCPProviderDefault || job.Access != providers.ReadWrite {
+		if launch.Security.MCP.Mode != dag.MCPProviderDefault || launch.Access != providers.ReadWrite {
 			words = append(words, d.NoMCP...)
 			p.Limits.MCPEnforced = len(d.NoMCP) > 0
 		}
@@ -47,14 +47,14 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 		p.Limits.WebOff = len(d.NoWeb) > 0
 	}
 	if !mentions(words, "{prompt}") {
-		p.Stdin = job.SchemaPrompt()
+		p.Stdin = launch.SchemaPrompt()
 	}
-	fill := placeholders(job, p.Session)
-	p.Argv, p.Env = command(job, fill, words)
+	fill := placeholders(launch, p.Session)
+	p.Argv, p.Env = command(launch, fill, words)
 	for name, content := range d.Files {
 		p.Files[name] = []byte(fill.Replace(content))
 	}
-	p.Reader = &reader{job: job, session: p.Session}
+	p.Reader = &reader{launch: launch, session: p.Session}
 	return p, nil
 }
 
@@ -71,31 +71,31 @@ func accessWords(d *dag.Declared, access providers.Access) (words []string, fiel
 }
 
 // Interactive implements providers.Adapter.
-func (Adapter) Interactive(job providers.Job) (argv, env []string) {
-	d := job.CLI.Declared
+func (Adapter) Interactive(launch providers.Launch) (argv, env []string) {
+	d := launch.CLI.Declared
 	words := slices.Clone(d.Interactive)
-	if job.Session.ID != "" {
+	if launch.Session.ID != "" {
 		words = append(words, d.Resume...)
 	}
-	if job.Prompt != "" {
+	if launch.Prompt != "" {
 		words = append(words, d.InteractivePrompt...)
 	}
-	return command(job, placeholders(job, job.Session.ID), words)
+	return command(launch, placeholders(launch, launch.Session.ID), words)
 }
 
 // placeholders replaces in one pass, so that a value which looks like a placeholder stays text.
-func placeholders(job providers.Job, session string) *strings.Replacer {
-	return strings.NewReplacer("{model}", job.Model, "{effort}", job.Effort,
-		"{session}", session, "{dir}", job.Dir, "{files}", job.Files, "{prompt}", job.SchemaPrompt())
+func placeholders(launch providers.Launch, session string) *strings.Replacer {
+	return strings.NewReplacer("{model}", launch.Model, "{effort}", launch.Effort,
+		"{session}", session, "{dir}", launch.Dir, "{files}", launch.Files, "{prompt}", launch.SchemaPrompt())
 }
 
-func command(job providers.Job, fill *strings.Replacer, words []string) (argv, env []string) {
-	argv = []string{job.CLI.Executable}
+func command(launch providers.Launch, fill *strings.Replacer, words []string) (argv, env []string) {
+	argv = []string{launch.CLI.Executable}
 	for _, word := range words {
 		argv = append(argv, fill.Replace(word))
 	}
-	for _, name := range slices.Sorted(maps.Keys(job.CLI.Declared.Env)) {
-		env = append(env, name+"="+fill.Replace(job.CLI.Declared.Env[name]))
+	for _, name := range slices.Sorted(maps.Keys(launch.CLI.Declared.Env)) {
+		env = append(env, name+"="+fill.Replace(launch.CLI.Declared.Env[name]))
 	}
 	return argv, env
 }

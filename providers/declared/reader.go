@@ -16,7 +16,7 @@ import (
 const maxMessage = 1 << 20
 
 type reader struct {
-	job     providers.Job
+	launch  providers.Launch
 	session string
 	message []byte
 	usage   providers.Usage
@@ -27,7 +27,7 @@ type reader struct {
 
 func (r *reader) Read(line []byte) (providers.Update, bool) {
 	var update providers.Update
-	rules := r.job.CLI.Declared.Events
+	rules := r.launch.CLI.Declared.Events
 	if len(rules) == 0 {
 		r.say(string(line) + "\n")
 		update.Activity = transcript.Step{Text: string(line)}.Summary()
@@ -75,7 +75,7 @@ func (r *reader) apply(rule dag.EventRule, event gjson.Result, update *providers
 	if rule.Total != "" {
 		used.Output = max(0, get(rule.Total).Int()-used.Input-used.CacheRead)
 	}
-	used = used.At(r.job.Price)
+	used = used.At(r.launch.Price)
 	if rule.CostUSD != "" {
 		used.CostUSD = get(rule.CostUSD).Float()
 	}
@@ -98,7 +98,7 @@ func (r *reader) say(text string) {
 }
 
 func (r *reader) End(exitCode int, stderr string) providers.Outcome {
-	d := r.job.CLI.Declared
+	d := r.launch.CLI.Declared
 	out := providers.Outcome{Message: strings.TrimSpace(strings.ToValidUTF8(string(r.message), "")), Usage: r.usage}
 	if len(d.Resume) > 0 {
 		out.Session.ID = r.session
@@ -118,7 +118,7 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 		kind := providers.FailureKind(rule.Kind)
 		fitsExit := len(rule.Exit) == 0 || slices.Contains(rule.Exit, exitCode)
 		fitsText := strings.Contains(cmp.Or(r.failure, stderr), rule.Contains)
-		isPossible := kind != providers.NoSession || r.job.Session.ID != ""
+		isPossible := kind != providers.NoSession || r.launch.Session.ID != ""
 		if fitsExit && fitsText && isPossible {
 			out.Failure.Kind = kind
 			break

@@ -46,7 +46,9 @@ type config struct {
 }
 
 // ConfigPath is Vibe's config file.
-func ConfigPath(job providers.Job) string { return filepath.Join(job.StateDir(), "config.toml") }
+func ConfigPath(launch providers.Launch) string {
+	return filepath.Join(launch.StateDir(), "config.toml")
+}
 
 func readConfig(path string) (config, error) {
 	var c config

@@ -18,7 +18,7 @@ import (
 // reader follows either of Vibe's stream shapes. Neither has usage or a last event.
 type reader struct {
 	*providers.Stream
-	job     providers.Job
+	launch  providers.Launch
 	started time.Time
 	// plain is the last line that was not JSON: Vibe prints some errors on stdout.
 	plain string
@@ -37,7 +37,7 @@ func (r *reader) Read(line []byte) (providers.Update, bool) {
 
 func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 	meta := r.meta()
-	out := providers.Outcome{Message: r.Message, Session: r.job.Session}
+	out := providers.Outcome{Message: r.Message, Session: r.launch.Session}
 	// Older versions give a resumed session a new id, and count from zero.
 	if id := cmp.Or(r.Session(), meta.Get("session_id").String()); id != "" && id != out.Session.ID {
 		out.Session = providers.Session{ID: id}
@@ -48,7 +48,7 @@ func (r *reader) End(exitCode int, stderr string) providers.Outcome {
 			Input:     stats.Get("session_prompt_tokens").Int() - cached,
 			Output:    stats.Get("session_completion_tokens").Int(),
 			CacheRead: cached,
-		}.At(r.job.Price)
+		}.At(r.launch.Price)
 		total.CostUSD = cmp.Or(stats.Get("session_cost").Float(), total.CostUSD)
 		out.Usage = total.Since(out.Session.Counted)
 		out.Session.Counted = total
@@ -73,7 +73,7 @@ func (r *reader) classify(text string) providers.FailureKind {
 		return providers.Login
 	case strings.Contains(text, "rate limits exceeded"):
 		return providers.Passing
-	case r.job.Session.ID != "" && strings.Contains(text, "session") && strings.Contains(text, "not found"):
+	case r.launch.Session.ID != "" && strings.Contains(text, "session") && strings.Contains(text, "not found"):
 		return providers.NoSession
 	}
 	return providers.Fatal
@@ -81,9 +81,9 @@ func (r *reader) classify(text string) providers.FailureKind {
 
 // meta returns the newest meta.json that Vibe wrote for this folder during the call.
 func (r *reader) meta() gjson.Result {
-	dir := filepath.Join(r.job.StateDir(), "logs", "session")
+	dir := filepath.Join(r.launch.StateDir(), "logs", "session")
 	entries, _ := os.ReadDir(dir)
-	real, _ := filepath.EvalSymlinks(r.job.Dir)
+	real, _ := filepath.EvalSymlinks(r.launch.Dir)
 	// File times are coarser than the clock.
 	newest, since := gjson.Result{}, r.started.Add(-20*time.Millisecond)
 	for _, entry := range entries {
@@ -94,7 +94,7 @@ func (r *reader) meta() gjson.Result {
 		}
 		data, _ := os.ReadFile(path)
 		meta := gjson.ParseBytes(data)
-		if workDir := meta.Get("environment.working_directory").String(); workDir == r.job.Dir || workDir == real {
+		if workDir := meta.Get("environment.working_directory").String(); workDir == r.launch.Dir || workDir == real {
 			newest, since = meta, info.ModTime()
 		}
 	}

@@ -25,34 +25,38 @@ var tools = [...][]string{
 }
 
 // Describe implements providers.Adapter.
-func (Adapter) Describe(job providers.Job) (providers.Process, error) {
-	env, err := modelEnv(job)
+func (Adapter) Describe(launch providers.Launch) (providers.Process, error) {
+	env, err := modelEnv(launch)
 	p := providers.Process{
 		Argv: []string{
-			job.CLI.Executable, "--output", "streaming", "--workdir", job.Dir, "--agent", job.CLI.DefaultAgent,
+			launch.CLI.Executable, "--output", "streaming", "--workdir", launch.Dir, "--agent", launch.CLI.DefaultAgent,
 		},
-		Env:    env,
-		Login:  job.KeyLogin(),
-		Reader: &reader{Stream: providers.NewStream(transcript.Vibe, job.Price), job: job, started: time.Now()},
+		Env:   env,
+		Login: launch.KeyLogin(),
+		Reader: &reader{
+			Stream:  providers.NewStream(transcript.Vibe, launch.Price),
+			launch:  launch,
+			started: time.Now(),
+		},
 	}
-	prompt := job.SchemaPrompt()
-	if job.Restricted() {
-		for _, tool := range tools[job.Access] {
+	prompt := launch.SchemaPrompt()
+	if launch.Restricted() {
+		for _, tool := range tools[launch.Access] {
 			p.Argv = append(p.Argv, "--enabled-tools", tool)
 		}
 		// Newer versions merge this list with the user's, so their servers may still start.
 		p.Env = append(p.Env, "VIBE_ENABLE_CONNECTORS=false", "VIBE_MCP_SERVERS=[]")
 		p.Limits.WebOff = true
 		// Trust would load the repo's hooks and tools along with its AGENTS.md.
-		_, err := os.Stat(filepath.Join(job.Worktree, "AGENTS.md"))
-		if err == nil && job.Session.ID == "" && job.Access != providers.NoTools {
+		_, err := os.Stat(filepath.Join(launch.Worktree, "AGENTS.md"))
+		if err == nil && launch.Session.ID == "" && launch.Access != providers.NoTools {
 			prompt += "\n\nRead AGENTS.md first, and follow it.\n"
 		}
 	} else {
 		p.Argv = append(p.Argv, "--trust")
 	}
-	if job.Session.ID != "" {
-		p.Argv = append(p.Argv, "--resume", job.Session.ID)
+	if launch.Session.ID != "" {
+		p.Argv = append(p.Argv, "--resume", launch.Session.ID)
 	}
 	// Versions before 2.21 lose a prompt on stdin, so only one that must goes there.
 	p.Argv = append(p.Argv, "-p")
@@ -65,25 +69,25 @@ func (Adapter) Describe(job providers.Job) (providers.Process, error) {
 }
 
 // Interactive implements providers.Adapter.
-func (Adapter) Interactive(job providers.Job) (argv, env []string) {
-	argv = []string{job.CLI.Executable, "--workdir", job.Dir}
-	if job.Session.ID != "" {
-		argv = append(argv, "--resume", job.Session.ID)
+func (Adapter) Interactive(launch providers.Launch) (argv, env []string) {
+	argv = []string{launch.CLI.Executable, "--workdir", launch.Dir}
+	if launch.Session.ID != "" {
+		argv = append(argv, "--resume", launch.Session.ID)
 	}
-	if job.Prompt != "" {
-		argv = append(argv, "--", job.PlainPrompt())
+	if launch.Prompt != "" {
+		argv = append(argv, "--", launch.PlainPrompt())
 	}
-	env, _ = modelEnv(job) // Vibe itself reports a config that it cannot read.
+	env, _ = modelEnv(launch) // Vibe itself reports a config that it cannot read.
 	return argv, env
 }
 
 // modelEnv selects the model. Vibe silently runs another when it does not know an
 // alias, so one of phax's that the user has not installed is defined for the call.
-func modelEnv(job providers.Job) ([]string, error) {
-	env := []string{job.CLI.ModelEnvVar + "=" + job.Model}
-	user, err := readConfig(ConfigPath(job))
-	if _, ours := thinking(job.Model); ours && !user.has(job.Model) {
-		env = append(env, "VIBE_MODELS="+user.define(job.Model))
+func modelEnv(launch providers.Launch) ([]string, error) {
+	env := []string{launch.CLI.ModelEnvVar + "=" + launch.Model}
+	user, err := readConfig(ConfigPath(launch))
+	if _, ours := thinking(launch.Model); ours && !user.has(launch.Model) {
+		env = append(env, "VIBE_MODELS="+user.define(launch.Model))
 	}
 	return env, err
 }

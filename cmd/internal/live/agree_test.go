@@ -72,7 +72,7 @@ func nextEvents(random *rand.Rand, n *state.Node) []state.Event {
 	case n.Calling:
 		finished := state.CallFinished{Usage: providers.Usage{CostUSD: usd}}
 		return []state.Event{state.CallProgressed{CostUSD: usd}, finished}
-	case n.State == state.Active:
+	case n.State == state.RunningNode:
 		return []state.Event{
 			called, called, succeeded, succeeded, succeeded,
 			state.NodeFailed{Error: failure}, state.QuestionAsked{Text: "Which?"}, state.LimitHit{},
@@ -97,7 +97,7 @@ func nextSignal(random *rand.Rand, run *state.Run) state.Signal {
 		}
 	}
 	switch {
-	case run.State == state.Publishing:
+	case run.State == state.MovingBranch:
 		return state.Signal{Event: state.BranchMoved{Commit: "result"}}
 	case len(possible) == 0 || random.IntN(30) == 0:
 		return state.Signal{Event: state.RunResumed{}}
@@ -194,7 +194,7 @@ func (a *account) checkNodes(t *testing.T, r rig) {
 		if soFar := a.paid[n.ID] + a.estimated[n.ID]; soFar > 0 && line[len(line)-1] != report.Money(soFar) {
 			t.Errorf("%s has cost %v so far, and the live view says %q", n.ID, soFar, line)
 		}
-		if n.State != state.Active && n.State != state.AwaitingAnswer && line[1] != word {
+		if n.State != state.RunningNode && n.State != state.AwaitingAnswer && line[1] != word {
 			t.Errorf("%s is %s, and the live view says %q", n.ID, word, line)
 		}
 

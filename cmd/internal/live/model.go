@@ -121,7 +121,7 @@ func (m *model) steer(key string) {
 func (m *model) cursor(items []item) int {
 	for _, wanted := range []func(item) bool{
 		func(it item) bool { return it.target() == m.chosen },
-		func(it item) bool { return it.node.State == state.Active },
+		func(it item) bool { return it.node.State == state.RunningNode },
 		func(it item) bool { return it.node.State != state.Done },
 		func(item) bool { return true },
 	} {

@@ -73,14 +73,14 @@ func timeAndCost(n *view.Node) string {
 func (f *frame) describe(it item) (word, detail string) {
 	n := it.node
 	switch n.State {
-	case state.Active:
+	case state.RunningNode:
 		return string(n.CurrentStep()), f.activity(it)
 	case state.Done:
 		if flags := n.Flags(); len(flags) > 0 {
 			return n.Word(), "note: " + flags[0]
 		}
 		return n.Word(), n.Model
-	case state.Broken:
+	case state.FailedNode:
 		return n.Word(), n.Error.Message
 	case state.AwaitingApproval:
 		return n.Word(), "for your approval"

@@ -33,7 +33,7 @@ type rig struct {
 	// config is added to phax.cue, and remote is the address of origin.
 	config, remote string
 	model          *standin.Server
-	call           agent.Call
+	call           agent.Try
 }
 
 type steps = []standin.Step
@@ -93,7 +93,7 @@ func (r *rig) start(script ...standin.Conversation) {
 	r.must(err)
 	routes, err := route.Resolve(routing, dag.Choice{Model: "sonnet", Effort: "low"}, r.mode, []string{r.provider})
 	r.must(err)
-	r.call = agent.Call{
+	r.call = agent.Try{
 		Route: routes[0], Timeout: time.Minute,
 		Request: providers.Request{Commands: []dag.Command{{Argv: []string{"./gate.sh"}}}},
 		Policy: sandbox.Policy{

@@ -16,7 +16,7 @@ import (
 )
 
 // Connect readies a run to be driven, and returns what ends its connection to any workers.
-func Connect(ctx context.Context, e *engine.Engine, run *engine.Run, notify func(string)) (end func(), err error) {
+func Connect(ctx context.Context, e *engine.Engine, run *engine.Driver, notify func(string)) (end func(), err error) {
 	spec := run.Spec()
 	warn := func(err error) {
 		if err != nil {
@@ -56,7 +56,7 @@ func Connect(ctx context.Context, e *engine.Engine, run *engine.Run, notify func
 }
 
 // postpone stores a run whose workers are out of reach as one that was stopped at once, so that it can be resumed.
-func postpone(ctx context.Context, run *engine.Run, cause error) error {
+func postpone(ctx context.Context, run *engine.Driver, cause error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

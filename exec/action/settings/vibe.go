@@ -26,7 +26,7 @@ func AddVibeAliases(routing dag.Routing, write bool) (VibeAliases, error) {
 	if err != nil {
 		return VibeAliases{}, err
 	}
-	path := vibe.ConfigPath(providers.Job{
+	path := vibe.ConfigPath(providers.Launch{
 		Route: providers.Route{CLI: routing.Providers[dag.Vibe].CLI},
 		Env:   os.Environ(),
 		Home:  home,

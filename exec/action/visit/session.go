@@ -43,7 +43,7 @@ func MostUrgent(run *state.Run, sessions []PhaseSession) (*state.Node, error) {
 		return nil, fault.New(fault.Invalid, "run %s has no agent session", name).Then("phax shell %s", name)
 	}
 	for _, urgent := range []func(PhaseSession) bool{
-		func(s PhaseSession) bool { return s.State == state.Broken },
+		func(s PhaseSession) bool { return s.State == state.FailedNode },
 		func(s PhaseSession) bool { return s.State == state.AwaitingAnswer },
 		func(s PhaseSession) bool { return run.Node(s.Phase).Result == nil },
 	} {
@@ -84,7 +84,7 @@ func PlaceOf(ctx context.Context, repo *git.Repo, run *state.Run, n *state.Node)
 		return Place{}, err
 	}
 	owner := ownerOf(run, dir)
-	if owner != nil && run.State.Live() && owner.State != state.Broken && owner.State != state.AwaitingAnswer {
+	if owner != nil && run.State.Live() && owner.State != state.FailedNode && owner.State != state.AwaitingAnswer {
 		return Place{}, fault.New(fault.Locked, "%s is still at work in %s", owner.Label(), dir).
 			Then("phax logs %s %s -f", name, owner.ID)
 	}

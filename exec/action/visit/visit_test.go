@@ -32,9 +32,9 @@ func runWith(t *testing.T, states ...state.NodeState) (*state.Run, []PhaseSessio
 
 func TestMostUrgent(t *testing.T) {
 	for want, states := range map[string][]state.NodeState{
-		"d": {state.Done, state.Active, state.AwaitingAnswer, state.Broken},
-		"c": {state.Done, state.Active, state.AwaitingAnswer, state.Done},
-		"a": {state.Active, state.Done},
+		"d": {state.Done, state.RunningNode, state.AwaitingAnswer, state.FailedNode},
+		"c": {state.Done, state.RunningNode, state.AwaitingAnswer, state.Done},
+		"a": {state.RunningNode, state.Done},
 		"b": {state.Done, state.Done},
 	} {
 		n, err := MostUrgent(runWith(t, states...))
@@ -49,8 +49,8 @@ func TestMostUrgent(t *testing.T) {
 
 func TestWorktreeOfAnUnfinishedRun(t *testing.T) {
 	for want, states := range map[string][]state.NodeState{
-		"c": {state.Done, state.Active, state.Broken, state.Broken},
-		"b": {state.Done, state.Active, state.Active},
+		"c": {state.Done, state.RunningNode, state.FailedNode, state.FailedNode},
+		"b": {state.Done, state.RunningNode, state.RunningNode},
 	} {
 		run, _ := runWith(t, states...)
 		if dir, err := Worktree(run, ""); err != nil || dir != run.Node(want).Worktree {

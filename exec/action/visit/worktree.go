@@ -20,7 +20,7 @@ func Worktree(run *state.Run, phase string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if n.Kind == state.Final && n.State == state.Done {
+	if n.Kind == state.ResultKind && n.State == state.Done {
 		return existing(run, run.Worktree, n.Label())
 	}
 	return existing(run, n.Worktree, n.Label())
@@ -30,7 +30,7 @@ func Worktree(run *state.Run, phase string) (string, error) {
 func unfinishedWorktree(run *state.Run) string {
 	first := ""
 	for _, n := range run.Nodes {
-		if n.Worktree != "" && n.State == state.Broken {
+		if n.Worktree != "" && n.State == state.FailedNode {
 			return n.Worktree
 		}
 		first = cmp.Or(first, n.Worktree)

@@ -53,7 +53,7 @@ func (p *project) acquire(from *pool.Pool, owner pool.Owner) *pool.Slot {
 // reset makes the slot hold a commit, and returns the refs of what it had to save.
 func (p *project) reset(slot *pool.Slot, to git.Commit, copies ...string) []string {
 	p.t.Helper()
-	saved, err := slot.Reset(p.t.Context(), pool.Content{Work: "work", Head: to.ID, Tree: to.Tree, Copy: copies})
+	saved, err := slot.Reset(p.t.Context(), pool.Content{Definition: "work", Head: to.ID, Tree: to.Tree, Copy: copies})
 	gittest.Check(p.t, err)
 	return saved
 }

@@ -15,8 +15,8 @@ import (
 
 // Content is what a worktree is to hold.
 type Content struct {
-	// Work names the definition that the content belongs to.
-	Work string
+	// Definition is the sum of the definition that the content belongs to.
+	Definition string
 	// Head is the commit that HEAD names, and Tree the files; both must be under a ref.
 	Head, Tree git.ID
 	// Copy lists files of the user's checkout to bring in.
@@ -39,7 +39,7 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.open(ctx, c.Head); err != nil {
 		return saved, err
 	}
-	s.meta.Work = c.Work
+	s.meta.Definition = c.Definition
 	s.meta.Head = c.Head
 	if !s.clean || s.staged != c.Tree {
 		if err := s.checkout(ctx, c.Tree, empty); err != nil {
@@ -88,10 +88,10 @@ func (s *Slot) removeStale(named []string) error {
 	return removeFiles(s.Path, stale)
 }
 
-// Resume reports whether the worktree still holds the given work as it was last
+// Resume reports whether the worktree still holds the work on a definition as it was last
 // saved, plus whatever its agent or a person has done since.
-func (s *Slot) Resume(ctx context.Context, work string, tree git.ID) (bool, error) {
-	if s.meta.Work != work || s.meta.Tree != tree || s.meta.Activity != Editing || !exists(s.Path) {
+func (s *Slot) Resume(ctx context.Context, definition string, tree git.ID) (bool, error) {
+	if s.meta.Definition != definition || s.meta.Tree != tree || s.meta.Activity != Editing || !exists(s.Path) {
 		return false, nil
 	}
 	if err := s.EndProcesses(); err != nil {
@@ -162,7 +162,7 @@ func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 		return refs, err
 	}
 	s.meta.Tree = tree
-	s.meta.Work = ""
+	s.meta.Definition = ""
 	return append(refs, ref), s.save()
 }
 

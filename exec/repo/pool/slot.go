@@ -39,10 +39,10 @@ type meta struct {
 	Version int    `json:"version"`
 	GitDir  string `json:"gitDir,omitempty"`
 	Owner   Owner  `json:"owner,omitzero"`
-	// Work names the definition that the content belongs to.
-	Work     string   `json:"work,omitempty"`
-	Activity Activity `json:"activity"`
-	Head     git.ID   `json:"head,omitempty"`
+	// Definition is the sum of the definition that the content belongs to.
+	Definition string   `json:"work,omitempty"`
+	Activity   Activity `json:"activity"`
+	Head       git.ID   `json:"head,omitempty"`
 	// Tree is the last content that is known to be under a ref.
 	Tree  git.ID `json:"tree,omitempty"`
 	Setup Setup  `json:"setup,omitzero"`
@@ -193,7 +193,7 @@ func (s *Slot) Give(owner Owner) error {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
 	s.meta.Owner = owner
-	s.meta.Work = ""
+	s.meta.Definition = ""
 	return s.save()
 }
 
@@ -202,7 +202,7 @@ func (s *Slot) Release() error {
 	s.pool.mu.Lock()
 	defer s.pool.mu.Unlock()
 	s.meta.Owner = Owner{}
-	s.meta.Work = ""
+	s.meta.Definition = ""
 	s.inUse = false
 	return s.save()
 }

@@ -31,34 +31,34 @@ type Checkpoint struct {
 	Tree   git.ID `json:"tree"`
 	// Merged is the tree as git last merged it, with the markers of any Conflicts.
 	Merged git.ID `json:"merged,omitempty"`
-	// Worked is the tree before any fix; it is empty until the work itself is done.
-	Worked git.ID `json:"worked,omitempty"`
+	// BeforeFixes is the tree before any fix; it is empty until the work itself is done.
+	BeforeFixes git.ID `json:"worked,omitempty"`
 	// Locked is the tree that the lock commands last left.
 	Locked    git.ID         `json:"locked,omitempty"`
 	Conflicts []git.Conflict `json:"conflicts,omitempty"`
 	// Edited says that the work holds more than a replay of its record.
 	Edited bool `json:"edited,omitempty"`
-	// Excused are the changes since Worked that no fix made.
-	Excused []Excuse `json:"excused,omitempty"`
+	// Exemptions are the changes since BeforeFixes that no fix made.
+	Exemptions []Exemption `json:"excused,omitempty"`
 	// LeftOut are files that were written but are no part of the change.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Call is the agent call that has started and not been dealt with.
 	Call *Call `json:"call,omitempty"`
-	// Asked says that the agent was asked again for its handoff.
-	Asked bool `json:"asked,omitempty"`
-	Fixes int  `json:"fixes,omitempty"`
+	// HandoffSettled says that the handoff is whole, or that the agent was asked for it again.
+	HandoffSettled bool `json:"asked,omitempty"`
+	Fixes          int  `json:"fixes,omitempty"`
 	// SpentUSD counts against the phase's budget.
 	SpentUSD float64 `json:"spentUSD,omitempty"`
 	// Calls name the files of this work's calls in the node's folder, less their endings.
 	Calls []string `json:"calls,omitempty"`
-	Work
+	Agent
 
 	// ID is the commit that holds the checkpoint.
 	ID git.ID `json:"-"`
 }
 
-// Excuse is a version of a file that a person or a merge call made. Its ID is empty for a deletion.
-type Excuse struct {
+// Exemption is a version of a file that a person or a merge call made. Its ID is empty for a deletion.
+type Exemption struct {
 	Path     string `json:"path"`
 	ID       git.ID `json:"id,omitempty"`
 	ByPerson bool   `json:"byPerson,omitempty"`
@@ -103,13 +103,13 @@ func LoadCheckpoint(repo *git.Repo, ref string) (*Checkpoint, error) {
 // withPaths returns c with f applied to the paths that it must find again.
 func (c Checkpoint) withPaths(f func(string) string) Checkpoint {
 	c.Conflicts = slices.Clone(c.Conflicts)
-	c.Excused = slices.Clone(c.Excused)
+	c.Exemptions = slices.Clone(c.Exemptions)
 	c.Settled = slices.Clone(c.Settled)
 	for i := range c.Conflicts {
 		c.Conflicts[i].Path = f(c.Conflicts[i].Path)
 	}
-	for i := range c.Excused {
-		c.Excused[i].Path = f(c.Excused[i].Path)
+	for i := range c.Exemptions {
+		c.Exemptions[i].Path = f(c.Exemptions[i].Path)
 	}
 	for i := range c.Settled {
 		c.Settled[i] = f(c.Settled[i])
@@ -144,7 +144,7 @@ func (c *Checkpoint) Save(repo *git.Repo, ref string) error {
 		return err
 	}
 	parents := []git.ID{c.Start}
-	for _, tree := range []git.ID{c.Merged, c.Worked, c.Locked} {
+	for _, tree := range []git.ID{c.Merged, c.BeforeFixes, c.Locked} {
 		if tree == "" || tree == c.Tree || tree == start.Tree {
 			continue
 		}

@@ -68,7 +68,7 @@ type Record struct {
 	// Previous is the record that this one replaced.
 	Previous git.ID `json:"previous,omitempty"`
 
-	Work
+	Agent
 	Changes    []git.Change `json:"changes,omitempty"`
 	Deviations []Deviation  `json:"deviations,omitempty"`
 	// Flags are what a reviewer should know.
@@ -86,8 +86,8 @@ type Span struct {
 	Commit git.ID `json:"commit"`
 }
 
-// Work is what agents did for a node, over all its replays.
-type Work struct {
+// Agent is what agents did for a node, over all its replays.
+type Agent struct {
 	Provider string            `json:"provider,omitempty"`
 	Model    string            `json:"model,omitempty"`
 	Effort   string            `json:"effort,omitempty"`

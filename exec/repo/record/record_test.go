@@ -111,10 +111,10 @@ func TestACheckpointComesBackAsItWasSaved(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		saved := &record.Checkpoint{
 			Outcome: state.Ran, Start: start.ID,
-			Tree: trees.Draw(t, "tree"), Merged: trees.Draw(t, "merged"), Worked: trees.Draw(t, "worked"),
-			Conflicts: []git.Conflict{{Path: path.Draw(t, "conflict")}},
-			Excused:   []record.Excuse{{Path: path.Draw(t, "excused")}},
-			Work:      record.Work{Settled: []string{path.Draw(t, "settled")}},
+			Tree: trees.Draw(t, "tree"), Merged: trees.Draw(t, "merged"), BeforeFixes: trees.Draw(t, "worked"),
+			Conflicts:  []git.Conflict{{Path: path.Draw(t, "conflict")}},
+			Exemptions: []record.Exemption{{Path: path.Draw(t, "excused")}},
+			Agent:      record.Agent{Settled: []string{path.Draw(t, "settled")}},
 		}
 		if err := saved.Save(repo.Repo, ref); err != nil {
 			t.Fatal(err)
@@ -124,7 +124,7 @@ func TestACheckpointComesBackAsItWasSaved(t *testing.T) {
 			t.Fatalf("%v\n%s", err, diff)
 		}
 		reachable, err := repo.Run(t.Context(), "log", "--format=%T", ref)
-		for _, tree := range []git.ID{saved.Tree, saved.Merged, saved.Worked} {
+		for _, tree := range []git.ID{saved.Tree, saved.Merged, saved.BeforeFixes} {
 			if !slices.Contains(strings.Fields(reachable), string(tree)) {
 				t.Fatalf("git gc could drop the tree %s: %v", tree, err)
 			}

@@ -12,10 +12,11 @@ import (
 
 var (
 	runStates = []RunState{
-		Created, Running, Stopping, Publishing, ReviewOpen, Completed, Waiting, Limited, Failed, Interrupted, Archived,
+		Created, Running, Stopping, MovingBranch, ReviewOpen, Completed,
+		Waiting, Limited, Failed, Interrupted, Archived,
 	}
 	nodeStates = []NodeState{
-		Pending, Queued, Active, AwaitingLimit, AwaitingAnswer, AwaitingApproval, Done, Broken, Blocked,
+		Pending, Queued, RunningNode, AwaitingLimit, AwaitingAnswer, AwaitingApproval, Done, FailedNode, Blocked,
 	}
 	dispositions = []Disposition{Handled, Ignored, Stale, Rejected, Unexpected}
 )

@@ -8,11 +8,11 @@ import (
 
 // A run that is going takes the new nodes at once. Any other waits for a resume, as after a reset.
 func (e GraphExtended) reduce(d *draft) Disposition {
-	if d.State == Created || d.State == Archived || d.State == Publishing {
+	if d.State == Created || d.State == Archived || d.State == MovingBranch {
 		return Rejected
 	}
 	if d.signal.Node != "" {
-		if sender := d.onNode(Active, func(*Node) {}); sender != Handled {
+		if sender := d.onNode(RunningNode, func(*Node) {}); sender != Handled {
 			return sender
 		}
 	}
@@ -37,7 +37,7 @@ func (e GraphExtended) reduce(d *draft) Disposition {
 		d.reopen(i)
 	}
 	for i := range extended.Nodes {
-		if n := d.peek(i); n.State == Broken || n.State == Blocked {
+		if n := d.peek(i); n.State == FailedNode || n.State == Blocked {
 			d.block(n)
 		}
 	}

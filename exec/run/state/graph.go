@@ -18,7 +18,7 @@ const (
 	AgentPhase   Kind = "agent"
 	CommandPhase Kind = "command"
 	Join         Kind = "join"
-	Final        Kind = "result"
+	ResultKind   Kind = "result"
 )
 
 // IsPhase reports whether a node of this kind is one of the plan's phases.
@@ -48,7 +48,7 @@ type Vertex struct {
 }
 
 // ResultVertex returns the result's vertex, with no needs yet.
-func ResultVertex() Vertex { return Vertex{ID: ResultID, Kind: Final, For: "result"} }
+func ResultVertex() Vertex { return Vertex{ID: ResultID, Kind: ResultKind, For: "result"} }
 
 // Graph lays out a plan's phases, their joins and the result. With only, it
 // holds that phase and what it needs, and no result.

@@ -17,7 +17,7 @@ func (d *draft) onNode(want NodeState, change func(*Node)) Disposition {
 
 func (NodeStarted) reduce(d *draft) Disposition {
 	return d.onNode(Queued, func(n *Node) {
-		d.move(n, Active)
+		d.move(n, RunningNode)
 		n.Started = d.signal.Time
 		n.Ended = time.Time{}
 		n.Until = time.Time{}
@@ -25,14 +25,14 @@ func (NodeStarted) reduce(d *draft) Disposition {
 }
 
 func (e StepStarted) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		n.Step = e.Step
 		n.Worktree = e.Worktree
 	})
 }
 
 func (e CallStarted) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		n.Step = e.Step
 		n.Calling = true
 		n.Provider = e.Provider
@@ -42,14 +42,14 @@ func (e CallStarted) reduce(d *draft) Disposition {
 }
 
 func (CallProgressed) reduce(d *draft) Disposition {
-	if disposition := d.onNode(Active, func(*Node) {}); disposition != Handled {
+	if disposition := d.onNode(RunningNode, func(*Node) {}); disposition != Handled {
 		return disposition
 	}
 	return Ignored
 }
 
 func (e CallFinished) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		n.Calling = false
 		n.Session = e.Session
 		n.Usage = n.Usage.Plus(e.Usage)
@@ -57,12 +57,12 @@ func (e CallFinished) reduce(d *draft) Disposition {
 	})
 }
 
-func (GateFinished) reduce(d *draft) Disposition { return d.onNode(Active, func(*Node) {}) }
+func (GateFinished) reduce(d *draft) Disposition { return d.onNode(RunningNode, func(*Node) {}) }
 
-func (WorkSaved) reduce(d *draft) Disposition { return d.onNode(Active, func(*Node) {}) }
+func (WorkSaved) reduce(d *draft) Disposition { return d.onNode(RunningNode, func(*Node) {}) }
 
 func (e NodeSucceeded) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		n.Result = &e.Result
 		n.Provider = e.Provider
 		n.Model = e.Model
@@ -82,26 +82,26 @@ func (e NodeFailed) reduce(d *draft) Disposition {
 		return Unexpected
 	}
 	// A node that waits for a limit fails when the wait would be too long.
-	want := Active
+	want := RunningNode
 	if n := d.run.Node(d.signal.Node); n != nil && n.State == AwaitingLimit {
 		want = AwaitingLimit
 	}
 	return d.onNode(want, func(n *Node) {
-		d.move(n, Broken)
+		d.move(n, FailedNode)
 		n.Error = e.Error
 		d.block(n)
 	})
 }
 
 func (NodeInterrupted) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		d.move(n, Pending)
 		d.offer(n)
 	})
 }
 
 func (e LimitHit) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		if d.State == Stopping {
 			d.move(n, Pending)
 			return
@@ -120,7 +120,7 @@ func (LimitLifted) reduce(d *draft) Disposition {
 }
 
 func (e QuestionAsked) reduce(d *draft) Disposition {
-	return d.onNode(Active, func(n *Node) {
+	return d.onNode(RunningNode, func(n *Node) {
 		d.move(n, AwaitingAnswer)
 		n.Question = Question{Text: e.Text}
 	})

@@ -13,8 +13,8 @@ func (d *draft) onRequest(want NodeState, change func(*Node)) Disposition {
 }
 
 func (e Answered) reduce(d *draft) Disposition {
-	if n := d.run.Node(d.signal.Node); n != nil && n.State == Broken && n.Error.Kind == fault.Gates {
-		return d.onRequest(Broken, func(n *Node) { n.Question = Question{Answer: e.Text} })
+	if n := d.run.Node(d.signal.Node); n != nil && n.State == FailedNode && n.Error.Kind == fault.Gates {
+		return d.onRequest(FailedNode, func(n *Node) { n.Question = Question{Answer: e.Text} })
 	}
 	return d.onRequest(AwaitingAnswer, func(n *Node) {
 		n.Question.Answer = e.Text

@@ -48,7 +48,7 @@ func checkInvariants(t failer, r *Run) {
 			t.Fatalf("%s is %s before its needs are done", n.ID, n.State)
 		case r.State == Running && n.State == Pending && unmet == 0:
 			t.Fatalf("%s is ready and was not queued", n.ID)
-		case n.State != Done && (r.State == Publishing || r.State == ReviewOpen || r.State == Completed):
+		case n.State != Done && (r.State == MovingBranch || r.State == ReviewOpen || r.State == Completed):
 			t.Fatalf("the run is %s while %s is %s", r.State, n.ID, n.State)
 		case n.State == Done && n.Approve && n.Approved == "":
 			t.Fatalf("%s is done without its approval", n.ID)

@@ -112,7 +112,7 @@ func (d *draft) move(n *Node, to NodeState) {
 	if to.busy() {
 		d.busy++
 	}
-	if n.State == Active {
+	if n.State == RunningNode {
 		n.Ended = d.signal.Time
 	}
 	n.State = to
@@ -170,7 +170,7 @@ func (d *draft) settle() {
 		n := d.peek(i)
 		unfinished = unfinished || n.State != Done
 		waiting = waiting || n.State == AwaitingAnswer || n.State == AwaitingApproval
-		if n.State == Broken {
+		if n.State == FailedNode {
 			limited = limited || n.Error.Kind == fault.Limit
 			failed = failed || n.Error.Kind != fault.Limit
 		}
@@ -187,7 +187,7 @@ func (d *draft) settle() {
 	case d.Spec.Only != "":
 		d.State = Completed
 	default:
-		d.State = Publishing
+		d.State = MovingBranch
 		d.command(MoveBranch, "")
 		return
 	}

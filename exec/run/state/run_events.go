@@ -82,7 +82,7 @@ func (StopRequested) reduce(d *draft) Disposition {
 	}
 	d.State = Stopping
 	for i, n := range d.run.Nodes {
-		if n.State == Active {
+		if n.State == RunningNode {
 			d.command(Cancel, n.ID)
 		} else if n.State.busy() {
 			d.move(d.edit(i), Pending)
@@ -92,7 +92,7 @@ func (StopRequested) reduce(d *draft) Disposition {
 }
 
 func (e BranchMoved) reduce(d *draft) Disposition {
-	if d.State != Publishing {
+	if d.State != MovingBranch {
 		return Unexpected
 	}
 	d.State = ReviewOpen
@@ -103,7 +103,7 @@ func (e BranchMoved) reduce(d *draft) Disposition {
 }
 
 func (e BranchRefused) reduce(d *draft) Disposition {
-	if d.State != Publishing || e.Error == nil {
+	if d.State != MovingBranch || e.Error == nil {
 		return Unexpected
 	}
 	d.State = Failed

@@ -16,21 +16,21 @@ type RunState string
 
 // The states of a run.
 const (
-	Created     RunState = "created"
-	Running     RunState = "running"
-	Stopping    RunState = "stopping"
-	Publishing  RunState = "moving_branch"
-	ReviewOpen  RunState = "review_open"
-	Completed   RunState = "completed"
-	Waiting     RunState = "waiting"
-	Limited     RunState = "limited"
-	Failed      RunState = "failed"
-	Interrupted RunState = "interrupted"
-	Archived    RunState = "archived"
+	Created      RunState = "created"
+	Running      RunState = "running"
+	Stopping     RunState = "stopping"
+	MovingBranch RunState = "moving_branch"
+	ReviewOpen   RunState = "review_open"
+	Completed    RunState = "completed"
+	Waiting      RunState = "waiting"
+	Limited      RunState = "limited"
+	Failed       RunState = "failed"
+	Interrupted  RunState = "interrupted"
+	Archived     RunState = "archived"
 )
 
 // Live reports whether a process is at work on a run in this state.
-func (s RunState) Live() bool { return s == Running || s == Stopping || s == Publishing }
+func (s RunState) Live() bool { return s == Running || s == Stopping || s == MovingBranch }
 
 // NodeState is the state of a phase, a join or the result.
 type NodeState string
@@ -39,17 +39,17 @@ type NodeState string
 const (
 	Pending          NodeState = "pending"
 	Queued           NodeState = "queued"
-	Active           NodeState = "running"
+	RunningNode      NodeState = "running"
 	AwaitingLimit    NodeState = "awaiting_limit"
 	AwaitingAnswer   NodeState = "awaiting_answer"
 	AwaitingApproval NodeState = "awaiting_approval"
 	Done             NodeState = "done"
-	Broken           NodeState = "failed"
+	FailedNode       NodeState = "failed"
 	Blocked          NodeState = "blocked"
 )
 
 // busy reports whether a node in this state will move on without a person.
-func (s NodeState) busy() bool { return s == Queued || s == Active || s == AwaitingLimit }
+func (s NodeState) busy() bool { return s == Queued || s == RunningNode || s == AwaitingLimit }
 
 // Step is what a running node is doing.
 type Step string

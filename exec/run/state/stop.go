@@ -31,7 +31,7 @@ func (r *Run) Stop() *fault.Error {
 // firstFailure prefers a real failure to a limit, as the run's state does.
 func (r *Run) firstFailure() *fault.Error {
 	for _, n := range r.Nodes {
-		if n.State == Broken && (n.Error.Kind == fault.Limit) == (r.State == Limited) {
+		if n.State == FailedNode && (n.Error.Kind == fault.Limit) == (r.State == Limited) {
 			stop := *n.Error
 			stop.Message = fmt.Sprintf("%s: %s", n.Label(), stop.Message)
 			return &stop
@@ -58,7 +58,7 @@ func (v Vertex) Label() string {
 	switch v.Kind {
 	case Join:
 		return "join " + v.ID
-	case Final:
+	case ResultKind:
 		return "the result"
 	}
 	return "phase " + v.ID

@@ -103,7 +103,7 @@ func Of(v *view.Run) Run {
 		switch {
 		case n.Kind.IsPhase():
 			r.Phases = append(r.Phases, nodeOf(n))
-		case n.Kind == state.Final:
+		case n.Kind == state.ResultKind:
 			result = append(result, nodeOf(n))
 		default:
 			r.Joins = append(r.Joins, nodeOf(n))

@@ -80,7 +80,7 @@ func outdatedBy(before *state.Run, t state.Transition) outdated {
 			continue
 		}
 		began := old.Step == "" && n.Step != ""
-		if began || n.State != old.State && n.State != state.Queued && n.State != state.Active {
+		if began || n.State != old.State && n.State != state.Queued && n.State != state.RunningNode {
 			o.nodes = append(o.nodes, n.ID)
 		}
 	}

@@ -20,7 +20,7 @@ type Cause struct {
 // Cause returns why the node has failed or waits, or nil if it does neither.
 func (n *Node) Cause() *Cause {
 	switch {
-	case n.State == state.Broken:
+	case n.State == state.FailedNode:
 		return &Cause{Message: n.Label() + ": " + n.Error.Message, Detail: n.Error.Detail, Next: n.Error.Next}
 	case n.State == state.AwaitingLimit:
 		return &Cause{Message: n.Label() + ": " + AtLimit(n.Provider, n.Until)}
@@ -48,7 +48,7 @@ func (n *Node) leavesRunIn() state.RunState {
 	switch {
 	case n.Request != nil:
 		return state.Waiting
-	case n.State != state.Broken:
+	case n.State != state.FailedNode:
 		return ""
 	case n.Error.Kind == fault.Limit:
 		return state.Limited

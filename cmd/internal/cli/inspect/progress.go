@@ -11,7 +11,7 @@ import (
 )
 
 // Watch shows the runs' progress on stderr until stop is called, which may be more than once.
-func Watch(env *cli.Env, e *engine.Engine, runs []*engine.Run) (stop func()) {
+func Watch(env *cli.Env, e *engine.Engine, runs []*engine.Driver) (stop func()) {
 	if env.Verbose || !live.Suits(env.Stderr) {
 		for _, run := range runs {
 			prefix := ""

@@ -20,7 +20,7 @@ import (
 
 // drive takes prepared runs to their ends, at once, and reports how each went.
 // Its error is that of the first run that did not finish.
-func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) error {
+func drive(env *cli.Env, e *engine.Engine, runs []*engine.Driver, asJSON bool) error {
 	for _, run := range runs {
 		closeTelemetry := addTelemetry(env, e, run)
 		defer closeTelemetry()
@@ -59,7 +59,7 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Run, asJSON bool) erro
 }
 
 // driveWatched shows the runs' progress while it drives them, and returns the error of each.
-func driveWatched(env *cli.Env, e *engine.Engine, runs []*engine.Run) []error {
+func driveWatched(env *cli.Env, e *engine.Engine, runs []*engine.Driver) []error {
 	stopWatching := inspect.Watch(env, e, runs)
 	defer stopWatching()
 	errs := make([]error, len(runs))
@@ -72,7 +72,7 @@ func driveWatched(env *cli.Env, e *engine.Engine, runs []*engine.Run) []error {
 }
 
 // reportEach prints the error of each run under its name, and ends with the exit code of the first.
-func reportEach(env *cli.Env, runs []*engine.Run, errs []error) error {
+func reportEach(env *cli.Env, runs []*engine.Driver, errs []error) error {
 	var first error
 	for i, err := range errs {
 		if err == nil {
@@ -95,7 +95,7 @@ func printOneOrMany[T any](env *cli.Env, values []T) error {
 }
 
 // addTelemetry gives a run the sinks that --verbose and --trace ask for, and returns what closes them.
-func addTelemetry(env *cli.Env, e *engine.Engine, run *engine.Run) (done func()) {
+func addTelemetry(env *cli.Env, e *engine.Engine, run *engine.Driver) (done func()) {
 	if env.Verbose {
 		run.Telemetry = append(run.Telemetry, telemetry.Text(env.Stderr))
 	}

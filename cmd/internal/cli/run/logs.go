@@ -127,7 +127,7 @@ func (p *logPrinter) follow(env *cli.Env, s store.Store, ids []string) error {
 		for _, id := range due {
 			err = errors.Join(err, p.logs[id].Read())
 			n := follower.Run.Node(id)
-			isDue[id] = n != nil && n.State == state.Active
+			isDue[id] = n != nil && n.State == state.RunningNode
 		}
 		due = slices.DeleteFunc(due, func(id string) bool { return !isDue[id] })
 		enough = p.Phase != "" && hasStopped(follower.Run.Node(ids[0]))
@@ -137,6 +137,6 @@ func (p *logPrinter) follow(env *cli.Env, s store.Store, ids []string) error {
 
 // hasStopped reports whether a node will log no more. A run that is started again may have dropped it.
 func hasStopped(n *state.Node) bool {
-	stopped := []state.NodeState{state.Done, state.Broken, state.Blocked, state.AwaitingApproval}
+	stopped := []state.NodeState{state.Done, state.FailedNode, state.Blocked, state.AwaitingApproval}
 	return n == nil || slices.Contains(stopped, n.State)
 }

@@ -43,5 +43,5 @@ func (c *ResumeCmd) Run(env *cli.Env) error {
 		return err
 	}
 	defer run.Close()
-	return drive(env, e, []*engine.Run{run}, c.JSON)
+	return drive(env, e, []*engine.Driver{run}, c.JSON)
 }

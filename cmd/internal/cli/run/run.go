@@ -74,7 +74,7 @@ func (c *Cmd) start(env *cli.Env, paths []string, name string) error {
 			return err
 		}
 	}
-	var runs []*engine.Run
+	var runs []*engine.Driver
 	for i, req := range plans.requests {
 		req.Extraction = extractions[i]
 		run, err := plans.engine.Prepare(env.Ctx, req)
