@@ -9,10 +9,11 @@ VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev
 GOBUILD  := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PROGRAMS := ./cmd/phax ./cmd/phax-temporal
 WITH_CLIS := PATH="$(TOOLS)/clis/node_modules/.bin:$$PATH"
+CONCURRENT := ./exec/... ./eval/stored ./cmd/internal/live ./cmd/internal/mcpserver ./cmd/internal/trace/...
 # The packages whose tests hold a pattern.
 packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '$(1)' ./cmd ./eval ./exec ./providers ./schemas)))
 
-.PHONY: build install demo test check lint generate test-cli test-fence test-crash test-temporal test-e2e clean
+.PHONY: build install demo test check lint generate test-cli test-fence test-race test-crash test-temporal test-e2e clean
 
 build: ## Build into bin/
 	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
@@ -53,6 +54,11 @@ test-cli: $(TOOLS)/clis/installed ## The real agent CLIs, on a scripted model
 test-fence: $(TOOLS)/clis/installed ## The tests of the sandbox again, where there is no box
 	go test -exec $(CURDIR)/.make/fenced -count=1 -timeout 30m -run TestScript ./cmd/phax
 	$(WITH_CLIS) go test -exec $(CURDIR)/.make/fenced -tags cli -count=1 -timeout 30m -run CLI ./cmd/internal/realcli
+
+test-race: ## The concurrent packages and the scripts, under the race detector; needs a C compiler
+	.make/raced go test -race -count=1 -timeout 30m $(CONCURRENT)
+	@# load-bounded limits phax's memory to less than the race detector maps.
+	.make/raced go test -race -count=1 -timeout 30m -run TestScript -skip TestScript/load-bounded ./cmd/phax
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200
