@@ -13,7 +13,9 @@ package schemas
 	// What the work was held to.
 	checks!: #Key
 	// A digest of the trees that the node started from.
-	input!:   string
+	input!: string
+	// A digest of what the checks depended on outside the tree.
+	surroundings?: string
 	outcome!: #Outcome
 	workId!:  string
 	// A digest of a command phase's change.
@@ -45,6 +47,8 @@ package schemas
 		// A bounded, masked excerpt.
 		output?: string
 	}]
+	// The edits of tests without which the gates fail.
+	testEdits?: [...#TestEdit]
 }
 
 // The message of a commit under refs/phax/work, after its subject: a node's unfinished work.

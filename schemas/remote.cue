@@ -82,8 +82,13 @@ package schemas
 	// The node's phase, or the defaults for a repair.
 	phase!:    #CompiledPhase
 	config!:   #CompiledConfig
+	base?:     #ObjectID
 	baseTree!: #ObjectID
 	inputs?:   string
+	// A digest of what the checks depend on outside the tree.
+	surroundings?: string
+	// No earlier pass of the checks counts.
+	regate?: bool
 	// The commits to start from, in the order of their merge.
 	parents!: [...{
 		id!:     string

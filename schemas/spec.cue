@@ -17,6 +17,7 @@ package schemas
 	providerPriority?: [...string]
 	budgetUSD?:  number
 	dropReview?: bool
+	regate?:     bool
 }
 
 #CompiledPlan: {

@@ -92,6 +92,8 @@ func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *w
 		Plan:     spec.Plan,
 		Phase:    m.phase(v.ID),
 		Config:   spec.Config,
+		Base:     git.ID(spec.Base),
+		Regate:   spec.Regate,
 		BaseTree: git.ID(spec.BaseTree),
 		Inputs:   m.inputs[v.ID],
 		Parents:  m.parents(v, resultOf),

@@ -21,8 +21,8 @@ func writeRecord(ctx context.Context, passed *check.Subject, producer produce.Pr
 	if err != nil {
 		return state.Result{}, err
 	}
-	rec.Gates = passed.Gates
 	producer.Describe(rec)
+	passed.Describe(rec)
 	if err := rec.Write(w.Repo, w.Earlier.Latest); err != nil {
 		return state.Result{}, err
 	}
@@ -44,22 +44,23 @@ func recordOf(ctx context.Context, w *work.Work) (*record.Record, error) {
 	}
 	change := record.Span{Start: w.Start, Commit: commit}
 	rec := &record.Record{
-		Plan:       job.Plan.Name,
-		Node:       job.Node.ID,
-		Kind:       job.Node.Kind,
-		Run:        job.Run,
-		Definition: job.Definition(),
-		Checks:     w.Earlier.Checks,
-		Input:      job.Input(),
-		Outcome:    w.Outcome,
-		WorkID:     w.WorkID,
-		Force:      w.Force,
-		Span:       change,
-		Source:     change,
-		Tree:       w.Tree,
-		Agent:      w.Agent,
-		Changes:    changes,
-		Deviations: guard.Reconcile(job.Phase.Files, changes),
+		Plan:         job.Plan.Name,
+		Node:         job.Node.ID,
+		Kind:         job.Node.Kind,
+		Run:          job.Run,
+		Definition:   job.Definition(),
+		Checks:       w.Earlier.Checks,
+		Input:        job.Input(),
+		Surroundings: job.Surroundings,
+		Outcome:      w.Outcome,
+		WorkID:       w.WorkID,
+		Force:        w.Force,
+		Span:         change,
+		Source:       change,
+		Tree:         w.Tree,
+		Agent:        w.Agent,
+		Changes:      changes,
+		Deviations:   guard.Reconcile(job.Phase.Files, changes),
 	}
 	// A replay that called no agent still leads a person to the session that did the work.
 	if w.Outcome == state.Replayed && w.Session.ID == "" {

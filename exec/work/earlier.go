@@ -62,8 +62,9 @@ func FindEarlier(repo *git.Repo, job *Job, demand Demand) (Earlier, error) {
 		e.outdated = saved
 	}
 	// A forced run that is under way has been paid for, and is newer than any record.
-	if e.Usable && (e.Unfinished == nil || e.Unfinished.WorkID == latest.WorkID) {
-		e.Exact, err = latest.Matching(repo, job.Input(), demand.Checks)
+	if e.Usable && !job.Regate && (e.Unfinished == nil || e.Unfinished.WorkID == latest.WorkID) {
+		now := record.Situation{Input: job.Input(), Checks: demand.Checks, Surroundings: job.Surroundings}
+		e.Exact, err = latest.Matching(repo, now)
 	}
 	return e, err
 }

@@ -1,16 +1,12 @@
 package work
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
-	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
@@ -26,9 +22,15 @@ type Job struct {
 	Phase  dag.Phase  `json:"phase"`
 	Config dag.Config `json:"config"`
 
+	// Base is the commit that the run starts from.
+	Base     git.ID `json:"base,omitempty"`
 	BaseTree git.ID `json:"baseTree"`
 	// Inputs is a digest of the phase's inputs as they are in the base commit.
 	Inputs string `json:"inputs,omitempty"`
+	// Surroundings is a digest of what the checks depend on outside the tree, such as copied files.
+	Surroundings string `json:"surroundings,omitempty"`
+	// Regate says that no earlier pass of the checks counts.
+	Regate bool `json:"regate,omitempty"`
 	// Parents are the commits to start from, in the order of their merge.
 	Parents []Parent `json:"parents"`
 	// Needs are the finished phases that the node builds on.
@@ -67,36 +69,6 @@ func (j *Job) Gates() []dag.Gate {
 		return g.Firing == dag.Terminal && j.Node.Kind != state.ResultKind
 	})
 	return append(project, j.Phase.Gates...)
-}
-
-// mostNamedInSubject bounds the phases that the subject of a merge commit lists.
-const mostNamedInSubject = 4
-
-// commitOn returns the node's commit of tree on the given parents.
-func (j *Job) commitOn(parents []Parent, tree git.ID) git.Commit {
-	paragraphs := []string{strings.TrimSpace(j.subject(len(parents) > 1))}
-	if body := strings.TrimSpace(j.Phase.Commit.Body); body != "" {
-		paragraphs = append(paragraphs, body)
-	}
-	trailers := fmt.Sprintf("%s: %s\n%s: %s\n", record.PlanTrailer, j.Plan.Name, record.PhaseTrailer, j.Node.ID)
-	paragraphs = append(paragraphs, trailers)
-	return git.Commit{Tree: tree, Parents: commitsOf(parents), Message: strings.Join(paragraphs, "\n\n")}
-}
-
-func (j *Job) subject(merges bool) string {
-	switch {
-	case merges && len(j.Needs) > mostNamedInSubject:
-		return fmt.Sprintf("Merge %d phases of %s", len(j.Needs), j.Plan.Name)
-	case merges:
-		var ids []string
-		for _, need := range j.Needs {
-			ids = append(ids, need.ID)
-		}
-		return "Merge " + strings.Join(ids, ", ")
-	case j.Node.Kind.IsPhase():
-		return cmp.Or(j.Phase.Commit.Subject, j.Phase.Title, j.Plan.Name+": "+j.Node.ID)
-	}
-	return "Make the gates pass"
 }
 
 func commitsOf(parents []Parent) []git.ID {

@@ -100,15 +100,28 @@ func (r *Record) Replays(repo *git.Repo) iter.Seq2[*Record, error] {
 	}
 }
 
-// Matching returns the one of r's Replays that passed the given checks, here, on the given input; or nil.
-func (r *Record) Matching(repo *git.Repo, input string, checks Key) (*Record, error) {
+// Situation is all that a verdict of the checks holds for.
+type Situation struct {
+	Input        string
+	Checks       Key
+	Surroundings string
+}
+
+// Matching returns the one of r's Replays that passed here in the given situation, or nil.
+func (r *Record) Matching(repo *git.Repo, now Situation) (*Record, error) {
 	if !r.Trusted {
 		return nil, nil
 	}
 	for rec, err := range r.Replays(repo) {
-		if err != nil || rec.Input == input && rec.Checks.Sum() == checks.Sum() {
+		if err != nil || rec.passedIn(now) {
 			return rec, err
 		}
 	}
 	return nil, nil
+}
+
+func (r *Record) passedIn(now Situation) bool {
+	// The first format has no surroundings.
+	sameSurroundings := r.Surroundings == now.Surroundings || r.Surroundings == ""
+	return r.Input == now.Input && r.Checks.Sum() == now.Checks.Sum() && sameSurroundings
 }

@@ -53,9 +53,11 @@ type Record struct {
 	Definition Key        `json:"definition"`
 	Checks     Key        `json:"checks"`
 	// Input is a digest of the trees that the node started from.
-	Input   string        `json:"input"`
-	Outcome state.Outcome `json:"outcome"`
-	WorkID  string        `json:"workId"`
+	Input string `json:"input"`
+	// Surroundings is a digest of what the checks depended on outside the tree, if that is known.
+	Surroundings string        `json:"surroundings,omitempty"`
+	Outcome      state.Outcome `json:"outcome"`
+	WorkID       string        `json:"workId"`
 	// Output is a digest of a command phase's change, which its work id does not cover.
 	Output string `json:"output,omitempty"`
 	// Force is the token of the --force or reset that asked for this work.
@@ -74,6 +76,8 @@ type Record struct {
 	// Flags are what a reviewer should know.
 	Flags []string `json:"flags,omitempty"`
 	Gates []Gate   `json:"gates,omitempty"`
+	// TestEdits are the edits of tests without which the gates fail.
+	TestEdits []TestEdit `json:"testEdits,omitempty"`
 
 	// ID is the commit that holds the record, and Trusted says that it is a Local one.
 	ID      git.ID `json:"-"`
@@ -124,21 +128,6 @@ type Gate struct {
 // Name returns the name, within Local or Synced, of a definition's record.
 func Name(plan, node string, definition Key) string {
 	return plan + "/" + node + "/" + definition.Sum()
-}
-
-// Result returns what the node's dependents need of r.
-func (r *Record) Result(outcome state.Outcome) state.Result {
-	return state.Result{
-		Outcome:  outcome,
-		Commit:   string(r.Commit),
-		Tree:     string(r.Tree),
-		WorkID:   r.WorkID,
-		Output:   r.Output,
-		Record:   string(r.ID),
-		Provider: r.Provider,
-		Model:    r.Model,
-		Flags:    r.Flags,
-	}
 }
 
 // Write stores r as the local record of its definition, and sets its ID.

@@ -22,7 +22,7 @@ func TestMain(m *testing.M) { gittest.Main(m) }
 func TestMatchingFindsOnlyRecentReplaysOfTheSameWork(t *testing.T) {
 	repo := recordtest.New(t)
 	matches := func(latest *record.Record, input string, checks record.Key) bool {
-		found, err := latest.Matching(repo.Repo, input, checks)
+		found, err := latest.Matching(repo.Repo, record.Situation{Input: input, Checks: checks})
 		repo.Check(err)
 		return found != nil && found.Input == input
 	}
@@ -56,7 +56,7 @@ func TestAFetchedRecordIsNeverProof(t *testing.T) {
 	for _, when := range []string{"as fetched", "after a replay here"} {
 		latest, err := record.Find(repo.Repo, recordtest.Name)
 		repo.Check(err)
-		if found, err := latest.Matching(repo.Repo, "theirs", nil); found != nil || err != nil {
+		if found, err := latest.Matching(repo.Repo, record.Situation{Input: "theirs"}); found != nil || err != nil {
 			t.Errorf("%s, it is a match: %v", when, err)
 		}
 		repo.Record("work", "ours")

@@ -96,6 +96,8 @@ type Spec struct {
 	Jobs int `json:"jobs,omitempty"`
 	// DropReview lets the branch move over a person's work, which is saved first.
 	DropReview bool `json:"dropReview,omitempty"`
+	// Regate has every node checked again, whatever it has passed before.
+	Regate bool `json:"regate,omitempty"`
 }
 
 // Branch returns the name of the run's result branch.

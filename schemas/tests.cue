@@ -1,0 +1,6 @@
+package schemas
+
+// A fix's change of a test.
+#TestEdit: {
+	path!: string
+}
