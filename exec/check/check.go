@@ -28,6 +28,7 @@ var all = []Check{
 	conflictMarkers{},
 	submodules{},
 	protectedPaths{},
+	portableFiles{},
 	plannedFiles{},
 	lockFiles{},
 	gates{},
