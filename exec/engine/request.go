@@ -100,6 +100,9 @@ func (req Request) forceFlags() (flags string) {
 	if req.Refresh {
 		return " --refresh"
 	}
+	if req.Spec.Regate {
+		flags = " --regate"
+	}
 	for _, id := range req.Force {
 		flags += " --force " + id
 	}

@@ -22,6 +22,7 @@ type compileFlags struct {
 	Base    string   `help:"Start from this commit instead of HEAD." placeholder:"REV"`
 	Force   []string `help:"Do this phase again, whatever its record says." placeholder:"PHASE"`
 	Refresh bool     `help:"Do every phase again."`
+	Regate  bool     `help:"Run the gates again on work that has passed them; no agent is called unless one fails."`
 }
 
 // driveFlags are those that resume can change too.
@@ -112,6 +113,7 @@ func (c compilation) request(project *eval.Project, plan *dag.Plan) engine.Reque
 			Priority:   c.ProviderPriority,
 			BudgetUSD:  orZero(c.Budget),
 			DropReview: c.DropReview,
+			Regate:     c.Regate,
 		},
 		Rev:     c.Base,
 		Force:   c.Force,
