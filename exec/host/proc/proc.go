@@ -20,7 +20,8 @@ type Spec struct {
 	Stdin io.Reader
 	// Stdout and Stderr share one pipe, which keeps their order, if they are the same writer.
 	Stdout, Stderr io.Writer
-	// Timeout bounds the whole run and Idle a silence; zero for no bound.
+	// Timeout bounds the whole run and Idle a silence; zero for no bound. Time in which phax is suspended
+	// counts for neither.
 	Timeout, Idle time.Duration
 	// Done is closed when the process has said all. It then gets a short grace.
 	Done <-chan struct{}
@@ -106,8 +107,7 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 
 // supervise returns when the process has exited or must be stopped.
 func supervise(ctx context.Context, spec Spec, streams *streams, exited <-chan struct{}) (Reason, error) {
-	deadline := after(spec.Timeout)
-	idle := after(spec.Idle)
+	beats := time.Tick(beat)
 	done := spec.Done
 	var grace <-chan time.Time
 	for {
@@ -122,30 +122,22 @@ func supervise(ctx context.Context, spec Spec, streams *streams, exited <-chan s
 			return Exited, ctx.Err()
 		case <-streams.failed.Done():
 			return Exited, nil // closing the streams gives the cause
-		case <-deadline:
-			return TimedOut, nil
-		case <-idle:
-			left := spec.Idle - streams.silence()
-			if left <= 0 {
+		case <-beats:
+			if spec.Timeout > 0 && streams.awake.read() >= spec.Timeout {
+				return TimedOut, nil
+			}
+			if spec.Idle > 0 && streams.silence() >= spec.Idle {
 				return Idle, nil
 			}
-			idle = after(left)
 		case <-done:
 			// The process has given its result, so from here on only the grace counts.
-			done, deadline, idle = nil, nil, nil
-			grace = after(doneGrace)
+			done = nil
+			beats = nil
+			grace = time.After(doneGrace)
 		case <-grace:
 			return Lingered, nil
 		}
 	}
-}
-
-// after is time.After, with zero meaning never.
-func after(d time.Duration) <-chan time.Time {
-	if d <= 0 {
-		return nil
-	}
-	return time.After(d)
 }
 
 func exitOf(code int, reason Reason) Exit {

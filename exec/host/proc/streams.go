@@ -35,13 +35,13 @@ type streams struct {
 	// failed is cancelled with a writer's error.
 	failed  context.Context
 	fail    context.CancelCauseFunc
-	began   time.Time
-	heard   atomic.Int64 // when output last came, since began
+	awake   *stopwatch
+	heard   atomic.Int64 // when output last came, by that stopwatch
 	closing atomic.Bool
 }
 
 func connect(spec Spec) (*streams, error) {
-	s := &streams{drained: make(chan struct{}), began: time.Now()}
+	s := &streams{drained: make(chan struct{}), awake: startStopwatch()}
 	s.failed, s.fail = context.WithCancelCause(context.Background())
 	var inErr, outErr, errErr error
 	s.stdio[0], inErr = s.input(spec.Stdin)
@@ -107,7 +107,7 @@ func (s *streams) copy(to io.Writer, from *os.File) {
 		}
 		n, err := from.Read(buf[:])
 		if n > 0 {
-			s.heard.Store(int64(time.Since(s.began)))
+			s.heard.Store(int64(s.awake.read()))
 			if _, err := to.Write(buf[:n]); err != nil {
 				s.fail(fmt.Errorf("cannot keep the output: %w", err))
 				to = io.Discard
@@ -120,7 +120,7 @@ func (s *streams) copy(to io.Writer, from *os.File) {
 }
 
 func (s *streams) silence() time.Duration {
-	return time.Since(s.began) - time.Duration(s.heard.Load())
+	return s.awake.read() - time.Duration(s.heard.Load())
 }
 
 // started lets go of the ends that the process now holds.
