@@ -25,6 +25,12 @@ type commandLine struct {
 	toolCommands     `group:"setup"`
 }
 
+// callAgents are the commands that pay for agents, and so must not end or wait because of whoever reads their output.
+var callAgents = []string{
+	"phax run", "phax resume", "phax plan", "phax extract-plan", "phax adjust-plan",
+	"phax review-compliance", "phax review-code",
+}
+
 type planCommands struct {
 	Vet         plan.VetCmd      `cmd:"" aliases:"validate" help:"Check the configuration and plans, without running anything."`
 	Graph       plan.GraphCmd    `cmd:"" help:"Print a plan's phases and their needs."`

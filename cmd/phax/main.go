@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -24,7 +25,7 @@ func main() {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), stoppers...)
 	env := &cli.Env{Ctx: ctx, Stdout: os.Stdout, Stderr: os.Stderr, Version: version}
-	code := env.ExitCode(dispatch(env, os.Args[1:]))
+	code := env.Flush(env.ExitCode(dispatch(env, os.Args[1:])))
 	stop()
 	os.Exit(code)
 }
@@ -43,6 +44,11 @@ func dispatch(env *cli.Env, args []string) error {
 	}
 	env.Verbose = flags.Verbose
 	env.Trace = flags.Trace
+	if slices.Contains(callAgents, contract.Path(parsed.Selected())) {
+		env.OutliveReaders()
+	} else {
+		env.ExitIfStuck()
+	}
 	return parsed.Run(env, setup.Grammar(wholeGrammar))
 }
 

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"phax.dev/phax/cmd/internal/term"
@@ -22,22 +23,27 @@ type Env struct {
 	Verbose, Trace bool
 	// Version is that of phax.
 	Version string
+
+	// outbox, if set, keeps a reader of the output from holding the command up.
+	outbox *outbox
 }
 
 // Printf writes a result. Control characters in it are made harmless.
 func (env *Env) Printf(format string, args ...any) {
-	_, _ = env.Stdout.WriteString(term.Text(fmt.Sprintf(format, args...)))
+	_, _ = io.WriteString(env.Writer(env.Stdout), term.Text(fmt.Sprintf(format, args...)))
 }
 
 // Note writes a line of progress or a warning.
-func (env *Env) Note(message string) { _, _ = env.Stderr.WriteString(term.Text(message) + "\n") }
+func (env *Env) Note(message string) {
+	_, _ = io.WriteString(env.Writer(env.Stderr), term.Text(message)+"\n")
+}
 
 // Notef is Note with a format.
 func (env *Env) Notef(format string, args ...any) { env.Note(fmt.Sprintf(format, args...)) }
 
 // PrintJSON writes a result for scripts.
 func PrintJSON[T any](env *Env, value T) error {
-	enc := json.NewEncoder(env.Stdout)
+	enc := json.NewEncoder(env.Writer(env.Stdout))
 	enc.SetEscapeHTML(false)
 	enc.SetIndent("", "  ")
 	return enc.Encode(value)

@@ -97,7 +97,7 @@ func printOneOrMany[T any](env *cli.Env, values []T) error {
 // addTelemetry gives a run the sinks that --verbose and --trace ask for, and returns what closes them.
 func addTelemetry(env *cli.Env, e *engine.Engine, run *engine.Driver) (done func()) {
 	if env.Verbose {
-		run.Telemetry = append(run.Telemetry, telemetry.Text(env.Stderr))
+		run.Telemetry = append(run.Telemetry, telemetry.Text(env.Writer(env.Stderr)))
 	}
 	if !env.Trace {
 		return func() {}
