@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/pool"
@@ -51,7 +52,32 @@ func (e *Engine) Archive(ctx context.Context, name string, force bool) (string, 
 	if _, err := journal.Dispatch(state.Signal{Event: state.RunArchived{}}); err != nil {
 		return "", err
 	}
+	if ids := forcedNodes(journal.Run); len(ids) > 0 {
+		const stillDue = "what was reset or forced is still due, and the next run of this name does it again: "
+		e.Notify(stillDue + strings.Join(fault.FirstFew(ids), ", "))
+	}
 	return journal.Archive()
+}
+
+// leftByArchive returns the earlier run of a name that no run has now: the one that was archived last, or a new
+// one. Its approvals, answers and pull request have ended with it, but not what it had yet to do again.
+func (e *Engine) leftByArchive(name string) *state.Run {
+	run := e.Store.LastArchived(name)
+	if run == nil {
+		return state.New()
+	}
+	forget := func(v *state.Vertex) {
+		v.Approved = ""
+		v.Question = state.Question{}
+	}
+	for i := range run.Nodes {
+		forget(&run.Nodes[i].Vertex)
+	}
+	for i := range run.Aside {
+		forget(&run.Aside[i])
+	}
+	run.PullRequest = ""
+	return run
 }
 
 func (e *Engine) checkSaved(ctx context.Context, name string, s *pool.Slot) error {

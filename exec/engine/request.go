@@ -20,8 +20,10 @@ type Request struct {
 	Spec state.Spec
 	Rev  string
 	// Force lists the phases whose earlier work is not to be used; Refresh means all.
-	Force      []string
-	Refresh    bool
+	Force   []string
+	Refresh bool
+	// Restore, if set, brings back the work that had passed at that time, and calls off what was forced since.
+	Restore    time.Time
 	AllowDirty bool
 	// Extraction is what a model has used to find the plan's phases.
 	Extraction providers.Usage
@@ -79,13 +81,15 @@ func graphFor(req Request, earlier *state.Run) []state.Vertex {
 		decided[v.ID] = v
 	}
 	graph := state.Graph(&req.Spec.Plan, req.Spec.Only)
-	token := newForceToken()
+	token := newForceToken(earlier)
 	for i := range graph {
 		v := &graph[i]
 		before := decided[v.ID]
 		v.Approved = before.Approved
 		v.Question = before.Question
-		v.Force = before.Force
+		if !req.callsOff(before.Force) {
+			v.Force = before.Force
+		}
 		if req.Refresh || slices.Contains(req.Force, v.ID) {
 			v.Force = token
 		}
@@ -93,15 +97,16 @@ func graphFor(req Request, earlier *state.Run) []state.Vertex {
 	return graph
 }
 
-func newForceToken() string { return store.Stamp(time.Now()) }
-
-// forceFlags returns the flags that force what the request does.
+// forceFlags returns the flags that overrule the records, as the request has them.
 func (req Request) forceFlags() (flags string) {
 	if req.Refresh {
 		return " --refresh"
 	}
 	if req.Spec.Regate {
 		flags = " --regate"
+	}
+	if !req.Restore.IsZero() {
+		flags += " --restore " + store.Stamp(req.Restore)
 	}
 	for _, id := range req.Force {
 		flags += " --force " + id

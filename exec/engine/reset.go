@@ -19,7 +19,7 @@ func (e *Engine) Reset(name, id string) ([]string, error) {
 		return nil, err
 	}
 	for _, id := range ids {
-		reset := state.Signal{Node: id, Event: state.PhaseReset{Force: newForceToken()}}
+		reset := state.Signal{Node: id, Event: state.PhaseReset{Force: newForceToken(journal.Run)}}
 		if _, err := journal.Dispatch(reset); err != nil {
 			return nil, err
 		}

@@ -27,10 +27,11 @@ type Driver struct {
 	// Jobs, if set, replaces the config's: a fleet can do more at once than this machine.
 	Jobs int
 
-	engine   *Engine
-	maker    *jobMaker
-	first    state.Event
-	uncached bool
+	engine     *Engine
+	maker      *jobMaker
+	prediction *Prediction
+	first      state.Event
+	uncached   bool
 
 	// mu orders signals, and guards all below.
 	mu      sync.Mutex

@@ -13,11 +13,11 @@ import (
 )
 
 // Prepare does a request's preflight, and returns the run ready to Drive. Until
-// then nothing is stored. The caller must Close the run.
+// then nothing is stored, but for work that it restores. The caller must Close the run.
 func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error) {
 	d = &Driver{engine: e}
 	defer d.closeOn(&err)
-	earlier := state.New()
+	var earlier *state.Run
 	if e.Store.Has(req.Spec.Name) {
 		if err := d.open(req.Spec.Name); err != nil {
 			return d, err
@@ -25,6 +25,7 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error
 		earlier = d.journal.Run
 	} else {
 		e.warmUp(ctx, req.Spec.Config)
+		earlier = e.leftByArchive(req.Spec.Name)
 	}
 	spec, err := e.specFor(req)
 	if err != nil {
@@ -32,6 +33,11 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error
 	}
 	graph := graphFor(req, earlier)
 	d.first = startOf(spec, graph, req, earlier)
+	if !req.Restore.IsZero() {
+		if err := e.restore(ctx, spec, graph, req.Restore); err != nil {
+			return d, err
+		}
+	}
 
 	// Until the run is stored, the way on from a refusal has to force the same phases.
 	spec.Command += req.forceFlags()
@@ -39,6 +45,9 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error
 	var branch conc.WaitGroup
 	branch.Go(func() { branchErr = d.checkBranch(ctx, spec, spec.Command) })
 	err = d.preflight(ctx, spec, graph, req.AllowDirty)
+	if err == nil && req.Restore.IsZero() {
+		err = e.warnOfReplacedWork(d.prediction, earlier, req.Spec.Command)
+	}
 	branch.Wait()
 	spec.Command = req.Spec.Command
 	if err := cmp.Or(err, branchErr); err != nil {
@@ -80,6 +89,7 @@ func (d *Driver) preflight(ctx context.Context, spec *state.Spec, graph []state.
 		return err
 	}
 	d.maker = prediction.maker
+	d.prediction = prediction
 	d.uncached = slices.ContainsFunc(prediction.Forecasts, func(f Forecast) bool {
 		return f.Outcome != state.Cached && f.Kind != state.ResultKind
 	})

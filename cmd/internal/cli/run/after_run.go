@@ -6,12 +6,11 @@ import (
 	"phax.dev/phax/cmd/internal/term"
 	"phax.dev/phax/exec/action/followup"
 	"phax.dev/phax/exec/engine"
-	"phax.dev/phax/exec/run/state"
 )
 
 // afterRun does what the configuration asks for once a run has stopped, and returns
 // why the run is not finished, if it is not. The run's lock is free.
-func afterRun(env *cli.Env, e *engine.Engine, run *state.Run) error {
+func afterRun(env *cli.Env, e *engine.Engine, run *engine.Driver) error {
 	steps := followup.Steps{
 		Engine:    e,
 		Reviewers: review.Reviewers(env, e),
@@ -19,11 +18,15 @@ func afterRun(env *cli.Env, e *engine.Engine, run *state.Run) error {
 		Notify:    env.Note,
 		OnFailure: func(f followup.Failure) { warnOf(env, f) },
 	}
-	steps.Do(env.Ctx, run)
-	if stop := run.Stop(); stop != nil {
-		return stop
+	steps.Do(env.Ctx, run.State())
+	stop := run.State().Stop()
+	if stop == nil {
+		return nil
 	}
-	return nil
+	if back := run.WayBack(); back != "" {
+		stop.Next += "\nOr, to go back to the work that had passed: " + back
+	}
+	return stop
 }
 
 func warnOf(env *cli.Env, f followup.Failure) {

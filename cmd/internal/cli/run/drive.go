@@ -39,7 +39,7 @@ func drive(env *cli.Env, e *engine.Engine, runs []*engine.Driver, asJSON bool) e
 			continue
 		}
 		if errs[i] == nil {
-			errs[i] = afterRun(env, e, run.State())
+			errs[i] = afterRun(env, e, run)
 		}
 		if asJSON {
 			reports = append(reports, status.Of(view.Of(run.State())))

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
@@ -12,6 +13,7 @@ import (
 	"phax.dev/phax/exec/action/planset"
 	"phax.dev/phax/exec/engine"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/providers"
 )
 
@@ -23,6 +25,24 @@ type Cmd struct {
 	Only       string `help:"Run one phase and its needs, and leave the branch alone." placeholder:"PHASE"`
 	DryRun     bool   `help:"Say what would run and why, and change nothing."`
 	AllowDirty bool   `help:"Start from HEAD although the checkout has changes."`
+	Restore    string `help:"Go back to the work that had passed at this time, and call off what was forced or reset since." placeholder:"TIME"`
+}
+
+// restoreTime returns the time that --restore names, which is zero without the flag.
+func (c *Cmd) restoreTime() (time.Time, error) {
+	if c.Restore == "" {
+		return time.Time{}, nil
+	}
+	if c.DryRun || c.Refresh {
+		return time.Time{}, fault.New(fault.Invalid, "--restore goes with neither --dry-run nor --refresh").
+			Then("phax run --help")
+	}
+	when, ok := store.ParseStamp(c.Restore)
+	if !ok {
+		const malformed = "--restore takes a time in UTC as phax prints it, such as 20260131-235900, not %q"
+		return when, fault.New(fault.Invalid, malformed, c.Restore).Then("phax run --help")
+	}
+	return when, nil
 }
 
 func (c *Cmd) Run(env *cli.Env) error {
@@ -88,6 +108,10 @@ func (c *Cmd) start(env *cli.Env, paths []string, name string) error {
 }
 
 func (c *Cmd) compile(env *cli.Env, paths []string, name string) (*compiled, error) {
+	restore, err := c.restoreTime()
+	if err != nil {
+		return nil, err
+	}
 	plans, err := compilation{
 		paths:        paths,
 		name:         name,
@@ -102,6 +126,7 @@ func (c *Cmd) compile(env *cli.Env, paths []string, name string) (*compiled, err
 	for i, tags := range planset.ShareTags(paths, c.Tags) {
 		req := &plans.requests[i]
 		req.AllowDirty = c.AllowDirty
+		req.Restore = restore
 		req.Spec.Only = c.Only
 		req.Spec.Command = c.again(paths[i], name, tags)
 		if other, taken := pathOf[req.Spec.Name]; taken {
