@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"phax.dev/phax/exec/repo/git"
 )
 
 var headings = []string{
@@ -88,35 +86,3 @@ func indexWord(text, word string) int {
 		from = start + 1
 	}
 }
-
-// KeptSide returns the version of a conflicted path that message says was kept:
-// the first side named, after a word such as "kept", on a line that names the path.
-func KeptSide(message string, c git.Conflict) (git.Version, bool) {
-	for line := range strings.Lines(message) {
-		at := indexWord(line, c.Path)
-		if at < 0 {
-			continue
-		}
-		line = strings.ToLower(line[:at] + " " + line[at+len(c.Path):])
-		verb := slices.IndexFunc(keepWords, func(word string) bool { return indexWord(line, word) >= 0 })
-		if verb < 0 {
-			continue
-		}
-		line = line[indexWord(line, keepWords[verb]):]
-		kept, first := git.Version{}, len(line)
-		for _, side := range []struct {
-			word    string
-			version git.Version
-		}{{c.Ours.Side, c.Ours}, {c.Theirs.Side, c.Theirs}, {"ours", c.Ours}, {"theirs", c.Theirs}} {
-			if i := indexWord(line, strings.ToLower(side.word)); i >= 0 && i < first {
-				kept, first = side.version, i
-			}
-		}
-		if kept.Side != "" {
-			return kept, true
-		}
-	}
-	return git.Version{}, false
-}
-
-var keepWords = []string{"kept", "keep", "keeping", "chose", "took"}

@@ -68,14 +68,24 @@ func TestNames(t *testing.T) {
 func TestKeptSide(t *testing.T) {
 	c := git.Conflict{Path: "left/logo.png", Ours: git.Version{Side: "left"}, Theirs: git.Version{Side: "right"}}
 	for message, want := range map[string]string{
-		"Kept left/logo.png from right":                     "right",
-		"right deleted `left/logo.png`, so I kept left's.":  "left",
-		"left/logo.png: keeping theirs, not ours":           "theirs",
-		"I could not choose for left/logo.png: left, right": "",
-		"Kept left/logo.png":                                "",
-		"Kept the version from right":                       "",
+		"Kept left/logo.png from right":                               "right",
+		"Done.\r\n- Kept `left/logo.png` from `left`.\r\n":            "left",
+		"1. **Kept left/logo.png from right**":                        "right",
+		"> **Kept** _left/logo.png_ from **`right`**":                 "right",
+		"```\nKept left/logo.png from left\n```":                      "left",
+		"`kept left/logo.png from left`.":                             "left",
+		"I did not keep left/logo.png from left":                      "",
+		"I have not Kept left/logo.png from left":                     "",
+		"Kept left/logo.png from left?":                               "",
+		"Kept left/logo.png from left would be wrong":                 "",
+		"~~Kept left/logo.png from left~~":                            "",
+		"- [ ] Kept left/logo.png from left":                          "",
+		"Kept _left/logo.png from left":                               "",
+		"Kept left/logo.png from theirs":                              "",
+		"Kept left/logo.png":                                          "",
+		"Kept left/logo.png from left\nKept left/logo.png from right": "",
 	} {
-		if got, _ := KeptSide(message, c); got.Side != strings.Replace(want, "theirs", "right", 1) {
+		if got, _ := KeptSide(message, c); got.Side != want {
 			t.Errorf("KeptSide(%q) = %q, want %q", message, got.Side, want)
 		}
 	}
