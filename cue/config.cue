@@ -12,12 +12,29 @@ config: {
 		"**/Cargo.toml", "**/Gemfile", "**/composer.json", "**/mix.exs", "**/pubspec.yaml",
 		"**/pom.xml", "**/build.gradle", "**/build.gradle.kts", "**/*.csproj", "**/Package.swift",
 	]
-	setupInputs: [
-		for manifest in manifests {manifest},
-		"**/go.sum", "**/package-lock.json", "**/npm-shrinkwrap.json", "**/yarn.lock",
-		"**/pnpm-lock.yaml", "**/bun.lock", "**/bun.lockb", "**/deno.lock", "**/uv.lock",
-		"**/poetry.lock", "**/Pipfile.lock", "**/requirements*.txt", "**/Cargo.lock",
+	lockFiles: [
+		"**/go.sum", "**/go.work.sum", "**/package-lock.json", "**/npm-shrinkwrap.json", "**/yarn.lock",
+		"**/pnpm-lock.yaml", "**/bun.lock", "**/bun.lockb", "**/deno.lock", "**/uv.lock", "**/pdm.lock",
+		"**/poetry.lock", "**/Pipfile.lock", "**/requirements*.txt", "**/Cargo.lock", "**/gradle.lockfile",
 		"**/Gemfile.lock", "**/composer.lock", "**/mix.lock", "**/pubspec.lock", "**/Package.resolved",
+	]
+	setupInputs: [for manifest in manifests {manifest}, for lockFile in lockFiles {lockFile}]
+	tests: [
+		"**/{test,tests,testdata,__tests__,__mocks__,__fixtures__,e2e}/**",
+		"**/*_test.*",
+		"**/*.{test,spec,test-d,e2e-spec,cy}.{js,jsx,mjs,cjs,ts,tsx,mts,cts}", "**/test.{js,mjs,cjs,ts}",
+		"**/test_*.{py,rb}", "**/{test,tests}.{py,rs}", "**/*_tests.{py,rs}",
+		"**/src/{androidTest,integrationTest,testFixtures,it}/**", "**/*{Test,Tests,IT}.{java,kt}",
+		"**/*_spec.rb", "**/spec/**/*.rb", "**/spec/fixtures/**", "**/*.feature",
+		"**/{__snapshots__,*-snapshots}/**", "**/*.{snap,golden,ambr}", "**/*.approved.*",
+	]
+	testSettings: [
+		"**/{jest,vitest,playwright,cypress,ava}.{config,setup,workspace}.*", "**/karma.conf.*", "**/setupTests.*",
+		"**/.{mocharc,nycrc,c8rc,taprc}*",
+		"**/{conftest,sitecustomize,noxfile}.py", "**/{pytest,.pytest}.{ini,toml}", "**/tox.ini", "**/.coveragerc",
+		"**/nextest.toml",
+		"**/junit-platform.properties", "**/testng.xml", "**/.mvn/maven.config",
+		"**/.rspec", "**/.simplecov", "**/{spec,rails,test}_helper.rb", "**/spec/support/**",
 	]
 }
 

@@ -18,6 +18,12 @@ package schemas
 	}
 	setupInputs?: [...#Path]
 	manifests?: [...#Path]
+	// The files whose conflicts the lock commands settle.
+	lockFiles?: [...#Path] @merge(add)
+	// What a test is. A fix that needs to change one waits for approval. An entry that starts with ! takes paths out.
+	tests?: [...#Path] @merge(add)
+	// The files that say which tests run, and how. Like tests, but adding one counts too.
+	testSettings?: [...#Path] @merge(add)
 	// Ignored files to bring into worktrees.
 	copy?: [...#Path] @merge(add)
 	// What an agent may change only if the phase's files name the very path.
@@ -58,6 +64,8 @@ package schemas
 	// What a change that deviates from a phase's files does.
 	fileReconciliation: mode: *"report_only" | "warn" | "fail"
 	orient?: command?:        #Command
+	// End each commit with your Signed-off-by.
+	commit: signoff: *false | bool
 	records: {
 		transcript: *false | bool
 		// Where records sync goes: this repository's remote, or another repository.

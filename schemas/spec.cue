@@ -96,6 +96,14 @@ package schemas
 	manifests!: null | [...string]
 	copy?: [...string]
 	protect!: [...string]
+	lockFiles?: [...string]
+	tests?: [...string]
+	testSettings?: [...string]
+	commit?: {
+		signoff?: bool
+		// The name and address of the person who started the run.
+		signer?: string
+	}
 	agent!: {
 		maxFixAttempts!: #Count
 		timeout!:        #Elapsed

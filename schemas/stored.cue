@@ -68,6 +68,8 @@ package schemas
 	model?:    string
 	// What a reviewer should know.
 	flags?: [...string]
+	// The edits of tests that the run's result waits for a person to approve.
+	testEdits?: [...#TestEdit]
 }
 
 // A node's place in a run: a phase, a join or the result.
@@ -81,7 +83,7 @@ package schemas
 	// The length of the longest chain of phases from here on.
 	rank!:    #Count
 	approve?: bool
-	// The work id that a person approved.
+	// The keys of the work and the test edits that a person approved, with spaces between them.
 	approved?: string
 	// A token that only work done since --force or a reset can match.
 	force?: string

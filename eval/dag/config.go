@@ -10,7 +10,12 @@ type Config struct {
 	SetupInputs []string `json:"setupInputs" as:"paths"`
 	// Manifests are the globs whose change by an agent makes the lock commands run.
 	Manifests []string `json:"manifests" as:"paths"`
-	Copy      []string `json:"copy,omitempty" as:"paths"`
+	// LockFiles are the globs whose conflicts the lock commands settle.
+	LockFiles []string `json:"lockFiles,omitempty" as:"paths"`
+	// Tests and TestSettings are globs, of which the last that covers a path decides. One that starts with ! says no.
+	Tests        []string `json:"tests,omitempty" as:"paths"`
+	TestSettings []string `json:"testSettings,omitempty" as:"paths"`
+	Copy         []string `json:"copy,omitempty" as:"paths"`
 	// Protect holds the built-in globs and the project's.
 	Protect            []string       `json:"protect" as:"paths"`
 	Agent              Agent          `json:"agent"`
@@ -19,6 +24,7 @@ type Config struct {
 	Security           Security       `json:"security" from:"-"`
 	FileReconciliation Reconciliation `json:"fileReconciliation" from:"fileReconciliation.mode"`
 	Orient             Command        `json:"orient,omitzero" from:"orient.command"`
+	Commit             Committing     `json:"commit,omitzero"`
 	Records            Records        `json:"records"`
 	Review             Review         `json:"review"`
 	Publish            Publish        `json:"publish"`
@@ -57,6 +63,13 @@ const (
 	Warn       Reconciliation = "warn"
 	Fail       Reconciliation = "fail"
 )
+
+// Committing says how phax makes its commits.
+type Committing struct {
+	Signoff bool `json:"signoff,omitempty"`
+	// Signer is the name and address to sign off with. A run sets it as it starts, so that workers use the user's.
+	Signer string `json:"signer,omitempty" from:"-"`
+}
 
 // Records says what records hold and where they are synced to.
 type Records struct {

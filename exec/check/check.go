@@ -33,6 +33,7 @@ var all = []Check{
 	lockFiles{},
 	gates{},
 	notEmpty{},
+	existingTests{},
 }
 
 // Terms are what a node's producer asks of the checks.
@@ -56,6 +57,10 @@ type Subject struct {
 	Turns *Turns
 	// Gates are the results of the last run of the gates.
 	Gates []record.Gate
+
+	// testEdits and testFlags are what existingTests has found.
+	testEdits []record.TestEdit
+	testFlags []string
 }
 
 // storedOrder is the order of the lines that stored records have. A key's sum depends on it.

@@ -29,6 +29,10 @@ func (protectedPaths) Judge(ctx context.Context, s *Subject) error {
 		Exemptions: s.Exemptions,
 		Dir:        s.Slot.Path,
 	}
+	rules.Deletable, err = s.Deletable(ctx)
+	if err != nil {
+		return err
+	}
 	breaches, err := rules.Breaches(ctx, s.Repo, changes, s.BeforeFixes, s.Tree)
 	if err != nil {
 		return err

@@ -16,15 +16,35 @@ import (
 	"phax.dev/phax/exec/work"
 )
 
-// Resolve has the agent resolve the conflicts that stand, unless a person's answer has.
+// Resolve settles the conflicts that stand: by a person's answer, by the lock commands, or else by the agent.
 func (d *Dialog) Resolve(ctx context.Context) error {
 	if err := d.followAdvice(ctx); err != nil {
 		return err
 	}
+	locks, err := d.lockConflicts(ctx)
+	if err != nil {
+		return err
+	}
+	// Lock files come last, since they are made from the manifests.
+	if err := d.askToResolve(ctx, locks, prompt.LeaveLockFiles(guard.Paths(locks))); err != nil || len(locks) == 0 {
+		return err
+	}
+	err = d.relock(ctx)
+	if refusal, failed := errors.AsType[*work.Refusal](err); failed && ctx.Err() == nil {
+		return d.askToResolve(ctx, nil, prompt.LockFailed(refusal.Why, refusal.Output))
+	}
+	return err
+}
+
+// askToResolve has the agent resolve the conflicts that stand, but for those left for later. note ends its prompt.
+func (d *Dialog) askToResolve(ctx context.Context, later []git.Conflict, note string) error {
+	isLater := func(c git.Conflict) bool { return guard.Involves(later, c.Path) }
 	mostCalls := max(1, d.Job.Phase.MaxFixAttempts)
 	progressed := true
 	for calls := 0; ; calls++ {
 		standing, err := d.Standing(ctx)
+		standing.Marked = slices.DeleteFunc(standing.Marked, isLater)
+		standing.Unmarked = slices.DeleteFunc(standing.Unmarked, isLater)
 		if err != nil || len(standing.All()) == 0 {
 			return err
 		}
@@ -32,8 +52,10 @@ func (d *Dialog) Resolve(ctx context.Context) error {
 		if !progressed || calls >= mostCalls {
 			return d.GiveUp(refusal)
 		}
-		treeBefore, settledBefore := d.Tree, len(d.Settled)
-		if err := d.repair(ctx, state.Merge, prompt.Merge(standing.Marked, standing.Unmarked), refusal); err != nil {
+		treeBefore := d.Tree
+		settledBefore := len(d.Settled)
+		request := prompt.Merge(standing.Marked, standing.Unmarked) + note
+		if err := d.repair(ctx, state.Merge, request, refusal); err != nil {
 			return err
 		}
 		progressed = d.Tree != treeBefore || len(d.Settled) != settledBefore

@@ -19,6 +19,8 @@ type Rules struct {
 	Gates []dag.Gate
 	// Lifted are the literal paths that may be changed all the same.
 	Lifted []string
+	// Deletable are the paths that even a fix may delete, or rename.
+	Deletable map[string]bool
 	// Exemptions are the changes since the work that no fix made.
 	Exemptions []record.Exemption
 	// Dir is the worktree, in which links to the gates' scripts are followed.
@@ -53,7 +55,7 @@ func (r Rules) Breaches(
 		}
 		why := r.whyNobodyMay(c, used)
 		if fix, fixed := fixes[c.Path]; why == "" && fixed && !exempt {
-			why, err = whyNoFixMay(repo, fix, c, used)
+			why, err = r.whyNoFixMay(repo, fix, c, used)
 			if err != nil {
 				return nil, err
 			}
@@ -79,9 +81,9 @@ func (r Rules) whyNobodyMay(c git.Change, used *uses) string {
 }
 
 // whyNoFixMay returns what forbids the part of the whole change of a path that a fix made, or "".
-func whyNoFixMay(repo *git.Repo, fix, whole git.Change, used *uses) (string, error) {
+func (r Rules) whyNoFixMay(repo *git.Repo, fix, whole git.Change, used *uses) (string, error) {
 	switch {
-	case whole.Action == git.Deleted:
+	case whole.Action == git.Deleted && !r.Deletable[whole.Path]:
 		return "a fix may not delete a file that was there before the work", nil
 	case used.isMakefile(whole.Path):
 		return "a fix may not change the Makefile that a gate runs", nil
@@ -91,6 +93,28 @@ func whyNoFixMay(repo *git.Repo, fix, whole git.Change, used *uses) (string, err
 		return "", err
 	}
 	return fmt.Sprintf("a fix may not change the script %q, which a gate runs", script), nil
+}
+
+// MadeByPlan returns the files that the tree input has and the tree base lacks, if changes delete any file.
+// One of the base's that has only been moved is not among them.
+func MadeByPlan(
+	ctx context.Context, repo *git.Repo, base, input git.ID, changes []git.Change,
+) (map[string]bool, error) {
+	made := map[string]bool{}
+	if !slices.ContainsFunc(changes, func(c git.Change) bool { return c.Action == git.Deleted }) {
+		return made, nil
+	}
+	sinceBase, err := repo.Diff(ctx, base, input)
+	moved := map[git.ID]bool{}
+	for _, c := range sinceBase {
+		if c.Action == git.Deleted {
+			moved[c.Old] = true
+		}
+	}
+	for _, c := range sinceBase {
+		made[c.Path] = c.Action == git.Created && !moved[c.New]
+	}
+	return made, err
 }
 
 // withTargets adds to paths the files in the worktree that they lead to through links.

@@ -44,6 +44,19 @@ func (t *text) section(title, body string) {
 	}
 }
 
+// fenced adds a program's output, if there is any, as a code block.
+func (t *text) fenced(output string) {
+	output = strings.TrimSpace(output)
+	if output == "" {
+		return
+	}
+	fence := "```"
+	for strings.Contains(output, fence) {
+		fence += "`"
+	}
+	t.printf("\n%s\n%s\n%s\n", fence, output, fence)
+}
+
 func list(items []string) string {
 	if len(items) == 0 {
 		return ""
@@ -124,17 +137,12 @@ const Interrupted = "An earlier call for this work was cut short. " +
 func Fix(failure, output string) string {
 	var t text
 	t.printf("The work in this worktree was refused: %s.\n", failure)
-	output = strings.TrimSpace(output)
-	if output != "" {
-		fence := "```"
-		for strings.Contains(output, fence) {
-			fence += "`"
-		}
-		t.printf("\n%s\n%s\n%s\n", fence, output, fence)
-	}
+	t.fenced(output)
 	t.WriteString("\nFix the cause. Do not weaken or delete tests, or change what the gates run. " +
 		"`git diff HEAD` shows the work so far. " +
 		"If your fix outdates the handoff, end with the whole handoff again.\n")
+	t.WriteString("\nIf a test contradicts the task, or you find no honest way to pass, stopping is a good outcome: " +
+		"leave the test as it is, and end with the heading `" + decisionHeading + "` and your question for a person.\n")
 	return t.String()
 }
 
@@ -177,8 +185,24 @@ func Merge(marked, unmarked []git.Conflict) string {
 	if lines != nil {
 		t.section("Files that git could not mark", list(lines)+
 			"\nEither change such a file, or choose a side with the line `Kept PATH from SIDE` in your last message, "+
-			"and phax will put that version in place.")
+			"and phax will put that version in place. "+
+			"The line must hold nothing else: no other wording chooses a side.")
 	}
+	return t.String()
+}
+
+// LeaveLockFiles adds to a request for a merge that phax settles the given lock files itself.
+func LeaveLockFiles(paths []string) string {
+	var t text
+	t.section("Lock files to leave as they are, since phax makes them again afterwards", list(paths))
+	return t.String()
+}
+
+// LockFailed adds to a request for a merge why the lock commands could not settle it.
+func LockFailed(failure, output string) string {
+	var t text
+	t.printf("\nphax tried to make these files again, but %s.\n", failure)
+	t.fenced(output)
 	return t.String()
 }
 

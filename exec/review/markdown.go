@@ -133,7 +133,7 @@ func (p *page) phase(kind string, phase Phase) {
 		p.printf(", with %s", code(phase.Model))
 	}
 	p.printf("\n")
-	if phase.State == state.AwaitingApproval {
+	if phase.awaitsApproval {
 		p.printf("- **Waits for approval**\n")
 	}
 	list(p, "**Deviations from the planned files**", phase.Deviations, func(d Deviation) string {
@@ -153,6 +153,9 @@ func (p *page) phase(kind string, phase Phase) {
 	}
 	p.security(phase.Security)
 	p.printf("\n")
+	for _, edit := range phase.TestEdits[:min(len(phase.TestEdits), p.maxItems)] {
+		p.quote("A fix's edit, without which the gates fail", edit.Diff)
+	}
 	p.quote("Intent", phase.Intent)
 	p.quote("Handoff", phase.Handoff)
 }

@@ -6,6 +6,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/prompt"
 	"phax.dev/phax/exec/repo/git"
@@ -21,21 +22,23 @@ type Phase struct {
 	Title string          `json:"title,omitempty"`
 	State state.NodeState `json:"state"`
 	// Intent is the phase's prompt or command.
-	Intent       string        `json:"intent,omitempty"`
-	Outcome      state.Outcome `json:"outcome,omitempty"`
-	Commit       git.ID        `json:"commit,omitempty"`
-	Model        string        `json:"model,omitempty"`
-	CostUSD      float64       `json:"costUSD"`
-	Handoff      string        `json:"handoff,omitempty"`
-	Changes      []git.Change  `json:"changes,omitempty"`
-	ChangedTests []git.Change  `json:"changedTests,omitempty"`
-	Deviations   []Deviation   `json:"deviations,omitempty"`
-	Flags        []string      `json:"flags,omitempty"`
-	Gates        []record.Gate `json:"gates,omitempty"`
-	Surfaces     []string      `json:"verifiedSurfaces,omitempty"`
-	Security     Security      `json:"security,omitzero"`
+	Intent       string           `json:"intent,omitempty"`
+	Outcome      state.Outcome    `json:"outcome,omitempty"`
+	Commit       git.ID           `json:"commit,omitempty"`
+	Model        string           `json:"model,omitempty"`
+	CostUSD      float64          `json:"costUSD"`
+	Handoff      string           `json:"handoff,omitempty"`
+	Changes      []git.Change     `json:"changes,omitempty"`
+	ChangedTests []git.Change     `json:"changedTests,omitempty"`
+	TestEdits    []state.TestEdit `json:"testEdits,omitempty"`
+	Deviations   []Deviation      `json:"deviations,omitempty"`
+	Flags        []string         `json:"flags,omitempty"`
+	Gates        []record.Gate    `json:"gates,omitempty"`
+	Surfaces     []string         `json:"verifiedSurfaces,omitempty"`
+	Security     Security         `json:"security,omitzero"`
 
-	plannedFiles dag.Files
+	plannedFiles   dag.Files
+	awaitsApproval bool
 }
 
 // Deviation is a change that differs from the plan, with what the handoff says of it.
@@ -75,7 +78,9 @@ func (r phaseReader) read(n *view.Node) (Phase, error) {
 	p.Model = rec.Model
 	p.Handoff = r.masker.String(rec.Handoff)
 	p.Changes = rec.Changes
-	p.ChangedTests = slices.DeleteFunc(slices.Clone(rec.Changes), func(c git.Change) bool { return !isTest(c.Path) })
+	p.ChangedTests = guard.TestsOf(&r.spec.Config).Among(rec.Changes)
+	p.TestEdits = n.Result.TestEdits
+	p.awaitsApproval = n.Request != nil
 	p.Flags = flagsBesidesDeviations(rec)
 	p.Gates = masked(rec.Gates, r.masker)
 	p.Surfaces = surfaces(rec.Gates, r.gatesAfter(n))
@@ -140,10 +145,3 @@ func reason(handoff, path string) string {
 	}
 	return strings.Join(lines, " ")
 }
-
-var testGlobs = []string{
-	"**/{test,tests,testdata,__tests__,__snapshots__,spec,e2e}/**",
-	"**/*{_test,_spec,.test,.spec,Test,Tests}.*", "**/test_*", "**/conftest.py",
-}
-
-func isTest(path string) bool { return dag.MatchAny(testGlobs, path) }

@@ -3,6 +3,7 @@ package work
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"phax.dev/phax/exec/repo/git"
@@ -15,11 +16,17 @@ const mostNamedInSubject = 4
 // commitOn returns the node's commit of tree on the given parents.
 func (j *Job) commitOn(parents []Parent, tree git.ID) git.Commit {
 	paragraphs := []string{strings.TrimSpace(j.subject(len(parents) > 1))}
-	if body := strings.TrimSpace(j.Phase.Commit.Body); body != "" {
+	body, trailers := splitTrailers(j.Phase.Commit.Body)
+	if body != "" {
 		paragraphs = append(paragraphs, body)
 	}
-	trailers := fmt.Sprintf("%s: %s\n%s: %s\n", record.PlanTrailer, j.Plan.Name, record.PhaseTrailer, j.Node.ID)
-	paragraphs = append(paragraphs, trailers)
+	signoff := "Signed-off-by: " + j.Config.Commit.Signer
+	if j.Config.Commit.Signer != "" && !slices.Contains(trailers, signoff) {
+		trailers = append(trailers, signoff)
+	}
+	// git reads trailers only from the last paragraph, so the body's must share it with phax's.
+	trailers = append(trailers, record.PlanTrailer+": "+j.Plan.Name, record.PhaseTrailer+": "+j.Node.ID)
+	paragraphs = append(paragraphs, strings.Join(trailers, "\n")+"\n")
 	return git.Commit{Tree: tree, Parents: commitsOf(parents), Message: strings.Join(paragraphs, "\n\n")}
 }
 

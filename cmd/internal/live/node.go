@@ -76,6 +76,9 @@ func (f *frame) describe(it item) (word, detail string) {
 	case state.RunningNode:
 		return string(n.CurrentStep()), f.activity(it)
 	case state.Done:
+		if n.Request != nil {
+			return n.Word(), "for your approval of its test edits"
+		}
 		if flags := n.Flags(); len(flags) > 0 {
 			return n.Word(), "note: " + flags[0]
 		}

@@ -14,7 +14,7 @@ type Word struct {
 	event state.Event
 }
 
-// Approval lets the dependents of a finished phase start.
+// Approval lets the dependents of a finished phase start, and accepts the test edits of a node's fixes.
 func Approval() Word { return Word{Noun: "approval", event: state.Approved{}} }
 
 // Answer goes into the session of a phase's agent.

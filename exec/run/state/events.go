@@ -158,7 +158,7 @@ type Answered struct {
 	Text string `json:"text"`
 }
 
-// Approved is a person's approval of a finished phase.
+// Approved is a person's approval of a finished phase, or of a node's test edits.
 type Approved struct{}
 
 // PhaseReset sets a phase's work aside, so that it and its dependents run again.

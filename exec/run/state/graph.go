@@ -40,8 +40,8 @@ type Vertex struct {
 	// Approve makes its dependents wait for a person.
 	Approve bool `json:"approve,omitempty"`
 
-	// Approved names the work that a person approved.
-	Approved string `json:"approved,omitempty"`
+	// Approved names the work and the test edits that a person approved.
+	Approved Approvals `json:"approved,omitempty"`
 	// Force, if set, is a token that only work done since it was set can match.
 	Force    string   `json:"force,omitempty"`
 	Question Question `json:"question,omitzero"`

@@ -69,7 +69,7 @@ func (e NodeSucceeded) reduce(d *draft) Disposition {
 		n.Worktree = ""
 		n.Force = ""
 		n.Question = Question{}
-		if n.Approve && n.Approved != e.approvalKey() {
+		if n.Approve && !n.Approved.has(e.approvalKey()) {
 			d.move(n, AwaitingApproval)
 		} else {
 			d.complete(n)

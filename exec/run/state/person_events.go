@@ -24,11 +24,17 @@ func (e Answered) reduce(d *draft) Disposition {
 }
 
 func (Approved) reduce(d *draft) Disposition {
-	if n := d.run.Node(d.signal.Node); n != nil && n.Approve && n.State == Done {
-		return Ignored
+	if n := d.run.Node(d.signal.Node); n != nil && n.State == Done {
+		switch {
+		case len(n.UnapprovedEdits()) > 0:
+			return d.onRequest(Done, (*Node).approveEdits)
+		case n.Approve || len(n.Result.TestEdits) > 0:
+			return Ignored
+		}
 	}
 	return d.onRequest(AwaitingApproval, func(n *Node) {
-		n.Approved = n.Result.approvalKey()
+		n.Approved = n.Approved.with(n.Result.approvalKey())
+		n.approveEdits()
 		d.complete(n)
 	})
 }

@@ -169,7 +169,7 @@ func (d *draft) settle() {
 	for i := range d.run.Nodes {
 		n := d.peek(i)
 		unfinished = unfinished || n.State != Done
-		waiting = waiting || n.State == AwaitingAnswer || n.State == AwaitingApproval
+		waiting = waiting || n.State == AwaitingAnswer || n.State == AwaitingApproval || len(n.UnapprovedEdits()) > 0
 		if n.State == FailedNode {
 			limited = limited || n.Error.Kind == fault.Limit
 			failed = failed || n.Error.Kind != fault.Limit

@@ -118,10 +118,9 @@ type Result struct {
 	Model    string `json:"model,omitempty"`
 	// Flags are what a reviewer should know, such as deviations from the planned files.
 	Flags []string `json:"flags,omitempty"`
+	// TestEdits hold the run's result back until a person approves them. The node's dependents go on.
+	TestEdits []TestEdit `json:"testEdits,omitempty"`
 }
-
-// approvalKey names what a person approves, so that other work needs another approval.
-func (r Result) approvalKey() string { return r.WorkID + r.Output }
 
 // Question is what an agent asked, with a person's answer once there is one. An
 // answer with no text before it is a person's word to a node that failed.

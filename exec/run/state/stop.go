@@ -42,6 +42,12 @@ func (r *Run) firstFailure() *fault.Error {
 
 // Request returns what n is waiting for a person to do, or nil.
 func (r *Run) Request(n Node) *fault.Error {
+	if edits := n.UnapprovedEdits(); len(edits) > 0 {
+		const waits = "%s passes only because a fix changed tests, so the result waits for your approval: " +
+			"see all of its work with git show %.10s"
+		return fault.New(fault.Waiting, waits, n.Label(), n.Result.Commit).Showing(diffOf(edits)).
+			Then("phax approve %s %s", r.Spec.Name, n.ID)
+	}
 	switch n.State {
 	case AwaitingApproval:
 		const waits = "%s waits for your approval: see it with git show %.10s"

@@ -63,7 +63,9 @@ type Node struct {
 	Until    time.Time       `json:"until,omitzero"`
 	Question string          `json:"question,omitempty"`
 	Flags    []string        `json:"flags,omitempty"`
-	Error    *fault.Error    `json:"error,omitempty"`
+	// TestEdits are those that wait for approval.
+	TestEdits []state.TestEdit `json:"testEdits,omitempty"`
+	Error     *fault.Error     `json:"error,omitempty"`
 }
 
 // Tokens counts tokens. Input excludes cached ones.
@@ -115,17 +117,18 @@ func Of(v *view.Run) Run {
 
 func nodeOf(n *view.Node) Node {
 	node := Node{
-		ID:       n.ID,
-		State:    n.State,
-		Step:     n.Step,
-		Provider: Text(n.Provider),
-		Model:    Text(n.Model),
-		CostUSD:  n.PaidUSD(),
-		Tokens:   tokensOf(n.Usage),
-		Seconds:  n.Elapsed().Seconds(),
-		Worktree: n.Worktree,
-		Flags:    n.Flags(),
-		Error:    n.Error,
+		ID:        n.ID,
+		State:     n.State,
+		Step:      n.Step,
+		Provider:  Text(n.Provider),
+		Model:     Text(n.Model),
+		CostUSD:   n.PaidUSD(),
+		Tokens:    tokensOf(n.Usage),
+		Seconds:   n.Elapsed().Seconds(),
+		Worktree:  n.Worktree,
+		Flags:     n.Flags(),
+		Error:     n.Error,
+		TestEdits: n.UnapprovedEdits(),
 	}
 	if n.Result != nil {
 		node.Outcome = Text(n.Result.Outcome)

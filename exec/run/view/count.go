@@ -25,6 +25,10 @@ func (n *Node) Group() Group {
 	case state.AwaitingAnswer, state.AwaitingApproval, state.AwaitingLimit:
 		return Waiting
 	}
+	// A node whose test edits wait for approval is done only to its dependents.
+	if n.Request != nil {
+		return Waiting
+	}
 	return Group(n.State)
 }
 
@@ -49,7 +53,7 @@ func (v *Run) Phases() Phases {
 		}
 		phases.Total++
 		phases.Groups[n.Group()]++
-		if n.State == state.Done {
+		if n.Group() == Done {
 			phases.Outcomes[n.Result.Outcome]++
 		}
 	}

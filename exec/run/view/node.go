@@ -62,7 +62,7 @@ func (n *Node) Name() string {
 
 // Word is the node's group, or its outcome once it is done.
 func (n *Node) Word() string {
-	if n.State == state.Done {
+	if n.Group() == Done {
 		return string(n.Result.Outcome)
 	}
 	return string(n.Group())
