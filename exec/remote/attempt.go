@@ -66,7 +66,7 @@ type attempt struct {
 	unsaved bool
 }
 
-func (w *Worker) newAttempt(ref string, chain []*entry, onProgress func(Progress)) (*attempt, error) {
+func (w *Worker) newAttempt(ref string, chain []*entry, private []string, onProgress func(Progress)) (*attempt, error) {
 	job := chain[0].Job
 	copies, _ := w.runner.Copies(job.Config.Copy)
 	a := &attempt{
@@ -74,7 +74,7 @@ func (w *Worker) newAttempt(ref string, chain []*entry, onProgress func(Progress
 		job:        job,
 		ref:        ref,
 		dir:        w.store.NodeDir(job.Run, job.Node.ID),
-		masker:     w.runner.Masker(copies),
+		masker:     w.runner.Masker(copies, private...),
 		onProgress: onProgress,
 		sent:       map[string]int64{},
 		events:     Batch{Attempt: rand.Text()[:8]},

@@ -21,6 +21,10 @@ func (f *follower) collect(ctx context.Context) error {
 			return err
 		}
 		f.job = first.Job
+		// A value that has changed since is missing, and then the job's record is not accepted.
+		if _, _, err := restore(f.job, work.Assignments(f.spec.Plan, f.spec.Config)); err != nil {
+			return err
+		}
 		f.last = first
 		f.checkpoints[first.Checkpoint] = true
 	}

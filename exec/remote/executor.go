@@ -30,7 +30,9 @@ type Executor struct {
 	transport *transport
 	claims    claims
 	masker    *secret.Masker
-	journal   func() ([]state.Signal, error)
+	// private holds the VAR=x words that do not travel.
+	private []string
+	journal func() ([]state.Signal, error)
 
 	pushes  combiner[outgoingJob]
 	fetches combiner[string]
@@ -74,6 +76,7 @@ func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queu
 		return nil, err
 	}
 	copies, _ := e.Runner.Copies(spec.Config.Copy)
+	private := e.Runner.PrivateAssignments(spec.Plan, spec.Config)
 	queueLimit := maxQueued
 	if spec.BudgetUSD > 0 {
 		queueLimit = maxQueuedOnBudget
@@ -84,7 +87,8 @@ func newExecutor(ctx context.Context, e *engine.Engine, spec *state.Spec, q Queu
 		queue:     q,
 		transport: t,
 		claims:    claimsOf(e.Store, spec.Name),
-		masker:    e.Runner.Masker(copies),
+		masker:    e.Runner.Masker(copies, private...),
+		private:   private,
 		queued:    make(chan struct{}, queueLimit),
 	}
 	x.journal = sync.OnceValues(func() ([]state.Signal, error) { return e.Store.History(spec.Name) })

@@ -156,6 +156,7 @@ func (a *attempt) addWork(ctx context.Context, e *entry, ending state.Event) err
 func (a *attempt) failForWithheld(cause error) state.Event {
 	stop := fault.New(fault.Preflight, "%v; the work stays on the worker %s, under %s",
 		cause, a.Name, record.Saved+a.job.Run)
+	stop.Detail = fault.From(cause).Detail
 	return state.NodeFailed{Error: stop.Then("%s --force %s", a.job.Command, a.job.Node.ID)}
 }
 

@@ -18,6 +18,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
+	"phax.dev/phax/exec/repo/share"
 	"phax.dev/phax/exec/run/store"
 	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/work"
@@ -82,21 +83,18 @@ func (x *Executor) submit(ctx context.Context, job *work.Job) (*claim, error) {
 
 // pack stores a job with the earlier work that it may go on from.
 func (x *Executor) pack(job *work.Job, dir string, files map[string]int64) (*entry, error) {
-	repo, sent := x.engine.Repo, *job
+	repo := x.engine.Repo
+	sent, err := withhold(*job, x.private)
+	if err != nil {
+		return nil, err
+	}
 	// These say where things are for this machine, and an address can hold a login.
 	sent.Config.Home = ""
 	sent.Config.Records.Remote = ""
 	sent.Config.Publish = dag.Publish{}
 	sent.Config.Executor = dag.Executor{}
-	text, err := json.Marshal(sent)
-	if err != nil {
+	if err := x.refuseSecrets(&sent); err != nil {
 		return nil, err
-	}
-	if found := x.masker.Scan(string(text)); len(found) > 0 {
-		return nil, fault.New(fault.Preflight, "nothing was pushed: "+
-			"its prompt, a command or the config holds a secret (%s), "+
-			"and jobs travel through the remote", found[0].Kind).
-			Then("take the secret out, then %s", job.Command)
 	}
 	known, err := runner.Lookup(repo, job)
 	if err != nil {
@@ -120,6 +118,25 @@ func (x *Executor) pack(job *work.Job, dir string, files map[string]int64) (*ent
 		return nil, err
 	}
 	return e, e.write(repo)
+}
+
+func (x *Executor) refuseSecrets(job *work.Job) error {
+	text, err := json.Marshal(job)
+	if err != nil {
+		return err
+	}
+	for _, found := range x.masker.Scan(string(text)) {
+		value := string(text[found.Start:found.End])
+		if share.Allowed(x.engine.Repo, value) {
+			continue
+		}
+		stop := fault.New(fault.Preflight, "nothing was pushed: "+
+			"its prompt, a command or the config holds a secret (%s), "+
+			"and jobs travel through the remote", found.Kind)
+		stop.Detail = share.HowToAllow(x.engine.Repo, value)
+		return stop.Then("take the secret out, then %s", job.Command)
+	}
+	return nil
 }
 
 // earlierCalls stores the files of the calls that the checkpoint names, which its record will take in.

@@ -131,6 +131,10 @@ func (w *Worker) do(ctx context.Context, t Ticket, again bool, onProgress func(P
 	if err := w.localise(job); err != nil {
 		return err
 	}
+	private, err := w.supply(job)
+	if err != nil {
+		return err
+	}
 	// A job of another run can write the same record, and one of another person's run the same folder.
 	for _, name := range []string{job.RecordName(), job.Run + " " + job.Node.ID} {
 		free, err := w.hold(ctx, name)
@@ -139,7 +143,7 @@ func (w *Worker) do(ctx context.Context, t Ticket, again bool, onProgress func(P
 		}
 		defer free()
 	}
-	a, err := w.newAttempt(t.Ref, chain, onProgress)
+	a, err := w.newAttempt(t.Ref, chain, private, onProgress)
 	if err != nil {
 		return err
 	}

@@ -104,7 +104,7 @@ func (p Publisher) push(ctx context.Context, b *branch, r *review.Review) error 
 		p.Notify(fmt.Sprintf(warning, b.run.Worktree, edits[0].Path))
 	}
 	fromBase := remote.Lacks(ctx, r.Base)
-	if err := b.push(ctx, mask.ForFiles(p.Engine, b.run.Spec.Config.Copy)); err != nil {
+	if err := b.push(ctx, mask.ForPush(p.Engine, b.run.Spec.Plan, b.run.Spec.Config)); err != nil {
 		return err
 	}
 	if fromBase > 0 {

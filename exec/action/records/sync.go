@@ -17,7 +17,7 @@ func Sync(ctx context.Context, e *engine.Engine, config dag.Config, notify func(
 		return share.Exchange{}, fault.New(fault.Invalid, "no destination is configured for records").
 			Then("phax records init")
 	}
-	exchange, err := share.Sync(ctx, e.Repo, config.Records.Remote, mask.ForFiles(e, config.Copy))
+	exchange, err := share.Sync(ctx, e.Repo, config.Records.Remote, mask.ForPush(e, dag.Plan{}, config))
 	for _, name := range exchange.Diverged {
 		const note = "note: %s has other work for %s; it stays there, and yours stays here"
 		notify(fmt.Sprintf(note, exchange.Remote, name))

@@ -20,9 +20,9 @@ var piiPattern = sync.OnceValue(func() *regexp.Regexp {
 func ScanPII(text string) []Finding {
 	var found []Finding
 	s := scanner{Masker: shapesOnly()}
-	s.scan([]byte(text), 0, len(text), func(r rule, start, end int) {
-		if r.kind != privateKey {
-			found = append(found, Finding{r.kind, start, end})
+	s.scan([]byte(text), 0, len(text), func(kind string, start, end int) {
+		if kind != privateKey {
+			found = append(found, Finding{kind, start, end})
 		}
 	})
 	offset := 0
@@ -39,8 +39,6 @@ func ScanPII(text string) []Finding {
 	slices.SortFunc(found, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
 	return found
 }
-
-var shapesOnly = sync.OnceValue(func() *Masker { return New(nil) })
 
 // piiKind names the group of piiPattern that matched.
 func piiKind(line string, at []int) string {

@@ -17,17 +17,19 @@ const (
 // scanner finds secrets in one text, which may come in pieces. No match spans lines.
 type scanner struct {
 	*Masker
+	// sureOnly passes over weak secrets and placeholders.
+	sureOnly bool
 	// keyGap is positive within a private key: how far off its next line may start.
 	keyGap int
 }
 
 // scan reports the secrets that start in text[from:to], and returns where it stopped.
-func (s *scanner) scan(text []byte, from, to int, report func(r rule, start, end int)) int {
+func (s *scanner) scan(text []byte, from, to int, report func(kind string, start, end int)) int {
 	i := from
 	for i < to {
 		if s.keyGap > 0 {
 			if n := keyLine(text, i); n > 0 {
-				report(rule{kind: privateKey}, i, i+n)
+				report(privateKey, i, i+n)
 				i += n
 				s.keyGap = keyLineGap
 				continue
@@ -39,19 +41,19 @@ func (s *scanner) scan(text []byte, from, to int, report func(r rule, start, end
 				break
 			}
 		}
-		r, n := s.match(text, i)
+		r, at := s.match(text, i)
 		switch {
-		case n == 0:
+		case r == nil:
 			i++
 			continue
 		case r.kind != privateKey:
-			report(r, i+escapeLeft(text, i), i+n)
+			report(r.kind, at.start+escapeLeft(text, at.start), at.end)
 		case bytes.Contains(text[max(0, i-lookBehind):i], []byte("-----END")):
 			s.keyGap = 0
 		default:
 			s.keyGap = keyLineGap
 		}
-		i += n
+		i = at.end
 	}
 	return i
 }
@@ -66,29 +68,41 @@ func (m *Masker) skip(text []byte, i, to int) int {
 	return to
 }
 
-// match returns the longest match at text[i:], with its length.
-func (m *Masker) match(text []byte, i int) (best rule, length int) {
+// match returns the rule with the longest match at text[i:], if any, and where its secret lies.
+func (s *scanner) match(text []byte, i int) (*rule, span) {
+	r, at := s.longest(text, i)
+	if r != nil && at.start > i {
+		// What was announced may be a known value, with characters that would else end it.
+		if inner, whole := s.longest(text, at.start); inner != nil && inner.kind != privateKey && whole.end >= at.end {
+			return inner, span{start: at.start, end: whole.end}
+		}
+	}
+	return r, at
+}
+
+func (s *scanner) longest(text []byte, i int) (best *rule, at span) {
 	rest := text[i:]
 	if len(rest) < 4 {
-		return best, 0
+		return nil, at
 	}
-	for _, r := range m.rules[hash(rest)] {
+	rules := s.rules[hash(rest)]
+	for k := range rules {
+		r := &rules[k]
 		n := len(r.prefix)
 		if len(rest) < n || string(rest[:n]) != r.prefix || r.word && !startsWord(text, i) {
 			continue
 		}
-		if r.tail != nil {
-			tail := r.tail(rest[n:])
-			if tail < 0 {
-				continue
-			}
-			n += tail
+		found := r.find(rest)
+		if found.end == 0 || i+found.end <= at.end {
+			continue
 		}
-		if n > length || n == length && best.weak {
-			best, length = r, n
+		if s.sureOnly && (found.weak || placeholder(string(rest[found.start:found.end]))) {
+			continue
 		}
+		best = r
+		at = span{start: i + found.start, end: i + found.end}
 	}
-	return best, length
+	return best, at
 }
 
 // keyLine returns the length of the line of key material at text[i:], or zero.
@@ -96,7 +110,7 @@ func keyLine(text []byte, i int) int {
 	if escapeLeft(text, i) > 0 {
 		return 0
 	}
-	line := text[i : i+base64.span(text[i:])]
+	line := text[i : i+base64.run(text[i:])]
 	if len(line) < keyLineMin || !bytes.ContainsAny(line, lower) {
 		return 0
 	}

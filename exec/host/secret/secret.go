@@ -2,15 +2,15 @@
 package secret
 
 import (
-	"bytes"
 	"encoding/binary"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// mask takes a secret's place. It needs no escaping in JSON.
-const mask = "[masked]"
+// Mask takes a secret's place. It needs no escaping in JSON.
+const Mask = "[masked]"
 
 // Masker knows the common shapes of tokens, and the values of this user's own.
 // It is safe for concurrent use.
@@ -36,14 +36,36 @@ func Default() *Masker { return defaultMasker() }
 var defaultMasker = sync.OnceValue(func() *Masker { return New(os.Environ()) })
 
 // New returns a masker that also knows the secrets in env and in the given files of
-// NAME=value lines. Files that cannot be read are skipped.
+// settings. Files that cannot be read are skipped.
 func New(env []string, files ...string) *Masker {
-	m := &Masker{rules: map[uint16][]rule{}, reach: longestToken}
-	for _, r := range append(valueRules(env, files), shapes()...) {
-		h := hash([]byte(r.prefix + "\x00"))
-		m.rules[h] = append(m.rules[h], r)
-		m.starts[h] = true
-		m.reach = max(m.reach, len(r.prefix))
+	return newMasker(environmentRules(env), fileRules(files), shapes())
+}
+
+// OfAssignments returns a masker that also knows the secrets among the VAR=x words of commands. A value that is
+// a plain word counts only after its name, so that the ids and keys of a stored file are left alone.
+func OfAssignments(words []string) *Masker {
+	if len(words) == 0 {
+		return shapesOnly()
+	}
+	isPlain := func(r rule) bool { return r.shown == 0 && !random(r.prefix) }
+	return newMasker(slices.DeleteFunc(assignmentRules(words), isPlain), shapes())
+}
+
+var (
+	shapes     = sync.OnceValue(func() []rule { return slices.Concat(tokenRules(), announcedRules()) })
+	shapesOnly = sync.OnceValue(func() *Masker { return newMasker(shapes()) })
+)
+
+func newMasker(lists ...[]rule) *Masker {
+	m := &Masker{rules: map[uint16][]rule{}}
+	for _, rules := range lists {
+		for _, r := range rules {
+			h := hash([]byte(r.prefix + "\x00"))
+			m.rules[h] = append(m.rules[h], r)
+			m.starts[h] = true
+			// One match may announce another.
+			m.reach = max(m.reach, 2*(len(r.prefix)+longestToken))
+		}
 	}
 	return m
 }
@@ -62,31 +84,34 @@ func (m *Masker) String(s string) string {
 	return out.String()
 }
 
+// Replace returns text with what with returns in the place of each secret that String would mask.
+func (m *Masker) Replace(text []byte, with func(secret []byte) []byte) []byte {
+	var out []byte
+	done := 0
+	s := scanner{Masker: m}
+	s.scan(text, 0, len(text), func(_ string, start, end int) {
+		out = append(out, text[done:start]...)
+		out = append(out, with(text[start:end])...)
+		done = end
+	})
+	if done == 0 {
+		return text
+	}
+	return append(out, text[done:]...)
+}
+
 // Scan returns what is almost surely a secret in text, in order. It leaves out some of
 // what String masks: placeholders, and passwords that are plain words.
 func (m *Masker) Scan(text string) []Finding {
 	var found []Finding
-	s := scanner{Masker: m}
-	data := []byte(text)
-	s.scan(data, 0, len(data), func(r rule, start, end int) {
+	s := scanner{Masker: m, sureOnly: true}
+	s.scan([]byte(text), 0, len(text), func(kind string, start, end int) {
 		last := len(found) - 1
-		switch {
-		case r.kind == privateKey && last >= 0 && found[last].Kind == privateKey && start-found[last].End < keyLineGap:
+		if kind == privateKey && last >= 0 && found[last].Kind == privateKey && start-found[last].End < keyLineGap {
 			found[last].End = end
-		case r.kind == privateKey || !r.weak && !placeholder(data[start:end]):
-			found = append(found, Finding{r.kind, start, end})
+		} else {
+			found = append(found, Finding{kind, start, end})
 		}
 	})
 	return found
-}
-
-// placeholder reports whether a token is made up, like the ones in manuals and tests.
-func placeholder(token []byte) bool {
-	lower := bytes.ToLower(token)
-	for _, word := range []string{"xxxxxx", "your-", "your_", "placeholder", "changeme"} {
-		if bytes.Contains(lower, []byte(word)) {
-			return true
-		}
-	}
-	return false
 }

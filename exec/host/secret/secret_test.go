@@ -37,7 +37,7 @@ func TestShapes(t *testing.T) {
 	for kind, token := range tokens {
 		for _, before := range []string{"", "key=", `line\n`, "\x1b[1;31m", `\u001b[0m`} {
 			text := before + token + " end"
-			if got := m.String(text); got != before+mask+" end" {
+			if got := m.String(text); got != before+Mask+" end" {
 				t.Errorf("%q became %q", text, got)
 			}
 			want := []Finding{{kind, len(before), len(before) + len(token)}}
@@ -64,7 +64,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 func TestDoubtfulSecretsAreMaskedButStopNoPush(t *testing.T) {
 	m := New([]string{"DB_PASSWORD=postgres"})
 	for _, text := range []string{"postgres", jwt, "ghp_" + strings.Repeat("x", 36), "sk_test_" + filler(24)} {
-		if got, found := m.String(text), m.Scan(text); got != mask || len(found) > 0 {
+		if got, found := m.String(text), m.Scan(text); got != Mask || len(found) > 0 {
 			t.Errorf("%q became %q, with findings %v", text, got, found)
 		}
 	}
@@ -85,7 +85,7 @@ func TestPrivateKeys(t *testing.T) {
 	for _, text := range []string{pem, string(quoted), strings.ReplaceAll(pem, "\n", "\r\n    12\t+")} {
 		after := filler(64)
 		got := New(nil).String(text + after)
-		if strings.Count(got, mask) != 5 || !strings.HasSuffix(got, after) {
+		if strings.Count(got, Mask) != 5 || !strings.HasSuffix(got, after) {
 			t.Errorf("got %s", got)
 		}
 		if found := New(nil).Scan(text); len(found) != 1 || found[0].Kind != privateKey {
@@ -126,7 +126,7 @@ func TestLongLineTakesBoundedMemory(t *testing.T) {
 	const times = 2000
 	_, _ = io.WriteString(w, strings.Repeat(strings.Repeat("x", 2000)+" "+tokens["anthropic-key"]+" ", times))
 	_ = w.Close()
-	if n := bytes.Count(out.Bytes(), []byte(" "+mask+" ")); n != times || cap(w.text) > 4*piece {
+	if n := bytes.Count(out.Bytes(), []byte(" "+Mask+" ")); n != times || cap(w.text) > 4*piece {
 		t.Errorf("masked %d of %d, holding %d bytes", n, times, cap(w.text))
 	}
 }

@@ -50,8 +50,8 @@ func (w *writer) flush(ready int) error {
 		return nil
 	}
 	w.out = w.out[:0]
-	end := w.scan(w.text, w.sent, ready, func(_ rule, start, end int) {
-		w.out = append(append(w.out, w.text[w.sent:start]...), mask...)
+	end := w.scan(w.text, w.sent, ready, func(_ string, start, end int) {
+		w.out = append(append(w.out, w.text[w.sent:start]...), Mask...)
 		w.sent = end
 	})
 	out := w.text[w.sent:end]

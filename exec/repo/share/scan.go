@@ -1,14 +1,12 @@
 package share
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"strings"
 
 	"phax.dev/phax/exec/fault"
@@ -55,6 +53,7 @@ func scan(ctx context.Context, repo *git.Repo, masker *secret.Masker, tips, held
 	if err != nil {
 		return nil, err
 	}
+	passes := harmless{repo: repo, edges: edges, known: map[string]bool{}}
 	for _, o := range objects {
 		content, err := repo.Read(string(o.id))
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -63,16 +62,10 @@ func scan(ctx context.Context, repo *git.Repo, masker *secret.Masker, tips, held
 		if content.Type == "tree" {
 			continue
 		}
-		isNew := func(text string) bool {
-			// The remote has this one already, as with a test key in a file that was edited elsewhere.
-			return o.path == "" || !slices.ContainsFunc(edges, func(edge git.ID) bool {
-				old, _ := repo.Read(string(edge) + ":" + o.path)
-				return bytes.Contains(old.Data, []byte(text))
-			})
-		}
-		kind := find(masker, content.Data, isNew)
+		counts := func(text string) bool { return !passes.covers(ctx, o.path, text) }
+		found := find(masker, content.Data, counts)
 		if id := pointsTo(content.Data); id != "" {
-			kind, err = findInLarge(masker, largePath(repo, id))
+			found, err = findInLarge(masker, largePath(repo, id), counts)
 			if errors.Is(err, fs.ErrNotExist) {
 				// It was made elsewhere, and never fetched.
 				continue
@@ -81,42 +74,45 @@ func scan(ctx context.Context, repo *git.Repo, masker *secret.Masker, tips, held
 			}
 			large = append(large, id)
 		}
-		if kind != "" {
-			return nil, refuse(ctx, repo, o, kind, tips, held)
+		if found != nil {
+			return nil, refuse(ctx, repo, o, found, tips, held)
 		}
 	}
 	return large, nil
 }
 
-// find returns the kind of the first secret in data that counts, or "".
-func find(masker *secret.Masker, data []byte, counts func(secret string) bool) string {
+// leak is a secret that a push would send.
+type leak struct{ kind, text string }
+
+// find returns the first secret in data that counts, if any.
+func find(masker *secret.Masker, data []byte, counts func(secret string) bool) *leak {
 	text := string(data)
 	for _, f := range masker.Scan(text) {
 		if counts(text[f.Start:f.End]) {
-			return f.Kind
+			return &leak{kind: f.Kind, text: text[f.Start:f.End]}
 		}
 	}
-	return ""
+	return nil
 }
 
 // findInLarge reads a file in pieces that overlap by more than any secret's length.
-func findInLarge(masker *secret.Masker, path string) (kind string, err error) {
+func findInLarge(masker *secret.Masker, path string, counts func(secret string) bool) (found *leak, err error) {
 	const piece, overlap = 4 << 20, 64 << 10
 	file, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer func() { _ = file.Close() }()
 	buffer := make([]byte, piece+overlap)
-	for at := int64(0); kind == "" && err == nil; at += piece {
+	for at := int64(0); found == nil && err == nil; at += piece {
 		var n int
 		n, err = file.ReadAt(buffer, at)
-		kind = find(masker, buffer[:n], func(string) bool { return true })
+		found = find(masker, buffer[:n], counts)
 	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return kind, err
+	return found, err
 }
 
 // firstWith returns the commit that brings an object in, among those that tips reach and held does not.
@@ -133,7 +129,7 @@ func firstWith(ctx context.Context, repo *git.Repo, o object, tips, held []git.I
 	return git.ID(first), err
 }
 
-func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, held []git.ID) error {
+func refuse(ctx context.Context, repo *git.Repo, o object, found *leak, tips, held []git.ID) error {
 	id, err := firstWith(ctx, repo, o, tips, held)
 	if err != nil {
 		return err
@@ -142,9 +138,9 @@ func refuse(ctx context.Context, repo *git.Repo, o object, kind string, tips, he
 	if err != nil {
 		return err
 	}
-	const leak = "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back"
-	stop := fault.New(fault.Preflight, leak, cmp.Or(o.path, "the message"), id.Short(), kind)
-	stop.Detail = "If it is no real secret, push that commit yourself: what the remote has is not searched."
+	const holds = "nothing was pushed: %s in commit %s holds a secret (%s), which a later commit cannot take back"
+	stop := fault.New(fault.Preflight, holds, cmp.Or(o.path, "the message"), id.Short(), found.kind)
+	stop.Detail = HowToAllow(repo, found.text)
 	_, node := record.Trailers(commit.Message)
 	switch {
 	case node == "":

@@ -115,8 +115,8 @@ func (r *Remote) pushRecords(ctx context.Context, masker *secret.Masker, sending
 		return nil
 	}
 	err := r.Prepare(ctx, masker, slices.Collect(maps.Values(sending))...)
-	if leak, ok := errors.AsType[*fault.Error](err); ok && leak.Kind == fault.Preflight {
-		leak.Next += "; then drop the records that build on that commit: phax records prune --older-than 0 --run RUN"
+	if stop, ok := errors.AsType[*fault.Error](err); ok && stop.Kind == fault.Preflight {
+		stop.Next += "; then drop the records that build on that commit: phax records prune --older-than 0 --run RUN"
 	}
 	if err != nil {
 		return err

@@ -88,8 +88,8 @@ func TestPrepareSearchesOnlyWhatTheRemoteLacks(t *testing.T) {
 	if err := r.Prepare(t.Context(), masker(), repo.Commit("f", token+"\nedited", leak.ID).ID); err != nil {
 		t.Errorf("a secret that the remote has in that file: %v", err)
 	}
-	if r.Prepare(t.Context(), masker(), repo.Commit("g", token+"\ncopied", leak.ID).ID) == nil {
-		t.Error("a secret that is copied to another file passes")
+	if err := r.Prepare(t.Context(), masker(), repo.Commit("g", token+"\ncopied", leak.ID).ID); err != nil {
+		t.Errorf("a secret that the remote has in another file: %v", err)
 	}
 }
 
