@@ -66,6 +66,10 @@ func (s *Subject) beforeFixes(c guard.TestChange, blob git.ID) (before git.Objec
 		// A merge call that edits a test with no conflict has done a fix's work.
 		if e.Path == c.Path && (e.ByPerson || conflicted) {
 			before, err = s.readBlob(e.ID)
+			// No ref holds that version, so git gc may have taken it.
+			if before.ID != e.ID {
+				before = c.Input
+			}
 			return before, e.ID != c.Now.ID, err
 		}
 	}

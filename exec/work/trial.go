@@ -24,7 +24,12 @@ func (w *Work) BeginTrial(ctx context.Context, files []git.File) (git.ID, error)
 			return "", err
 		}
 	}
-	return w.Slot.Accept(ctx, nil)
+	tried, err := w.Slot.Accept(ctx, nil)
+	if err != nil {
+		return "", err
+	}
+	// Nor is it work to set aside.
+	return tried, errors.Join(w.Slot.Saved(tried), w.Slot.Begin(pool.Testing))
 }
 
 // EndTrial makes the worktree hold the work again, even after a Ctrl-C.
