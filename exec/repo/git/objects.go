@@ -2,10 +2,12 @@ package git
 
 import (
 	"bytes"
+	"context"
 	"encoding/hex"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -37,6 +39,15 @@ func (r *Repo) Read(name string) (Object, error) {
 		return err
 	})
 	return obj, err
+}
+
+// Size returns how many bytes an object holds, without reading it.
+func (r *Repo) Size(ctx context.Context, id ID) (int64, error) {
+	out, err := r.Run(ctx, "cat-file", "-s", string(id))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.ParseInt(strings.TrimSpace(out), 10, 64)
 }
 
 // WriteBlob stores content as a blob.
