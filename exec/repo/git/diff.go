@@ -18,8 +18,15 @@ type File struct {
 func (f File) IsSubmodule() bool { return f.Mode == "160000" }
 
 // Files lists every file of a tree or commit.
-func (r *Repo) Files(ctx context.Context, tree ID) ([]File, error) {
-	out, err := r.Run(ctx, "ls-tree", "-r", "-z", "--full-tree", string(tree))
+func (r *Repo) Files(ctx context.Context, tree ID) ([]File, error) { return r.filesAt(ctx, tree, nil) }
+
+// filesAt lists the files of a tree that are at or under one of paths. With no paths it lists all.
+func (r *Repo) filesAt(ctx context.Context, tree ID, paths []string) ([]File, error) {
+	args := []string{"ls-tree", "-r", "-z", "--full-tree", string(tree), "--"}
+	for _, p := range paths {
+		args = append(args, ":(literal)"+p)
+	}
+	out, err := r.Run(ctx, args...)
 	var files []File
 	for _, entry := range fields(out) {
 		info, path, _ := strings.Cut(entry, "\t")

@@ -38,14 +38,16 @@ func (r *Repo) mergeDrivers() Config {
 	})
 }
 
-// driversThrough returns settings that hand each merge driver to shell, a program that takes one command
-// line and confines it. A driver works on files in the worktree, so it cannot be moved as a filter can.
-func (r *Repo) driversThrough(shell string) (settings []string) {
+// confined returns a merge driver's command handed to shell, a program that takes one command line
+// and confines it. A driver works on files in the worktree, so it cannot be moved as a filter can.
+func confined(driver, shell string) string {
+	if shell == "" {
+		return driver
+	}
 	// Whatever quotes the driver and the paths that git puts in it have, a here-document keeps them.
 	end := rand.Text()
-	start := strings.ReplaceAll(dag.Quote(shell), "%", "%%") + " 'exec sh' <<'" + end + "'\n"
-	for _, s := range r.mergeDrivers() {
-		settings = append(settings, "-c", s.Key+"="+start+s.Value+"\n"+end)
-	}
-	return settings
+	return quoteForDriver(shell) + " 'exec sh' <<'" + end + "'\n" + driver + "\n" + end
 }
+
+// quoteForDriver quotes a word for a driver's command, in which git takes a percent sign for a placeholder.
+func quoteForDriver(word string) string { return strings.ReplaceAll(dag.Quote(word), "%", "%%") }

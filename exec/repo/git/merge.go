@@ -35,63 +35,91 @@ type Version struct {
 // MarkerLabel starts the name in every conflict marker that Merge writes.
 const MarkerLabel = "worktree/"
 
-// Merge merges two commits without touching the worktree, whose attributes apply.
-// The tree holds conflict markers where there are conflicts.
+// Merge merges two commits without touching the worktree, whose attributes apply. The tree holds
+// conflict markers where there are conflicts. A file of which its merge driver would drop a side
+// is merged as plain text instead. A new file in a folder that the other side has renamed
+// is a conflict over its place alone, in which both sides have the same version.
 func (w *Worktree) Merge(ctx context.Context, ours, theirs Side) (ID, []Conflict, error) {
-	cmd := w.command()
-	cmd.settings = append(cmd.settings, "-c", "merge.directoryRenames=false")
-	if w.DriverShell != "" {
-		cmd.settings = append(cmd.settings, w.Repo.driversThrough(w.DriverShell)...)
-	}
-	mergeTree := func(a, b string) ([]string, error) {
-		out, err := cmd.run(ctx, "merge-tree", "--write-tree", "-z", "--no-messages", a, b)
-		return fields(out), err
-	}
-	out, err := mergeTree(string(ours.Commit), string(theirs.Commit))
-	if err == nil {
-		return ID(out[0]), nil, nil
-	}
-	if !ExitedWith(err, 1) {
+	m := merger{worktree: w, ours: ours, theirs: theirs}
+	merged, err := m.mergeKeepingBothSides(ctx)
+	if err != nil {
 		return "", nil, err
+	}
+	leftBehind, err := m.leftBehind(ctx)
+	if err != nil || merged.clean && len(leftBehind) == 0 {
+		return merged.tree, nil, err
 	}
 
 	// Markers are labelled with the names that git was given. Names that stay the same
 	// from run to run tell an agent which side is which, and let its repair be replayed.
 	for _, side := range []Side{ours, theirs} {
-		if _, err := cmd.run(ctx, "update-ref", "refs/"+MarkerLabel+side.Name, string(side.Commit)); err != nil {
+		_, err := w.command().run(ctx, "update-ref", "refs/"+MarkerLabel+side.Name, string(side.Commit))
+		if err != nil {
 			return "", nil, err
 		}
 	}
-	out, err = mergeTree(MarkerLabel+ours.Name, MarkerLabel+theirs.Name)
-	if !ExitedWith(err, 1) || len(out) == 0 {
+	merged, err = m.mergeTree(ctx, m.guardDriver, MarkerLabel+ours.Name, MarkerLabel+theirs.Name)
+	if err != nil {
 		return "", nil, err
 	}
-	return ID(out[0]), parseConflicts(out[1:], ours, theirs), nil
+	merged.inRenamedFolder = append(merged.inRenamedFolder, leftBehind...)
+	conflicts, err := m.conflictsOf(ctx, merged)
+	return merged.tree, conflicts, err
 }
 
-// parseConflicts reads merge-tree's entries, "MODE ID STAGE\tPATH", in which those of one path follow each other.
-func parseConflicts(entries []string, ours, theirs Side) []Conflict {
-	const oursStage, theirsStage = "2", "3"
-	blank := Conflict{Ours: Version{Side: ours.Name}, Theirs: Version{Side: theirs.Name}}
+// merger is one merge of two sides.
+type merger struct {
+	worktree     *Worktree
+	ours, theirs Side
+	// asText are the paths whose merge driver must not run.
+	asText []string
+}
+
+// mergeTree runs git's merge of two revisions, with each merge driver's command changed by wrap.
+func (m *merger) mergeTree(ctx context.Context, wrap func(string) string, ours, theirs string) (mergeOutput, error) {
+	cmd := m.worktree.command()
+	// Only the people involved know whether a new file should follow its folder to a new name.
+	cmd.settings = append(cmd.settings, "-c", "merge.directoryRenames=conflict", "-c", "merge.renames=true")
+	for _, driver := range m.worktree.Repo.mergeDrivers() {
+		cmd.settings = append(cmd.settings, "-c", driver.Key+"="+wrap(driver.Value))
+	}
+	out, err := cmd.run(ctx, "merge-tree", "--write-tree", "-z", ours, theirs)
+	if err != nil && (!ExitedWith(err, 1) || out == "") {
+		return mergeOutput{}, err
+	}
+	merged := parseMerge(out)
+	merged.clean = err == nil
+	return merged, nil
+}
+
+func (m *merger) conflictsOf(ctx context.Context, merged mergeOutput) ([]Conflict, error) {
 	var conflicts []Conflict
-	for _, entry := range entries {
-		info, path, _ := strings.Cut(entry, "\t")
-		if len(conflicts) == 0 || conflicts[len(conflicts)-1].Path != path {
-			conflicts = append(conflicts, blank)
-		}
-		c := &conflicts[len(conflicts)-1]
-		c.Path = path
-		parts := strings.Split(info, " ")
-		file := File{Mode: parts[0], ID: ID(parts[1])}
-		switch parts[2] {
-		case oursStage:
-			c.Ours.File = file
-		case theirsStage:
-			c.Theirs.File = file
+	add := func(path string, ours, theirs File) {
+		conflicts = append(conflicts, Conflict{path, Version{m.ours.Name, ours}, Version{m.theirs.Name, theirs}})
+	}
+	for _, u := range merged.unmerged {
+		// A path that neither side has was renamed by both, and the conflict is in its two new names.
+		if u.ours.ID != "" || u.theirs.ID != "" {
+			add(u.path, u.ours, u.theirs)
 		}
 	}
-	// A path that neither side has was renamed by both, and the conflict is in its two new names.
-	return slices.DeleteFunc(conflicts, func(c Conflict) bool { return c.Ours.ID == "" && c.Theirs.ID == "" })
+	if len(merged.inRenamedFolder) == 0 {
+		return conflicts, nil
+	}
+	files, err := m.worktree.Repo.filesAt(ctx, merged.tree, merged.inRenamedFolder)
+	for _, f := range files {
+		// No side has deleted such a file, so choosing either must keep it.
+		version := File{Mode: f.Mode, ID: f.ID}
+		i := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.Path == f.Path })
+		switch {
+		case i < 0:
+			add(f.Path, version, version)
+		case conflicts[i].Ours.ID == "" || conflicts[i].Theirs.ID == "":
+			conflicts[i].Ours.File = version
+			conflicts[i].Theirs.File = version
+		}
+	}
+	return conflicts, err
 }
 
 // Carry applies the change from the commit base to the tree of theirs onto the tree of ours.

@@ -96,6 +96,31 @@ func TestMerge(t *testing.T) {
 			conflicts: []string{"l: left has 1, right has none", "r: left has none, right has 1"},
 		},
 		{
+			name: "new in a renamed folder",
+			base: files{"old/f": "1"}, left: files{"old": gone, "new/f": "1"}, right: files{"old/g": "R"},
+			want:      files{"new/f": "1", "new/g": "R"},
+			conflicts: []string{"new/g: left has R, right has R"},
+		},
+		{
+			name: "a new folder in a renamed folder",
+			base: files{"old/f": "1"}, left: files{"old": gone, "new/f": "1"}, right: files{"old/sub/g": "R"},
+			want:      files{"new/f": "1", "old/sub/g": "R"},
+			conflicts: []string{"old/sub/g: left has R, right has R"},
+		},
+		{
+			name:      "new in a folder that was split",
+			base:      files{"old/f": "1", "old/g": "2"},
+			left:      files{"old/h": "L"},
+			right:     files{"old": gone, "a/f": "1", "b/g": "2"},
+			want:      files{"a/f": "1", "b/g": "2", "old/h": "L"},
+			conflicts: []string{"old/h: left has L, right has L"},
+		},
+		{
+			name: "new in a folder that was emptied",
+			base: files{"old/f": "1"}, left: files{"old": gone}, right: files{"old/g": "R"},
+			want: files{"old/g": "R"},
+		},
+		{
 			name: "a file and a folder",
 			left: files{"f": "L"}, right: files{"f/g": "R"},
 			want:      files{"f~worktree_left": "L", "f/g": "R"},
