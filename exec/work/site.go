@@ -60,7 +60,13 @@ func (m *Machine) newSite(job *Job, emit func(state.Event)) *Site {
 func (s *Site) Acquire(ctx context.Context) (err error) {
 	owner := pool.Owner{Run: s.Job.Run, Node: s.Job.Node.ID}
 	s.Slot, err = s.Machine.pool.Acquire(ctx, owner, s.Job.Parents[0].Tree)
-	return err
+	if err != nil {
+		return err
+	}
+	if err := s.Machine.pool.Trim(ctx, s.Slot); err != nil {
+		s.Notef("cannot remove a spare worktree: %v", err)
+	}
+	return nil
 }
 
 // Keep leaves the worktree for a person or a later try.

@@ -3,9 +3,11 @@ package visit
 
 import (
 	"cmp"
+	"context"
 	"os"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/repo/pool"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/run/store"
 )
@@ -38,7 +40,17 @@ func unfinishedWorktree(run *state.Run) string {
 	return first
 }
 
+// existing returns path if it is there, or can be checked out again for an unfinished node.
 func existing(run *state.Run, path, owner string) (string, error) {
+	for _, n := range run.Nodes {
+		if path == "" || n.Worktree != path || n.Result != nil {
+			continue
+		}
+		node := pool.Owner{Run: run.Spec.Name, Node: n.ID}
+		if err := pool.Visit(context.Background(), path, node); err != nil {
+			return "", err
+		}
+	}
 	if _, err := os.Stat(path); err != nil {
 		const none = "%s has no worktree: a phase keeps one only while it is unfinished, and a run from when it is done"
 		return "", fault.New(fault.Other, none, owner).Then("phax status %s", run.Spec.Name)

@@ -15,10 +15,29 @@ import (
 // Status lists the paths that differ from the index, apart from ignored ones.
 // A repository inside the worktree is one path that ends in a slash.
 func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
+	scan, err := w.Scan(ctx)
+	return scan.Changes, err
+}
+
+// Scan is how a worktree differs from its index.
+type Scan struct {
+	// Changes are what Status returns.
+	Changes []Change
+	// Ignored are the untracked paths that an ignore rule matches. A folder ends in a slash, and is not looked into.
+	Ignored []string
+}
+
+// Scan is Status with the ignored paths too.
+func (w *Worktree) Scan(ctx context.Context) (Scan, error) {
 	out, err := w.command().run(ctx, "status", "--porcelain=v2", "-z",
-		"--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
+		"--untracked-files=all", "--ignored=matching", "--no-renames", "--ignore-submodules=dirty")
 	var changes []Change
+	var ignored []string
 	for _, entry := range fields(out) {
+		if path, isIgnored := strings.CutPrefix(entry, "! "); isIgnored {
+			ignored = append(ignored, path)
+			continue
+		}
 		if path, untracked := strings.CutPrefix(entry, "? "); untracked {
 			changes = append(changes, Change{Path: path, Action: Created})
 			continue
@@ -40,7 +59,7 @@ func (w *Worktree) Status(ctx context.Context) ([]Change, error) {
 			changes = append(changes, Change{Path: path, Action: Edited})
 		}
 	}
-	return changes, err
+	return Scan{Changes: changes, Ignored: ignored}, err
 }
 
 // holdsBlob reports whether the plain file at path is, byte for byte, the given blob.

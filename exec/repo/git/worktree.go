@@ -43,11 +43,51 @@ func (r *Repo) CheckedOutAt(ctx context.Context, ref string) ([]string, error) {
 	for _, line := range fields(out) {
 		if p, ok := strings.CutPrefix(line, "worktree "); ok {
 			path = p
-		} else if line == "branch "+ref {
+		} else if line == "branch "+ref && !r.belongsToAnother(path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths, err
+}
+
+// belongsToAnother reports whether the worktree at path is another repository's. A copy
+// of a repository lists the worktrees of the original, which it must leave alone.
+func (r *Repo) belongsToAnother(path string) bool {
+	link, _ := os.ReadFile(filepath.Join(path, ".git"))
+	gitDir, isLink := strings.CutPrefix(strings.TrimSpace(string(link)), "gitdir: ")
+	if !isLink || !IsGitDirOf(gitDir, path) {
+		return false
+	}
+	return !SameFolder(filepath.Dir(gitDir), filepath.Join(r.Common, "worktrees"))
+}
+
+// SameFolder reports whether two paths lead to one folder that exists.
+func SameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+// Registration is git's note of a linked worktree.
+type Registration struct{ Path, GitDir string }
+
+// Registrations lists the linked worktrees, whether or not their folders are still there.
+func (r *Repo) Registrations() []Registration {
+	var found []Registration
+	linked, _ := os.ReadDir(filepath.Join(r.Common, "worktrees"))
+	for _, e := range linked {
+		gitDir := filepath.Join(r.Common, "worktrees", e.Name())
+		if link, err := os.ReadFile(filepath.Join(gitDir, "gitdir")); err == nil {
+			found = append(found, Registration{Path: filepath.Dir(strings.TrimSpace(string(link))), GitDir: gitDir})
+		}
+	}
+	return found
+}
+
+// Register tells git that the worktree is at its Path, and the worktree where its git directory is.
+func (w *Worktree) Register() error {
+	link := []byte(filepath.Join(w.Path, ".git") + "\n")
+	return errors.Join(w.Link(), os.WriteFile(filepath.Join(w.GitDir, "gitdir"), link, 0o644))
 }
 
 // StateOf returns the HEAD and the index file of the checkout or worktree at path.
@@ -146,6 +186,18 @@ func (w *Worktree) Stage(ctx context.Context, changes []Change) (ID, error) {
 		return "", err
 	}
 	return w.command().id(ctx, "write-tree")
+}
+
+// TreeWith returns the tree that Stage would, and leaves the index as it is.
+func (w *Worktree) TreeWith(ctx context.Context, changes []Change) (ID, error) {
+	scratch := *w
+	scratch.Index = w.Index + "-scratch"
+	// git replaces an index and never edits it, so the two can share a file.
+	if err := errors.Join(os.RemoveAll(scratch.Index), os.Link(w.Index, scratch.Index)); err != nil {
+		return "", err
+	}
+	tree, err := scratch.Stage(ctx, changes)
+	return tree, errors.Join(err, os.Remove(scratch.Index))
 }
 
 func (w *Worktree) updateIndex(ctx context.Context, paths []string, options ...string) error {

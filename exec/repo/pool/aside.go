@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"phax.dev/phax/exec/host/proc"
@@ -12,7 +13,11 @@ import (
 
 // moveAside keeps a folder whose content git cannot put under a ref, and says where.
 func (s *Slot) moveAside(path, why string) error {
-	to := s.Path + ".kept-" + store.Stamp(time.Now())
+	first := s.Path + ".kept-" + store.Stamp(time.Now())
+	to := first
+	for n := 2; exists(to); n++ {
+		to = first + "-" + strconv.Itoa(n)
+	}
 	if err := os.Rename(path, to); err != nil {
 		return err
 	}

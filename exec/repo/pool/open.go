@@ -55,12 +55,35 @@ func (s *Slot) open(ctx context.Context, head git.ID) error {
 	if s.meta.Activity == Resetting {
 		return nil
 	}
+	if err := s.replacePrunedTree(); err != nil {
+		return err
+	}
 	if !exists(s.worktree.Index) {
 		if err := s.worktree.Assume(ctx, s.meta.Tree); err != nil {
 			return err
 		}
 	}
 	return s.findSubmodules(ctx, s.meta.Tree)
+}
+
+// replacePrunedTree falls back on HEAD's tree if the one that was saved has lost its ref, and git gc has taken it.
+// All that the worktree holds beyond HEAD then counts as unsaved.
+func (s *Slot) replacePrunedTree() error {
+	if tree, err := s.pool.repo.Read(string(s.meta.Tree)); err != nil || tree.ID != "" {
+		return err
+	}
+	id, err := s.worktree.Head()
+	if err != nil {
+		return err
+	}
+	head, err := s.pool.repo.ReadCommit(string(id))
+	if err != nil || head.ID == "" {
+		return err
+	}
+	s.meta.Head = head.ID
+	s.meta.Tree = head.Tree
+	s.meta.Definition = ""
+	return os.RemoveAll(s.worktree.Index)
 }
 
 // forgetContent drops what this process knows of the index and the files.
@@ -93,8 +116,7 @@ func (s *Slot) register(ctx context.Context, head git.ID) error {
 		return errors.Join(
 			s.save(),
 			os.MkdirAll(s.Path, 0o755),
-			s.pool.repo.Worktree(s.Path, gitDir).Link(),
-			os.WriteFile(filepath.Join(gitDir, "gitdir"), []byte(filepath.Join(s.Path, ".git")+"\n"), 0o644),
+			s.pool.repo.Worktree(s.Path, gitDir).Register(),
 			proc.RemoveAll(filepath.Dir(nearby)),
 		)
 	})
@@ -117,6 +139,15 @@ func (s *Slot) EndProcesses() error {
 
 // Remove deletes the worktree and frees the slot. Unsaved work must be rescued first.
 func (s *Slot) Remove() error {
+	if err := s.removeFolders(); err != nil {
+		return err
+	}
+	s.meta = meta{Activity: Resetting}
+	return s.Release()
+}
+
+// removeFolders deletes the worktree and all that lies beside it, but for the slot's file.
+func (s *Slot) removeFolders() error {
 	if err := s.mark(Resetting); err != nil {
 		return err
 	}
@@ -126,7 +157,7 @@ func (s *Slot) Remove() error {
 		_ = os.RemoveAll(filepath.Join(s.Path, (*e).Name()))
 	})
 	err := s.pool.Exclusively(s.unregister)
-	for _, path := range []string{s.Path, s.Private(), s.Path + ".tmp", git.GitFileBeside(s.Path)} {
+	for _, path := range []string{s.Path, s.Private(), s.Path + ".tmp", stampsOf(s.Path), git.GitFileBeside(s.Path)} {
 		err = errors.Join(err, proc.RemoveAll(path))
 	}
 	if err != nil {
@@ -136,6 +167,5 @@ func (s *Slot) Remove() error {
 	s.closeSubmodules()
 	s.forgetContent()
 	s.worktree = nil
-	s.meta = meta{Activity: Resetting}
-	return s.Release()
+	return nil
 }

@@ -39,6 +39,8 @@ type Pool struct {
 
 	mu    sync.Mutex
 	slots map[int]*Slot
+	// reconciled says that git's list of worktrees has been checked against the pool.
+	reconciled bool
 	// admin orders this process's changes to git's list of worktrees.
 	admin sync.Mutex
 }
@@ -91,6 +93,9 @@ func (p *Pool) Kept(ctx context.Context, match func(Owner) bool) ([]*Slot, error
 }
 
 func (p *Pool) kept(ctx context.Context, match func(Owner) bool) ([]*Slot, error) {
+	if err := p.reconcile(ctx); err != nil {
+		return nil, err
+	}
 	var slots []*Slot
 	for _, n := range p.numbers() {
 		if p.slots[n] == nil {
@@ -167,8 +172,15 @@ func (p *Pool) adopt(ctx context.Context, n int, patience time.Duration, match f
 	if err != nil {
 		return errors.Join(err, lock.Close())
 	}
-	p.slots[n] = &Slot{Path: filepath.Join(dir, filepath.Base(p.path(n))), pool: p, lock: lock, meta: m}
-	return p.slots[n].leaveOldClone()
+	s := &Slot{Path: filepath.Join(dir, filepath.Base(p.path(n))), pool: p, lock: lock, meta: m}
+	p.slots[n] = s
+	if m.Owner == (Owner{}) {
+		// Whoever visited it came for a node that has ended since.
+		err = os.RemoveAll(visitStamp.path(s.Path))
+	} else {
+		s.wasKept = exists(s.Path)
+	}
+	return errors.Join(err, s.leaveOldClone())
 }
 
 const prefix = "phax-"

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
-	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/repo/git"
 )
 
@@ -33,6 +31,10 @@ func (s *Slot) EndSetup(ctx context.Context, done Setup) error {
 		if c.Action == git.Created {
 			s.meta.Made = append(s.meta.Made, c.Path)
 		}
+	}
+	// The ignored files so far are setup's.
+	if err := seenStamp.set(s.Path); err != nil {
+		return err
 	}
 	if len(s.meta.Made) < len(changes) {
 		if err := s.Revert(ctx); err != nil {
@@ -79,54 +81,4 @@ func (s *Slot) untracked(paths []string) (found []string, err error) {
 		}
 	}
 	return found, nil
-}
-
-// Scrub leaves only the tracked files and the copied ones, as in a fresh clone.
-func (s *Slot) Scrub(ctx context.Context) error {
-	s.meta.Made = nil
-	if err := s.BeginSetup(); err != nil {
-		return err
-	}
-	if err := proc.Insist(s.Path, func() error { return s.worktree.Scrub(ctx) }); err != nil {
-		return err
-	}
-	for _, sub := range s.submodules {
-		if err := sub.Scrub(ctx); err != nil {
-			return err
-		}
-	}
-	if err := s.rewrite(ctx); err != nil {
-		return err
-	}
-	return s.copyIn(s.meta.Copied)
-}
-
-// rewrite has git write the files that others wrote. With line-end conversion or a
-// filter, their bytes can differ from what a checkout of the same tree gives.
-func (s *Slot) rewrite(ctx context.Context) error {
-	paths := s.meta.Staged
-	since, err := s.pool.repo.Diff(ctx, s.meta.Fresh, s.staged)
-	isAttributes := func(c git.Change) bool { return filepath.Base(c.Path) == ".gitattributes" }
-	if s.meta.Fresh == "" || err != nil || slices.ContainsFunc(since, isAttributes) {
-		files, err := s.pool.repo.Files(ctx, s.staged)
-		if err != nil {
-			return err
-		}
-		paths = nil
-		for _, f := range files {
-			paths = append(paths, f.Path)
-		}
-	}
-	paths = slices.DeleteFunc(slices.Clone(paths), func(p string) bool {
-		info, err := os.Lstat(filepath.Join(s.Path, p))
-		return err != nil || info.IsDir()
-	})
-	if len(paths) > 0 {
-		err := errors.Join(s.mark(Resetting), removeFiles(s.Path, paths), s.worktree.Checkout(ctx, s.staged))
-		if err != nil {
-			return err
-		}
-	}
-	s.meta.Fresh, s.meta.Staged = s.staged, nil
-	return s.mark(Testing)
 }

@@ -55,10 +55,10 @@ func (s *Slot) Reset(ctx context.Context, c Content) (saved []string, err error)
 	if err := s.worktree.Present(c.Head); err != nil {
 		return saved, err
 	}
-	return saved, s.Saved(c.Tree)
+	return saved, errors.Join(seenStamp.set(s.Path), s.Saved(c.Tree))
 }
 
-func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
+func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) (err error) {
 	if err := s.Begin(Resetting); err != nil {
 		return err
 	}
@@ -68,8 +68,11 @@ func (s *Slot) checkout(ctx context.Context, tree git.ID, empty bool) error {
 	s.staged = tree
 	s.clean = true
 	if empty {
-		s.meta.Fresh, s.meta.Staged = tree, nil
-	} else if _, err := s.Sweep(ctx); err != nil {
+		err = s.noteFresh(tree)
+	} else {
+		_, err = s.Sweep(ctx)
+	}
+	if err != nil {
 		return err
 	}
 	return s.checkoutSubmodules(ctx, tree)
@@ -139,7 +142,7 @@ func (s *Slot) rescue(ctx context.Context, safe git.ID) ([]string, error) {
 }
 
 func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
-	run := cmp.Or(s.meta.Owner.Run, "unowned")
+	run := s.runName()
 	refs, err := s.rescueSubmodules(ctx, run)
 	if err != nil {
 		return refs, err
@@ -147,6 +150,13 @@ func (s *Slot) saveContent(ctx context.Context, safe git.ID) ([]string, error) {
 	snap, err := s.snapshot(ctx, Rules{})
 	for _, dir := range snap.nested {
 		err = errors.Join(err, s.moveAside(filepath.Join(s.Path, dir), "it is a repository of its own"))
+	}
+	if err != nil {
+		return refs, err
+	}
+	ignoredRef, err := s.saveLeftOut(ctx, snap)
+	if ignoredRef != "" {
+		refs = append(refs, ignoredRef)
 	}
 	tree := snap.Tree
 	if err != nil || tree == s.meta.Tree || tree == safe {

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -51,9 +52,8 @@ type meta struct {
 	Copied []string `json:"copied,omitempty"`
 	// MadeAt is when setup ended.
 	MadeAt time.Time `json:"madeAt,omitzero"`
-	// Fresh is the tree of the last checkout that wrote every file, if few have been Staged since.
-	Fresh  git.ID   `json:"fresh,omitempty"`
-	Staged []string `json:"staged,omitempty"`
+	// Fresh is the tree that the worktree held when every file was last as git writes it.
+	Fresh git.ID `json:"fresh,omitempty"`
 }
 
 // Setup is the last run of the setup commands in a worktree.
@@ -102,7 +102,11 @@ type Slot struct {
 	staged git.ID
 	clean  bool
 	// scan gives the status that ScanAhead started.
-	scan func() ([]git.Change, error)
+	scan func() (git.Scan, error)
+	// wasKept says that an earlier process left the worktree to a person, who may still be there.
+	wasKept bool
+	// savedFiles are the files outside the work that this process has put under refs.
+	savedFiles map[fileVersion]bool
 }
 
 // Worktree returns the slot's checkout, once it has been reset or resumed.
@@ -110,6 +114,11 @@ func (s *Slot) Worktree() *git.Worktree { return s.worktree }
 
 // Owner returns the node that the slot is for.
 func (s *Slot) Owner() Owner { return s.meta.Owner }
+
+// noRun stands for the run in the refs of work that was found in a free worktree.
+const noRun = "unowned"
+
+func (s *Slot) runName() string { return cmp.Or(s.meta.Owner.Run, noRun) }
 
 // Tree returns the last content that is known to be under a ref.
 func (s *Slot) Tree() git.ID { return s.meta.Tree }
@@ -123,8 +132,10 @@ func (s *Slot) Index() string { return s.pool.repo.Worktree(s.Path, s.meta.GitDi
 // Link restores the .git file, which a command may have written.
 func (s *Slot) Link() error { return s.pool.repo.Worktree(s.Path, s.meta.GitDir).Link() }
 
+const sandboxSuffix = ".sandbox"
+
 // Private returns the folder that the worktree's sandbox keeps.
-func (s *Slot) Private() string { return s.Path + ".sandbox" }
+func (s *Slot) Private() string { return s.Path + sandboxSuffix }
 
 // DropPrivate takes that folder away at once, and returns the function that frees its space.
 func (s *Slot) DropPrivate() (free func(), err error) {
@@ -160,6 +171,12 @@ func (s *Slot) Begin(a Activity) error {
 }
 
 func (s *Slot) mark(a Activity) error {
+	// The ignored files so far are those of commands, not of whoever edits next.
+	if a == Editing && s.meta.Activity != Editing {
+		if err := seenStamp.set(s.Path); err != nil {
+			return err
+		}
+	}
 	s.meta.Activity = a
 	return s.save()
 }
@@ -204,6 +221,9 @@ func (s *Slot) Release() error {
 	s.meta.Owner = Owner{}
 	s.meta.Definition = ""
 	s.inUse = false
+	if s.mayHaveVisitor() {
+		s.clean = false
+	}
 	return s.save()
 }
 

@@ -3,6 +3,7 @@ package pool
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -28,17 +29,28 @@ type Snapshot struct {
 	Tree git.ID
 	// LeftOut are the files that someone wrote, and that the rules keep out of Tree.
 	LeftOut []string
+	// sources are those of LeftOut that are new, and not plainly build output.
+	sources []string
 	// nested are the repositories inside the worktree, which Tree does not hold.
 	nested []string
 }
 
 // Take returns the worktree's content, whatever was done to its HEAD or index. It
-// leaves out what copy and setup put there, and ignored files. A repository
-// inside it counts as its files: git would commit a link that nobody else could follow.
+// leaves out what copy and setup put there, and ignored files that nobody has added to git;
+// those that may be somebody's work are saved under a ref. A repository inside it
+// counts as its files: git would commit a link that nobody else could follow.
 func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 	for {
 		snap, err := s.snapshot(ctx, rules)
-		if err != nil || len(snap.nested) == 0 {
+		if err != nil {
+			return snap, err
+		}
+		if len(snap.nested) == 0 {
+			ref, err := s.saveLeftOut(ctx, snap)
+			if ref != "" {
+				const why = "ignored or made by setup, so not committed: "
+				s.pool.Notify(why + listed(snap.sources) + "; saved as " + ref)
+			}
 			return snap, err
 		}
 		for _, dir := range snap.nested {
@@ -50,17 +62,42 @@ func (s *Slot) Take(ctx context.Context, rules Rules) (Snapshot, error) {
 	}
 }
 
+// saveLeftOut puts the sources that a snapshot leaves out under a ref, if there are any.
+func (s *Slot) saveLeftOut(ctx context.Context, snap Snapshot) (ref string, err error) {
+	if len(snap.sources) == 0 {
+		return "", nil
+	}
+	ref, err = s.saveFiles(ctx, snap.sources)
+	if err != nil {
+		return "", err
+	}
+	return ref, seenStamp.set(s.Path)
+}
+
 // ScanAhead starts the slow part of the Take that must follow it.
 func (s *Slot) ScanAhead(ctx context.Context) {
 	if s.scan == nil {
-		scan := sync.OnceValues(func() ([]git.Change, error) { return s.worktree.Status(ctx) })
+		scan := sync.OnceValues(func() (git.Scan, error) { return s.worktree.Scan(ctx) })
 		go func() { _, _ = scan() }()
 		s.scan = scan
 	}
 }
 
-// snapshot is Take, except that it changes no file.
-func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err error) {
+// snapshot is Take, except that it changes no file and makes no ref.
+func (s *Slot) snapshot(ctx context.Context, rules Rules) (Snapshot, error) {
+	indexIsInherited := s.staged == ""
+	snap, err := s.stageContent(ctx, rules)
+	if _, refused := errors.AsType[*git.Error](err); !refused || !indexIsInherited {
+		return snap, err
+	}
+	// git gc does not know of phax's index, and prunes what an earlier process staged but never put under a ref.
+	if s.worktree.Assume(ctx, s.meta.Tree) != nil {
+		return snap, err
+	}
+	return s.stageContent(ctx, rules)
+}
+
+func (s *Slot) stageContent(ctx context.Context, rules Rules) (snap Snapshot, err error) {
 	s.ScanAhead(ctx)
 	found, err := s.scan()
 	s.scan = nil
@@ -69,7 +106,7 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 	}
 	foreign := s.foreign(rules.Named)
 	var changes []git.Change
-	for _, c := range found {
+	for _, c := range found.Changes {
 		switch {
 		case c.Action == git.Created && foreign[c.Path]:
 			if s.editedAfterSetup(c.Path) {
@@ -87,12 +124,19 @@ func (s *Slot) snapshot(ctx context.Context, rules Rules) (snap Snapshot, err er
 	}
 	changes = slices.DeleteFunc(changes, func(c git.Change) bool { return uncovered[c.Path] })
 	snap.LeftOut = append(snap.LeftOut, slices.Sorted(maps.Keys(uncovered))...)
+	forced := s.forceAdded(found.Ignored)
+	changes = append(changes, created(forced)...)
 	named, err := s.namedButIgnored(rules.Named, changes)
 	if err != nil {
 		return snap, err
 	}
-	for _, p := range named {
-		changes = append(changes, git.Change{Path: p, Action: git.Created})
+	changes = append(changes, created(named)...)
+	// What a command writes under an ignore rule is its output.
+	if s.meta.Activity == Editing {
+		isTaken := func(p string) bool { return slices.Contains(forced, p) || slices.Contains(named, p) }
+		ignored := slices.DeleteFunc(s.newSources(found.Ignored), isTaken)
+		snap.sources = append(s.newSources(snap.LeftOut), ignored...)
+		snap.LeftOut = append(ignored, snap.LeftOut...)
 	}
 	if len(changes) > 0 || s.staged == "" {
 		if err := s.stage(ctx, changes); err != nil {
@@ -109,18 +153,7 @@ func (s *Slot) editedAfterSetup(p string) bool {
 	return err == nil && info.ModTime().After(s.meta.MadeAt) && !slices.Contains(s.meta.Copied, p)
 }
 
-// stage puts changes into the index, and notes that their bytes are not git's own.
 func (s *Slot) stage(ctx context.Context, changes []git.Change) (err error) {
-	const mostListed = 1000
-	s.meta.Staged = slices.Compact(slices.Sorted(slices.Values(append(git.Paths(changes), s.meta.Staged...))))
-	if len(s.meta.Staged) > mostListed || s.meta.Fresh == "" {
-		s.meta.Fresh, s.meta.Staged = "", nil
-	}
-	if len(changes) > 0 {
-		if err := s.save(); err != nil {
-			return err
-		}
-	}
 	s.staged, err = s.worktree.Stage(ctx, changes)
 	if err != nil {
 		return fmt.Errorf("cannot save the work in %s: %w", s.Path, err)
@@ -140,15 +173,16 @@ func (s *Slot) foreign(named []string) map[string]bool {
 	return set
 }
 
-// uncovered returns the new files that only an edit of the ignore rules has brought to light.
+// uncovered returns the new files that only an edit of the ignore rules has brought to
+// light, but for those that somebody has added to git and that are not plainly build output.
 func (s *Slot) uncovered(ctx context.Context, rules Rules, changes []git.Change) (map[string]bool, error) {
-	var created []string
+	var unnamed []string
 	for _, c := range changes {
 		if c.Action == git.Created && !dag.MatchAny(rules.Named, c.Path) {
-			created = append(created, c.Path)
+			unnamed = append(unnamed, c.Path)
 		}
 	}
-	if len(created) == 0 {
+	if len(unnamed) == 0 {
 		return nil, nil
 	}
 	start, err := s.pool.repo.ReadCommit(string(cmp.Or(rules.Start, s.meta.Head)))
@@ -160,25 +194,24 @@ func (s *Slot) uncovered(ctx context.Context, rules Rules, changes []git.Change)
 	if err != nil || !slices.ContainsFunc(slices.Concat(earlier, changes), editsRules) {
 		return nil, err
 	}
-	return s.pool.repo.IgnoredBy(ctx, start.ID, created)
+	ignored, err := s.pool.repo.IgnoredBy(ctx, start.ID, unnamed)
+	output := s.outputs()
+	for _, p := range s.addedToGit() {
+		if ignored[p] && !output.hasFile(p) {
+			delete(ignored, p)
+		}
+	}
+	return ignored, err
 }
 
 // namedButIgnored returns the planned files that exist but that git's status hides.
 func (s *Slot) namedButIgnored(named []string, changes []git.Change) ([]string, error) {
 	var present []string
 	for _, p := range named {
-		full := filepath.Join(s.Path, p)
-		if info, err := os.Lstat(full); err != nil || info.IsDir() {
-			continue
-		}
 		shown := slices.ContainsFunc(changes, func(c git.Change) bool { return c.Path == p })
-		if shown || slices.Contains(s.meta.Copied, p) || s.inSubmodule(p) {
-			continue
+		if !shown && s.mayStage(p) {
+			present = append(present, p)
 		}
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(full)); err != nil || dir != filepath.Dir(full) {
-			continue
-		}
-		present = append(present, p)
 	}
 	return s.untracked(present)
 }

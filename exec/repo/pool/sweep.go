@@ -15,18 +15,21 @@ import (
 // Sweep removes the new files that git does not ignore, but for those of copy and
 // setup. It returns the tracked files that were changed, and leaves them so.
 func (s *Slot) Sweep(ctx context.Context) (edits []git.Change, err error) {
-	changes, err := s.worktree.Status(ctx)
+	scan, err := s.worktree.Scan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	foreign := s.foreign(nil)
 	var leftovers []string
-	for _, c := range changes {
+	for _, c := range scan.Changes {
 		if c.Action != git.Created {
 			edits = append(edits, c)
 		} else if !foreign[c.Path] {
 			leftovers = append(leftovers, c.Path)
 		}
+	}
+	if err := s.saveVisitorsFiles(ctx, git.Scan{Changes: created(leftovers), Ignored: scan.Ignored}); err != nil {
+		return nil, err
 	}
 	s.clean = len(edits) == 0
 	if len(leftovers) == 0 {
@@ -71,6 +74,9 @@ func (s *Slot) Accept(ctx context.Context, edits []git.Change) (tree git.ID, err
 
 // Revert undoes edits of tracked files since the last snapshot.
 func (s *Slot) Revert(ctx context.Context) error {
+	if err := s.saveVisitorsEdits(ctx); err != nil {
+		return err
+	}
 	return proc.Insist(s.Path, func() error { return s.worktree.Checkout(ctx, s.staged) })
 }
 
