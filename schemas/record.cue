@@ -2,7 +2,7 @@ package schemas
 
 // record.json, in a commit under refs/phax/records: a node that passed its gates.
 #Record: {
-	version!: 1
+	version!: 1 | 2
 	plan!:    #Name
 	node!:    string
 	kind!:    #NodeKind
@@ -21,12 +21,21 @@ package schemas
 	// A digest of a command phase's change.
 	output?: string
 	force?:   string
+	// The commit that the run started from, and the one on which this work first passed.
+	base?:   #ObjectID
+	origin?: #ObjectID
 	// The node's change in this record.
 	#Span
 
-	// The same change as it was last edited, which is what a replay applies.
+	// An agent phase's change as it first passed, which is what a replay applies. In version 1,
+	// any node's change as it was last edited.
 	source!: #Span
 	tree!:   #ObjectID
+	// All that the node has needed, on any base.
+	repairs?: [...#Repair]
+	// The keys of the mends that its tree holds.
+	mends?: [...string]
+	landing?: #Landing
 	// The record that this one replaced.
 	previous?: #ObjectID
 	#Work
@@ -53,7 +62,7 @@ package schemas
 
 // The message of a commit under refs/phax/work, after its subject: a node's unfinished work.
 #Checkpoint: {
-	version!: 1
+	version!: 1 | 2
 	// The record that was the latest when the work began.
 	after?:   #ObjectID
 	force?:   string
@@ -80,6 +89,13 @@ package schemas
 		id?:       #ObjectID
 		byPerson?: bool
 	}]
+	// The repairs that no record holds yet, and the keys of the mends that the tree holds.
+	repairs?: [...#Repair]
+	mends?: [...string]
+	// No conflict stands, and their resolution is among the repairs.
+	resolved?: bool
+	// The tree that a check first refused, and a digest of the reason.
+	refused?: {tree!: #ObjectID, refusal!: string}
 	// Files that were written but are no part of the change.
 	leftOut?: [...string]
 	// The agent call that has started and not been dealt with.
@@ -96,6 +112,36 @@ package schemas
 	// The files of the calls in the node's folder, less their endings.
 	calls?: [...string]
 	#Work
+}
+
+// A change that a node needed in one situation.
+#Repair: {
+	kind!: "resolution" | "fix" | "mend" | "undivided"
+	// A digest of the refusal that a fix answered.
+	refusal?: string
+	// The base and the input that it was made on.
+	base?:  #ObjectID
+	input!: string
+	// A mend that was part of the node's first pass.
+	anywhere?: bool
+	// A mend that came before the node's command.
+	early?: bool
+	time!:  #Time
+	edits!: [...{
+		path!:   string
+		before?: #GitFile
+		after?:  #GitFile
+		// The key of the conflict that the path had.
+		conflict?: string
+		byPerson?: bool
+	}]
+}
+
+// What the base's history says of a phase's work.
+#Landing: {
+	landed?: bool
+	// What people have answered where history could not tell.
+	rulings?: [...{commit!: #ObjectID, landed!: bool}]
 }
 
 // A cache key, as lines that can explain a rebuild.

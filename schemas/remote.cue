@@ -88,7 +88,8 @@ package schemas
 	// A digest of what the checks depend on outside the tree.
 	surroundings?: string
 	// No earlier pass of the checks counts.
-	regate?: bool
+	regate?:  bool
+	landing?: #Landing
 	// The commits to start from, in the order of their merge.
 	parents!: [...{
 		id!:     string

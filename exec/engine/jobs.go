@@ -8,6 +8,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/landing"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/exec/work"
@@ -15,14 +16,25 @@ import (
 
 // jobMaker turns the nodes of one run into jobs.
 type jobMaker struct {
+	repo   *git.Repo
 	spec   *state.Spec
 	phases map[string]*dag.Phase
 	// inputs holds a digest of each phase's inputs in the base commit.
 	inputs map[string]string
+	// landings holds what history says of each phase that has a record.
+	landings map[string]landing.Verdict
+	history  *landing.History
 }
 
 func newJobMaker(ctx context.Context, repo *git.Repo, spec *state.Spec) (*jobMaker, error) {
-	m := &jobMaker{spec: spec, phases: map[string]*dag.Phase{}, inputs: map[string]string{}}
+	m := &jobMaker{
+		repo:     repo,
+		spec:     spec,
+		history:  landing.New(repo, spec.Plan.Name, git.ID(spec.Base)),
+		phases:   map[string]*dag.Phase{},
+		inputs:   map[string]string{},
+		landings: map[string]landing.Verdict{},
+	}
 	return m, m.learn(ctx, repo, spec.Plan.Phases)
 }
 
@@ -100,6 +112,7 @@ func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *w
 		Needs:    m.needs(v, resultOf),
 	}
 	job.Plan.Phases = nil
+	job.Landing, _ = m.landingOf(v)
 	return job
 }
 

@@ -22,6 +22,7 @@ func (d *Driver) task(id string) sched.Task {
 	run := d.journal.Run
 	n := *run.Node(id)
 	job := d.maker.job(n.Vertex, func(id string) state.Result { return *run.Node(id).Result })
+	_, question := d.maker.landingOf(n.Vertex)
 	task := sched.Task{Rank: n.Rank, Order: run.Index(id)}
 	// A run that is all cached has no need to load the routing.
 	if n.Kind == state.AgentPhase && d.uncached {
@@ -38,6 +39,10 @@ func (d *Driver) task(id string) sched.Task {
 		defer cancel(nil)
 		send := func(e state.Event) bool { return d.dispatch(state.Signal{Node: id, Try: n.Try, Event: e}) }
 		if !send(state.NodeStarted{}) {
+			return
+		}
+		if question != "" {
+			send(state.QuestionAsked{Text: question})
 			return
 		}
 		var last state.Event

@@ -8,10 +8,8 @@ import (
 
 	"phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/preflight"
-	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
-	"phax.dev/phax/exec/runner"
 	"phax.dev/phax/exec/work"
 )
 
@@ -77,18 +75,18 @@ func (e *Engine) predict(ctx context.Context, spec *state.Spec, graph []state.Ve
 	results := map[string]state.Result{}
 	for _, i := range state.Order(graph) {
 		job := maker.job(graph[i], func(id string) state.Result { return results[id] })
-		forecast, result, err := forecastOf(e.Repo, job)
+		forecast, result, err := maker.forecast(ctx, job)
 		if err != nil {
 			return nil, err
 		}
 		p.Forecasts = append(p.Forecasts, forecast)
-		results[job.Node.ID] = result
+		results[forecast.ID] = result
 	}
 	return p, nil
 }
 
-// forecastOf returns a job's forecast, and as much of its result as is known before it runs.
-func forecastOf(repo *git.Repo, job *work.Job) (Forecast, state.Result, error) {
+// forecast returns a job's forecast, and as much of its result as is known before it runs.
+func (m *jobMaker) forecast(ctx context.Context, job *work.Job) (Forecast, state.Result, error) {
 	f := Forecast{
 		ID:         job.Node.ID,
 		Kind:       job.Node.Kind,
@@ -101,12 +99,18 @@ func forecastOf(repo *git.Repo, job *work.Job) (Forecast, state.Result, error) {
 		f.Reasons = []string{"it needs " + firstFive(running) + ", which will run"}
 		return f, state.Result{}, nil
 	}
-	earlier, err := runner.Lookup(repo, job)
+	earlier, err := m.lookUp(ctx, job)
 	if err != nil {
 		return f, state.Result{}, err
 	}
 	f.Outcome = earlier.Outcome()
+	_, question := m.landingOf(job.Node)
 	switch {
+	case question != "":
+		f.Outcome = state.Replayed
+		f.Reasons = []string{"history cannot tell whether its work has landed, so it will ask"}
+	case job.Landing.Landed && f.Outcome != state.Cached:
+		f.Reasons = []string{"its work has landed in the base, so it adds nothing"}
 	case f.Outcome == state.Cached:
 		return f, earlier.Exact.Result(state.Cached), nil
 	case earlier.Course() == work.GoOn && f.Outcome == state.Ran:

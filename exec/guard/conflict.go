@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"phax.dev/phax/exec/repo/git"
 	"phax.dev/phax/exec/repo/record"
@@ -96,10 +97,8 @@ func hasLabel(content []byte) bool {
 
 // markers counts the lines of content that look like conflict markers.
 func markers(content []byte) (n int) {
-	for line := range bytes.Lines(content) {
-		word, _, _ := bytes.Cut(bytes.TrimRight(line, "\r\n"), []byte(" "))
-		// An attribute can make markers longer than seven.
-		if len(word) >= 7 && bytes.ContainsAny(word[:1], "<|=>") && bytes.Count(word, word[:1]) == len(word) {
+	for line := range strings.Lines(string(content)) {
+		if IsMarker(line) {
 			n++
 		}
 	}

@@ -28,29 +28,18 @@ func newAgentPhase(w *work.Work) Producer {
 func (p agentPhase) Ready(ctx context.Context) error { return p.agent.Ready(ctx) }
 
 func (p agentPhase) Begin(ctx context.Context, input work.Input) error {
+	if p.Earlier.Course() == work.GoOn && p.Outcome == state.Ran {
+		return p.carryUnfinished(ctx, input)
+	}
 	// An agent does not do the same twice, so each work has an id of its own.
-	change, err := p.Work.Begin(ctx, input, record.Digest(rand.Text()))
-	if err != nil {
+	if err := p.Work.Begin(ctx, input, record.Digest(rand.Text())); err != nil {
 		return err
 	}
-	if p.Earlier.Course() == work.Replay {
-		return p.replay(ctx, change, input)
+	if p.Outcome == state.Ran || p.Job.Landing.Landed {
+		return nil
 	}
-	return p.carryUnfinished(ctx, change, input)
-}
-
-// replay applies the recorded change to input, unless it has landed there.
-func (p agentPhase) replay(ctx context.Context, change record.Span, input work.Input) error {
-	held, err := inputHoldsWork(ctx, p.Work, input)
-	if err != nil || held {
-		return err
-	}
-	carried, err := p.Carry(ctx, change, input)
+	carried, err := p.Carry(ctx, p.Earlier.Latest.Source, input)
 	if err != nil || carried == nil {
-		return err
-	}
-	merged, err := wasMerged(ctx, p.Work, input, carried.Merged)
-	if err != nil || merged {
 		return err
 	}
 	p.take(carried.Merged)
@@ -58,7 +47,12 @@ func (p agentPhase) replay(ctx context.Context, change record.Span, input work.I
 	return nil
 }
 
-func (p agentPhase) carryUnfinished(ctx context.Context, change record.Span, input work.Input) error {
+// carryUnfinished moves work that has never passed to a new input, with all that has been done to it.
+func (p agentPhase) carryUnfinished(ctx context.Context, input work.Input) error {
+	change, err := p.MoveTo(ctx, input)
+	if err != nil {
+		return err
+	}
 	carried, err := p.Carry(ctx, change, input)
 	if err != nil || carried == nil {
 		return err
@@ -76,8 +70,12 @@ func (p agentPhase) take(merged work.Merged) {
 	p.Tree = merged.Tree
 	p.Merged = merged.Tree
 	p.Conflicts = append(p.Conflicts, merged.Conflicts...)
-	if len(merged.Conflicts) > 0 {
-		p.Settled = nil
+	if len(merged.Conflicts) == 0 {
+		return
+	}
+	p.Settled = nil
+	// An agent that was cut short goes on once the conflicts are resolved. One that has replied is done.
+	if p.Call != nil && p.Call.Reply == nil {
 		p.ForgetCall(state.Work)
 	}
 }
@@ -111,7 +109,7 @@ func (p agentPhase) Produce(ctx context.Context, stage work.Stage) error {
 	case work.Calling:
 		return p.agent.Resume(ctx)
 	case work.Merging:
-		return p.agent.Resolve(ctx)
+		return p.Resolve(ctx, p.agent.Resolve)
 	case work.Making:
 		if err := setUpToMake(ctx, p.Work); err != nil {
 			return err
@@ -131,19 +129,40 @@ func (p agentPhase) Mend(ctx context.Context, refusal *work.Refusal) error {
 	return p.agent.Fix(ctx, refusal, "")
 }
 
-func (p agentPhase) Describe(rec *record.Record) {
-	// The record keeps the change as it was last edited. A base that holds it for now must not make it forget that.
-	inputHeldIt := p.Merged == p.StartTree
-	if p.Outcome == state.Replayed && (!p.Edited || inputHeldIt) {
-		rec.Source = p.Earlier.Latest.Source
-		rec.Deviations = p.Earlier.Latest.Deviations
+func (p agentPhase) Conclude(ctx context.Context, rec *record.Record) error {
+	if p.Outcome == state.Replayed {
+		if err := p.concludeReplay(ctx, rec); err != nil {
+			return err
+		}
 	}
 	if missing := prompt.MissingHeadings(p.Handoff); len(missing) > 0 {
 		rec.Flags = append(rec.Flags, "the handoff lacks "+strings.Join(missing, ", "))
 	}
 	inHandoff := func(path string) bool { return prompt.Names(p.Handoff, path) }
 	rec.Flags = slices.Concat(rec.Flags, worktreeFlags(p.Work), deviationFlags(p.Work, rec.Deviations, inHandoff))
-	if len(rec.Changes) == 0 && rec.Source.Start != rec.Source.Commit {
-		rec.Flags = append(rec.Flags, "its work has been merged into the base, so it adds nothing")
+	if p.Job.Landing.Landed || len(rec.Changes) == 0 && rec.Source.Start != rec.Source.Commit {
+		rec.Flags = append(rec.Flags, landedFlag)
 	}
+	return nil
+}
+
+func (p agentPhase) concludeReplay(ctx context.Context, rec *record.Record) error {
+	latest := p.Earlier.Latest
+	rec.Source = latest.Source
+	if !p.Edited || p.Job.Landing.Landed {
+		rec.Deviations = latest.Deviations
+	}
+	hadChange := p.Merged != p.StartTree || len(p.Conflicts) > 0
+	if hadChange && p.IsEmpty() && !p.Job.Phase.AllowEmpty && !p.hasPersonDecided() {
+		return undone(p.Work, "all of its change", p.Job.Node.ID)
+	}
+	dropped, err := droppedFlags(ctx, p.Work, p.StartTree)
+	rec.Flags = append(rec.Flags, dropped...)
+	return err
+}
+
+// hasPersonDecided reports whether a person has had a hand in the replay, by an edit or by choosing a side.
+func (p agentPhase) hasPersonDecided() bool {
+	byPerson := func(e record.Exemption) bool { return e.ByPerson }
+	return slices.ContainsFunc(p.Exemptions, byPerson) || p.Job.Node.Question.Answer != ""
 }

@@ -20,14 +20,23 @@ func newCommandPhase(w *work.Work) Producer { return commandPhase{w} }
 
 func (commandPhase) Ready(context.Context) error { return nil }
 
-func (p commandPhase) Begin(_ context.Context, input work.Input) error {
-	p.BeginAnew(input, p.Job.Definition().Sum())
+func (p commandPhase) Begin(ctx context.Context, input work.Input) error {
+	if err := p.Work.Begin(ctx, input, p.Job.Definition().Sum()); err != nil {
+		return err
+	}
+	// To run the command on what it has made before might make that twice.
+	if p.Job.Landing.Landed {
+		p.BeforeFixes = input.Tree
+	}
 	return nil
 }
 
 func (p commandPhase) Produce(ctx context.Context, stage work.Stage) error {
 	if stage != work.Making {
 		return nil
+	}
+	if err := p.RestoreMends(ctx); err != nil {
+		return err
 	}
 	if err := setUpToMake(ctx, p.Work); err != nil {
 		return err
@@ -61,7 +70,7 @@ func (p commandPhase) Terms() check.Terms {
 
 func (p commandPhase) Mend(_ context.Context, refusal *work.Refusal) error { return p.GiveUp(refusal) }
 
-func (p commandPhase) Describe(rec *record.Record) {
+func (p commandPhase) Conclude(_ context.Context, rec *record.Record) error {
 	var parts []string
 	for _, c := range rec.Changes {
 		parts = append(parts, c.Path, string(c.New))
@@ -70,4 +79,11 @@ func (p commandPhase) Describe(rec *record.Record) {
 	// A command writes no handoff, so no reason is expected of it.
 	anyPath := func(string) bool { return true }
 	rec.Flags = slices.Concat(worktreeFlags(p.Work), deviationFlags(p.Work, rec.Deviations, anyPath))
+	if p.Job.Landing.Landed {
+		rec.Source = p.Earlier.Latest.Source
+		rec.Output = p.Earlier.Latest.Output
+		rec.Deviations = nil
+		rec.Flags = append(worktreeFlags(p.Work), landedFlag)
+	}
+	return nil
 }

@@ -37,3 +37,5 @@ func deviationFlags(w *work.Work, deviations []record.Deviation, explained func(
 	}
 	return fault.FirstFew(flags)
 }
+
+const landedFlag = "its work has been merged into the base, so it adds nothing"

@@ -2,9 +2,11 @@ package produce
 
 import (
 	"context"
+	"strings"
 
 	"phax.dev/phax/exec/check"
 	"phax.dev/phax/exec/dialog"
+	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/work"
@@ -24,22 +26,11 @@ func joinOf(w *work.Work) join { return join{Work: w, agent: dialog.New(w, dialo
 func (join) Ready(context.Context) error { return nil }
 
 func (p join) Begin(ctx context.Context, input work.Input) error {
-	repair, err := p.Work.Begin(ctx, input, p.Job.Definition().Sum())
-	if err != nil {
+	if err := p.Work.Begin(ctx, input, p.Job.Definition().Sum()); err != nil {
 		return err
 	}
 	p.Conflicts = input.Conflicts
 	p.BeforeFixes = input.Tree
-	carried, err := p.Carry(ctx, repair, input)
-	if err != nil || carried == nil {
-		return err
-	}
-	// Markers within markers would help nobody: a repair that no longer fits is made anew.
-	if len(carried.Conflicts) > 0 {
-		p.Settled = nil
-		return nil
-	}
-	p.Tree = carried.Tree
 	return nil
 }
 
@@ -48,10 +39,7 @@ func (p join) Produce(ctx context.Context, stage work.Stage) error {
 	case work.Calling:
 		return p.agent.Resume(ctx)
 	case work.Merging:
-		if err := reuseResolutions(ctx, p.Work); err != nil {
-			return err
-		}
-		return p.agent.Resolve(ctx)
+		return p.Resolve(ctx, p.agent.Resolve)
 	}
 	return nil
 }
@@ -65,4 +53,17 @@ func (p join) Mend(ctx context.Context, refusal *work.Refusal) error {
 	return p.agent.Fix(ctx, refusal, "")
 }
 
-func (p join) Describe(rec *record.Record) { rec.Flags = worktreeFlags(p.Work) }
+func (p join) Conclude(ctx context.Context, rec *record.Record) error {
+	// All that it has needed is among its repairs.
+	rec.Source = record.Span{Start: rec.Start, Commit: rec.Start}
+	phases, err := undonePhases(ctx, p.Work)
+	if err != nil {
+		return err
+	}
+	if len(phases) > 0 {
+		return undone(p.Work, "all the work of "+strings.Join(fault.FirstFew(phases), ", "), phases...)
+	}
+	dropped, err := droppedFlags(ctx, p.Work, p.Job.BaseTree)
+	rec.Flags = append(dropped, worktreeFlags(p.Work)...)
+	return err
+}

@@ -24,10 +24,11 @@ type Producer interface {
 	Produce(ctx context.Context, stage work.Stage) error
 	// Terms says what the checks are to hold the work to.
 	Terms() check.Terms
-	// Mend changes the work so that it may pass what has refused it, or gives up.
+	// Mend changes the work so that it may pass what has refused it, or gives up. No stored fix has helped.
 	Mend(ctx context.Context, refusal *work.Refusal) error
-	// Describe adds to the record of work that has passed what only its producer knows.
-	Describe(rec *record.Record)
+	// Conclude adds to the record of work that has passed what only its producer
+	// knows. It fails if the work is not what the node was to make.
+	Conclude(ctx context.Context, rec *record.Record) error
 }
 
 // Kind is how the nodes of one kind are produced.
@@ -36,12 +37,14 @@ type Kind struct {
 	// Repeats says that the change follows from the definition and the input, at no cost.
 	// It is then made again on another input, and its work id is its definition.
 	Repeats bool
+	// Original says that the change cannot be made again, so that it is kept as it first passed.
+	Original bool
 	// KeepsWorktree says that the run goes on to use the worktree of work that has passed.
 	KeepsWorktree bool
 }
 
 var kinds = map[state.Kind]Kind{
-	state.AgentPhase:   {New: newAgentPhase},
+	state.AgentPhase:   {New: newAgentPhase, Original: true},
 	state.CommandPhase: {New: newCommandPhase, Repeats: true},
 	state.Join:         {New: newJoin},
 	state.ResultKind:   {New: newResult, KeepsWorktree: true},

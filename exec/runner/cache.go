@@ -16,7 +16,8 @@ func Lookup(repo *git.Repo, job *work.Job) (work.Earlier, error) {
 	if err != nil {
 		return work.Earlier{}, err
 	}
-	return work.FindEarlier(repo, job, work.Demand{Checks: check.Key(job), Repeats: kind.Repeats})
+	demand := work.Demand{Checks: check.Key(job), Repeats: kind.Repeats, Original: kind.Original}
+	return work.FindEarlier(repo, job, demand)
 }
 
 // Cached returns the job's result if a record makes all work needless, and else nil.
@@ -46,6 +47,9 @@ func (r *Runner) reuse(ctx context.Context, job *work.Job, earlier work.Earlier)
 	rec.Run = job.Run
 	rec.Outcome = state.Cached
 	rec.Force = earlier.Latest.Force
+	rec.Base = job.Base
+	rec.Landing = job.Landing
+	rec.Repairs = earlier.Latest.Repairs
 	if len(job.Parents) == 1 {
 		rec.Start = job.Parents[0].Commit
 	}

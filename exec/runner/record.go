@@ -21,7 +21,12 @@ func writeRecord(ctx context.Context, passed *check.Subject, producer produce.Pr
 	if err != nil {
 		return state.Result{}, err
 	}
-	producer.Describe(rec)
+	if err := producer.Conclude(ctx, rec); err != nil {
+		return state.Result{}, err
+	}
+	if err := addRepairs(ctx, w, rec); err != nil {
+		return state.Result{}, err
+	}
 	passed.Describe(rec)
 	if err := rec.Write(w.Repo, w.Earlier.Latest); err != nil {
 		return state.Result{}, err
@@ -55,6 +60,9 @@ func recordOf(ctx context.Context, w *work.Work) (*record.Record, error) {
 		Outcome:      w.Outcome,
 		WorkID:       w.WorkID,
 		Force:        w.Force,
+		Base:         job.Base,
+		Origin:       job.Base,
+		Landing:      job.Landing,
 		Span:         change,
 		Source:       change,
 		Tree:         w.Tree,
@@ -62,10 +70,28 @@ func recordOf(ctx context.Context, w *work.Work) (*record.Record, error) {
 		Changes:      changes,
 		Deviations:   guard.Reconcile(job.Phase.Files, changes),
 	}
+	if w.Earlier.Usable && latest.WorkID == w.WorkID && latest.Force == w.Force {
+		rec.Origin = latest.FirstBase()
+	}
 	// A replay that called no agent still leads a person to the session that did the work.
 	if w.Outcome == state.Replayed && w.Session.ID == "" {
 		rec.Session = latest.Session
 	}
 	rec.Files, err = dialog.StoreFiles(w)
 	return rec, err
+}
+
+func addRepairs(ctx context.Context, w *work.Work, rec *record.Record) error {
+	if err := w.NoteFix(ctx); err != nil {
+		return err
+	}
+	repairs, err := w.AllRepairs()
+	if err != nil {
+		return err
+	}
+	flags, err := w.MendFlags(ctx)
+	rec.Repairs = repairs
+	rec.Mends = w.Mends
+	rec.Flags = append(rec.Flags, flags...)
+	return err
 }

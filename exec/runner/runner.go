@@ -91,6 +91,8 @@ func (r *Runner) build(ctx context.Context, w *work.Work, producer produce.Produ
 
 func do(ctx context.Context, stage work.Stage, producer produce.Producer, subject *check.Subject) error {
 	switch stage {
+	case work.Restoring:
+		return subject.RestoreMends(ctx)
 	case work.Reporting:
 		// Neither an account of no change nor its gates are worth paying for.
 		if err := subject.NotEmpty(ctx); err != nil {
@@ -110,7 +112,11 @@ func checkAndMend(ctx context.Context, producer produce.Producer, subject *check
 		if !refused || ctx.Err() != nil {
 			return err
 		}
-		if err := producer.Mend(ctx, refusal); err != nil {
+		recalled, err := subject.RecallFix(ctx, refusal)
+		if err == nil && !recalled {
+			err = producer.Mend(ctx, refusal)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
@@ -10,6 +11,7 @@ import (
 // CheckOut fills the worktree with the node's input, and any earlier work on top. Unless
 // unfinished work was made on this very input, it has begin make the checkpoint.
 func (w *Work) CheckOut(ctx context.Context, begin func(context.Context, Input) error) error {
+	w.inherit(ctx)
 	if err := w.setAside(w.Earlier.outdated); err != nil {
 		return err
 	}
@@ -85,7 +87,7 @@ func (w *Work) takeUp(ctx context.Context) error {
 	}
 	switch {
 	case w.Call == nil:
-		err = w.Exempt(ctx, before, Person)
+		err = errors.Join(w.Exempt(ctx, before, Person), w.noteMend(ctx, before))
 	case w.Call.Step == state.Merge:
 		err = w.Exempt(ctx, before, MergeCall)
 	}
@@ -96,12 +98,11 @@ func (w *Work) takeUp(ctx context.Context) error {
 }
 
 func (w *Work) moveToInput(ctx context.Context, begin func(context.Context, Input) error) error {
-	// A replay that nobody has added to is better made anew from its record.
-	if w.Earlier.Course() == GoOn && w.Outcome == state.Replayed && !w.Edited && w.Earlier.Usable {
-		w.Earlier.Unfinished = nil
-	}
-	if err := w.setAside(w.Earlier.Unfinished); err != nil {
-		return err
+	// A replay that nobody has added to is made anew from its record, and leaves nothing to keep.
+	if w.Outcome != state.Replayed || w.Edited {
+		if err := w.setAside(w.Earlier.Unfinished); err != nil {
+			return err
+		}
 	}
 	input, err := w.mergeParents(ctx)
 	if err != nil {

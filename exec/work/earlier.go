@@ -27,6 +27,8 @@ type Demand struct {
 	Checks record.Key
 	// Repeats says that making the change again is free, so that it is never carried to another input.
 	Repeats bool
+	// Original says that the change cannot be made again, so that it is kept as it first passed.
+	Original bool
 }
 
 // Earlier is the work that git already holds for a job.

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 
 	"phax.dev/phax/exec/repo/git"
@@ -61,26 +62,50 @@ func otherThan(taken, name string) string {
 	return name
 }
 
-// BeginAnew starts an empty checkpoint on input, for the work of the given id.
-func (w *Work) BeginAnew(input Input, id string) {
-	w.Checkpoint = &record.Checkpoint{Outcome: state.Ran, WorkID: id, Force: w.Job.Node.Force}
-	w.placeOn(input)
-}
-
-// Begin starts the checkpoint on input as the cache has decided, and returns the earlier
-// change that is still to be carried there. newID names the work if there is none.
-func (w *Work) Begin(ctx context.Context, input Input, newID string) (record.Span, error) {
-	switch w.Earlier.Course() {
-	case GoOn:
-		return w.beginFromUnfinished(ctx, input)
-	case Replay:
-		return w.beginFromRecord(input), nil
+// Begin starts the checkpoint on input, with no change yet. It is a replay if the definition has
+// a record to replay, and else new work of the id newID. Of unfinished work it keeps the repairs.
+func (w *Work) Begin(ctx context.Context, input Input, newID string) error {
+	earlier := w.Earlier
+	next := &record.Checkpoint{Outcome: state.Ran, WorkID: newID, Force: w.Job.Node.Force}
+	if earlier.Usable {
+		next.Force = earlier.Latest.Force
 	}
-	w.BeginAnew(input, newID)
-	return record.Span{}, nil
+	if earlier.Usable && !earlier.Repeats {
+		next.Outcome = state.Replayed
+		next.WorkID = earlier.Latest.WorkID
+		next.Agent = earlier.Latest.Agent
+		next.HandoffSettled = true
+		next.BeforeFixes = input.Tree
+	}
+	if left := cmp.Or(earlier.Unfinished, earlier.outdated); left != nil && left.WorkID == next.WorkID {
+		if err := w.takeOver(ctx, left, next); err != nil {
+			return err
+		}
+	}
+	// The session that did the work may be on another machine, and is costly to read again.
+	next.Session = providers.Session{}
+	next.Settled = nil
+	w.Checkpoint = next
+	w.placeOn(input)
+	return nil
 }
 
-func (w *Work) beginFromUnfinished(ctx context.Context, input Input) (record.Span, error) {
+// takeOver gives next what has been paid for in the checkpoint left.
+func (w *Work) takeOver(ctx context.Context, left, next *record.Checkpoint) (err error) {
+	if left.Force != next.Force {
+		return nil
+	}
+	if left == w.Earlier.Unfinished {
+		next.Agent = left.Agent
+		next.Calls = left.Calls
+		next.SpentUSD = left.SpentUSD
+	}
+	next.Repairs, err = w.salvage(ctx, left)
+	return err
+}
+
+// MoveTo puts the unfinished work's checkpoint on input, and returns its change, which is still to be carried there.
+func (w *Work) MoveTo(ctx context.Context, input Input) (record.Span, error) {
 	change := record.Span{Start: w.Start, Commit: w.ID}
 	w.ForgetCall(state.Fix, state.Merge)
 	standing, err := w.Standing(ctx)
@@ -92,22 +117,6 @@ func (w *Work) beginFromUnfinished(ctx context.Context, input Input) (record.Spa
 	return change, nil
 }
 
-func (w *Work) beginFromRecord(input Input) record.Span {
-	latest := w.Earlier.Latest
-	w.Checkpoint = &record.Checkpoint{
-		Outcome:        state.Replayed,
-		WorkID:         latest.WorkID,
-		Force:          latest.Force,
-		Agent:          latest.Agent,
-		HandoffSettled: true,
-		BeforeFixes:    input.Tree,
-	}
-	// The session that did the work may be on another machine, and is costly to read again.
-	w.Session = providers.Session{}
-	w.placeOn(input)
-	return latest.Source
-}
-
 // placeOn makes the checkpoint one of no change to input.
 func (w *Work) placeOn(input Input) {
 	w.After = w.Earlier.latestID()
@@ -117,4 +126,5 @@ func (w *Work) placeOn(input Input) {
 	w.Merged = input.Tree
 	w.Fixes = 0
 	w.Locked = ""
+	w.Resolved = false
 }

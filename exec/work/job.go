@@ -7,6 +7,7 @@ import (
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
 	"phax.dev/phax/providers"
 )
@@ -31,6 +32,8 @@ type Job struct {
 	Surroundings string `json:"surroundings,omitempty"`
 	// Regate says that no earlier pass of the checks counts.
 	Regate bool `json:"regate,omitempty"`
+	// Landing says whether the base has taken the earlier work of this definition.
+	Landing record.Landing `json:"landing,omitzero"`
 	// Parents are the commits to start from, in the order of their merge.
 	Parents []Parent `json:"parents"`
 	// Needs are the finished phases that the node builds on.

@@ -51,6 +51,10 @@ func (j *Job) Setup() string {
 
 // Input is a digest of the trees that the node starts from.
 func (j *Job) Input() string {
+	// One tree may come of two histories, of which only one has taken the work.
+	if j.Landing.Landed {
+		return record.Digest(string(j.Parents[0].Tree), "landed")
+	}
 	if len(j.Parents) == 1 {
 		return string(j.Parents[0].Tree)
 	}

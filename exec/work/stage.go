@@ -11,6 +11,8 @@ const (
 	Merging
 	// Making makes the change.
 	Making
+	// Restoring applies the mends that people have made to earlier work.
+	Restoring
 	// Reporting accounts for the change.
 	Reporting
 	// Checking holds the change to its checks, and mends it until it passes.

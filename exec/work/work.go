@@ -10,6 +10,7 @@ import (
 	"phax.dev/phax/exec/fault"
 	"phax.dev/phax/exec/guard"
 	"phax.dev/phax/exec/repo/git"
+	"phax.dev/phax/exec/repo/landing"
 	"phax.dev/phax/exec/repo/pool"
 	"phax.dev/phax/exec/repo/record"
 	"phax.dev/phax/exec/run/state"
@@ -25,6 +26,14 @@ type Work struct {
 	StartTree git.ID
 
 	stage Stage
+	// inherited returns the repairs of the node's records.
+	inherited func() (record.Repairs, error)
+	// recalled is the last tree that stored repairs alone have given.
+	recalled git.ID
+	// trial is that of the last refusal, and refusalsTried are all that have had one.
+	trial         trial
+	refusalsTried []string
+	history       *landing.History
 	// changes is the difference from StartTree to changesTo.
 	changes   []git.Change
 	changesTo git.ID
@@ -33,6 +42,14 @@ type Work struct {
 // NewWork returns a job's work, with no worktree yet and nothing in its checkpoint. The caller must Close it.
 func (m *Machine) NewWork(job *Job, earlier Earlier, emit func(state.Event)) *Work {
 	return &Work{Site: m.newSite(job, emit), Checkpoint: new(record.Checkpoint), Earlier: earlier}
+}
+
+// Close waits for what the work has started, and closes its log.
+func (w *Work) Close() {
+	if w.inherited != nil {
+		_, _ = w.inherited()
+	}
+	w.Site.Close()
 }
 
 // Snapshot takes the worktree's content as the work.

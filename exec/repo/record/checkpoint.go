@@ -40,6 +40,14 @@ type Checkpoint struct {
 	Edited bool `json:"edited,omitempty"`
 	// Exemptions are the changes since BeforeFixes that no fix made.
 	Exemptions []Exemption `json:"excused,omitempty"`
+	// Repairs are those that this work has made and no record holds yet.
+	Repairs Repairs `json:"repairs,omitempty"`
+	// Mends are the keys of the person's mends that Tree holds.
+	Mends []string `json:"mends,omitempty"`
+	// Resolved says that no conflict stands, and that their resolution is among the repairs.
+	Resolved bool `json:"resolved,omitempty"`
+	// Refused is how the checks first found the work, if they refused it.
+	Refused Refused `json:"refused,omitzero"`
 	// LeftOut are files that were written but are no part of the change.
 	LeftOut []string `json:"leftOut,omitempty"`
 	// Call is the agent call that has started and not been dealt with.
@@ -55,6 +63,13 @@ type Checkpoint struct {
 
 	// ID is the commit that holds the checkpoint.
 	ID git.ID `json:"-"`
+}
+
+// Refused is a tree that a check has refused.
+type Refused struct {
+	Tree git.ID `json:"tree"`
+	// Refusal is a digest of the reason.
+	Refusal string `json:"refusal"`
 }
 
 // Exemption is a version of a file that a person or a merge call made. Its ID is empty for a deletion.
@@ -144,7 +159,15 @@ func (c *Checkpoint) Save(repo *git.Repo, ref string) error {
 		return err
 	}
 	parents := []git.ID{c.Start}
-	for _, tree := range []git.ID{c.Merged, c.BeforeFixes, c.Locked} {
+	kept := []git.ID{c.Merged, c.BeforeFixes, c.Locked, c.Refused.Tree}
+	if blobs := c.Repairs.blobs(); len(blobs) > 0 {
+		tree, err := repo.WriteTree(blobs)
+		if err != nil {
+			return err
+		}
+		kept = append(kept, tree)
+	}
+	for _, tree := range slices.Compact(kept) {
 		if tree == "" || tree == c.Tree || tree == start.Tree {
 			continue
 		}

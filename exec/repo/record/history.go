@@ -106,3 +106,20 @@ func recordsOf(ctx context.Context, repo *git.Repo, folder string) (all []*Recor
 	}
 	return all, damage
 }
+
+// All returns the readable records, local and synced, whose names start with folder, the newest first.
+func All(ctx context.Context, repo *git.Repo, folder string) ([]*Record, error) {
+	refs, err := repo.Refs(ctx, Local+folder, Synced+folder)
+	if err != nil {
+		return nil, err
+	}
+	var all []*Record
+	for _, ref := range refs {
+		// A damaged record is reported by the node that it belongs to, and need not stop another.
+		if r, _ := Load(repo, string(ref.ID)); r != nil {
+			all = append(all, r)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b *Record) int { return b.Time.Compare(a.Time) })
+	return all, nil
+}

@@ -113,7 +113,8 @@ func (r *Record) Matching(repo *git.Repo, now Situation) (*Record, error) {
 		return nil, nil
 	}
 	for rec, err := range r.Replays(repo) {
-		if err != nil || rec.passedIn(now) {
+		// A mend that a person has made since may belong in its tree.
+		if err != nil || rec.passedIn(now) && len(rec.Repairs.Of(Mend)) == len(r.Repairs.Of(Mend)) {
 			return rec, err
 		}
 	}

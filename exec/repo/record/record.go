@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"phax.dev/phax/eval/dag"
@@ -17,7 +18,7 @@ import (
 )
 
 // Version is the format of records and checkpoints.
-const Version = 1
+const Version = 2
 
 // The namespaces of phax's refs.
 const (
@@ -39,7 +40,8 @@ const (
 	PhaseTrailer = "Phax-Phase"
 )
 
-// FileName is the record's own file in its commit's tree. Prompts and transcripts lie beside it.
+// FileName is the record's own file in its commit's tree.
+// Prompts, transcripts and repairs lie beside it.
 const FileName = "record.json"
 
 // Record is a node that passed its gates.
@@ -62,11 +64,18 @@ type Record struct {
 	Output string `json:"output,omitempty"`
 	// Force is the token of the --force or reset that asked for this work.
 	Force string `json:"force,omitempty"`
-	// Span is the node's change in this record; Source is the same change as it
-	// was last edited, which is what a replay applies.
+	// Base is the commit that the run started from, and Origin the one on which this work first passed.
+	Base   git.ID `json:"base,omitempty"`
+	Origin git.ID `json:"origin,omitempty"`
+	// Span is the node's change in this record. Source is an agent phase's change as it
+	// first passed, which is what a replay applies. A join has none: it needs only repairs.
 	Span
 	Source Span   `json:"source"`
 	Tree   git.ID `json:"tree"`
+	// Repairs are all that the node has needed, on any base. Mends are the keys of those of a person that Tree holds.
+	Repairs Repairs  `json:"repairs,omitempty"`
+	Mends   []string `json:"mends,omitempty"`
+	Landing Landing  `json:"landing,omitzero"`
 	// Previous is the record that this one replaced.
 	Previous git.ID `json:"previous,omitempty"`
 
@@ -156,7 +165,7 @@ func (r *Record) Write(repo *git.Repo, replaced *Record) error {
 	if err != nil {
 		return err
 	}
-	tree, err := repo.WriteTree(append([]git.File{{Path: FileName, ID: blob}}, r.Files...))
+	tree, err := repo.WriteTree(slices.Concat([]git.File{{Path: FileName, ID: blob}}, r.Files, r.Repairs.blobs()))
 	if err != nil {
 		return err
 	}

@@ -72,8 +72,8 @@ func TestListAndFindSeeTheSameDamage(t *testing.T) {
 	// Damage to one ref must leave the others readable.
 	repo.Check(repo.Update(git.Update{Ref: record.Synced + recordtest.Name, To: good.ID}))
 	for _, c := range []struct{ from, to, want string }{
-		{`"version": 1`, `"version": 2`, "from a newer phax"},
-		{`"version": 1`, `"version": 0`, "no format version"},
+		{`"version": 2`, `"version": 3`, "from a newer phax"},
+		{`"version": 2`, `"version": 0`, "no format version"},
 		{`"outcome": "ran"`, `"outcome": "banana"`, "outcome must be one of"},
 		{`"costUSD": 0`, `"costUSD": -7`, "usage.costUSD"},
 		{`"node": "a"`, `"node": "b"`, "another definition"},
