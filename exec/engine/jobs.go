@@ -22,18 +22,21 @@ type jobMaker struct {
 	// inputs holds a digest of each phase's inputs in the base commit.
 	inputs map[string]string
 	// landings holds what history says of each phase that has a record.
-	landings map[string]landing.Verdict
-	history  *landing.History
+	landings     map[string]landing.Verdict
+	history      *landing.History
+	surroundings func(*work.Job) string
 }
 
-func newJobMaker(ctx context.Context, repo *git.Repo, spec *state.Spec) (*jobMaker, error) {
+func newJobMaker(ctx context.Context, machine *work.Machine, spec *state.Spec) (*jobMaker, error) {
+	repo := machine.Repo
 	m := &jobMaker{
-		repo:     repo,
-		spec:     spec,
-		history:  landing.New(repo, spec.Plan.Name, git.ID(spec.Base)),
-		phases:   map[string]*dag.Phase{},
-		inputs:   map[string]string{},
-		landings: map[string]landing.Verdict{},
+		repo:         repo,
+		spec:         spec,
+		history:      landing.New(repo, spec.Plan.Name, git.ID(spec.Base)),
+		phases:       map[string]*dag.Phase{},
+		inputs:       map[string]string{},
+		landings:     map[string]landing.Verdict{},
+		surroundings: surroundingsOf(machine, spec),
 	}
 	return m, m.learn(ctx, repo, spec.Plan.Phases)
 }
@@ -112,6 +115,7 @@ func (m *jobMaker) job(v state.Vertex, resultOf func(id string) state.Result) *w
 		Needs:    m.needs(v, resultOf),
 	}
 	job.Plan.Phases = nil
+	job.Surroundings = m.surroundings(job)
 	job.Landing, _ = m.landingOf(v)
 	return job
 }

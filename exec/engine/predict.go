@@ -42,13 +42,9 @@ type Prediction struct {
 
 // Predict says what running a request would do, and changes nothing.
 func (e *Engine) Predict(ctx context.Context, req Request) (*Prediction, error) {
-	earlier := state.New()
-	if e.Store.Has(req.Spec.Name) {
-		var err error
-		earlier, err = e.Store.Read(req.Spec.Name)
-		if err != nil {
-			return nil, err
-		}
+	earlier, err := e.earlierRun(req.Spec.Name)
+	if err != nil {
+		return nil, err
 	}
 	spec, err := e.specFor(req)
 	if err != nil {
@@ -61,13 +57,24 @@ func (e *Engine) Predict(ctx context.Context, req Request) (*Prediction, error) 
 	if err := e.explainRedefinitions(ctx, p, earlier); err != nil {
 		return nil, err
 	}
+	if err := e.warnOfReplacedWork(p, earlier, spec.Command); err != nil {
+		return nil, err
+	}
 	return p, e.nameRoutes(p)
+}
+
+// earlierRun reads the run that a new one of the given name follows, without taking its lock.
+func (e *Engine) earlierRun(name string) (*state.Run, error) {
+	if e.Store.Has(name) {
+		return e.Store.Read(name)
+	}
+	return e.leftByArchive(name), nil
 }
 
 // predict follows the records through the graph. It gives no reason for a node
 // whose definition has no record, and names no route, since a run needs neither.
 func (e *Engine) predict(ctx context.Context, spec *state.Spec, graph []state.Vertex, dirty bool) (*Prediction, error) {
-	maker, err := newJobMaker(ctx, e.Repo, spec)
+	maker, err := newJobMaker(ctx, e.Runner.Machine, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -143,13 +150,20 @@ func needsThatWillRun(job *work.Job) (ids []string) {
 func whyNotReused(job *work.Job, earlier work.Earlier) []string {
 	latest := earlier.Latest
 	reasons := changed(earlier.Checks.Differences(latest.Checks))
+	// Another gate brings another program, which is no news.
+	sameChecks := len(reasons) == 0
 	if uncached := uncachedParents(job); len(uncached) > 0 {
 		reasons = append(reasons, "its input depends on "+firstFive(uncached)+", which is not cached")
 	} else if latest.Input != job.Input() {
 		reasons = append(reasons, "its input tree changed")
 	}
-	if !latest.Trusted {
+	switch {
+	case !latest.Trusted:
 		reasons = append(reasons, "its record came by sync, and has not passed the gates here")
+	case job.Regate:
+		reasons = append(reasons, "it is to be gated again")
+	case sameChecks && latest.Surroundings != "" && latest.Surroundings != job.Surroundings:
+		reasons = append(reasons, "a copied file or a gate's program changed")
 	}
 	return reasons
 }

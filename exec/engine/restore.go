@@ -19,7 +19,7 @@ import (
 // restore makes each node's work the one that had passed at a time. A node that had none keeps what it has.
 // The work that gives way stays in the history of its record, so a later time brings it back.
 func (e *Engine) restore(ctx context.Context, spec *state.Spec, graph []state.Vertex, when time.Time) error {
-	maker, err := newJobMaker(ctx, e.Repo, spec)
+	maker, err := newJobMaker(ctx, e.Runner.Machine, spec)
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,7 @@ type Job struct {
 	// Inputs is a digest of the phase's inputs as they are in the base commit.
 	Inputs string `json:"inputs,omitempty"`
 	// Surroundings is a digest of what the checks depend on outside the tree, such as copied files.
+	// Its part before the dot is what setup depends on.
 	Surroundings string `json:"surroundings,omitempty"`
 	// Regate says that no earlier pass of the checks counts.
 	Regate bool `json:"regate,omitempty"`

@@ -3,6 +3,7 @@ package work
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"phax.dev/phax/exec/repo/pool"
 	"phax.dev/phax/exec/run/state"
@@ -17,7 +18,9 @@ func (w *Work) SetUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	setup := pool.Setup{Commands: w.Job.Setup(), Sandbox: confined.Identity(), Tree: w.Tree}
+	// What setup makes depends on its programs and the copied files, as it does on the sandbox.
+	ofSetup, _, _ := strings.Cut(w.Job.Surroundings, ".")
+	setup := pool.Setup{Commands: w.Job.Setup(), Sandbox: confined.Identity() + ofSetup, Tree: w.Tree}
 	if w.stillHolds(ctx, w.Slot.LastSetup(), setup) {
 		return nil
 	}
