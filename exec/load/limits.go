@@ -7,6 +7,8 @@ import (
 	"runtime/metrics"
 	"syscall"
 	"time"
+
+	"phax.dev/phax/exec/host/proc"
 )
 
 // limits are what one evaluation may take.
@@ -22,14 +24,16 @@ var defaultLimits = limits{Time: 12 * time.Second, Memory: 1 << 30}
 // watch returns nil once done is closed, or else why to give up on this process's work.
 // CUE cannot be cancelled, so the process must then end. One huge allocation can hold watch up.
 func (l limits) watch(ctx context.Context, done <-chan struct{}) error {
-	tick, deadline := time.Tick(20*time.Millisecond), time.After(l.Time)
+	timed, cancel := proc.WithTimeout(context.WithoutCancel(ctx), l.Time)
+	defer cancel()
+	tick := time.Tick(20 * time.Millisecond)
 	for {
 		select {
 		case <-done:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-deadline:
+		case <-timed.Done():
 			return l.overTime()
 		case <-tick:
 			if memoryInUse() > l.Memory {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"phax.dev/phax/eval/diag"
+	"phax.dev/phax/exec/host/proc"
 )
 
 // request is what a child is asked.
@@ -42,7 +43,7 @@ func (r request) blame(why error) diag.List {
 // inChild has another process of this program answer a request.
 func inChild(ctx context.Context, r request) (answer, error) {
 	// A child can be too busy to keep its own time.
-	timed, cancel := context.WithTimeout(ctx, r.Limits.Time)
+	timed, cancel := proc.WithTimeout(ctx, r.Limits.Time)
 	defer cancel()
 	out, state, err := runChild(timed, r)
 	file := diag.Short(r.Unbounded[0])

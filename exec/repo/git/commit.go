@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/host/proc"
 )
 
 // Commit is a commit, or what one is made from.
@@ -91,14 +92,14 @@ func (r *Repo) CommitAsUser(ctx context.Context, c Commit) (ID, error) {
 	}
 	cmd := r.command()
 	cmd.stdin = c.Message
-	signing, cancel := context.WithTimeout(ctx, signingTimeout)
+	signing, cancel := proc.WithTimeout(ctx, signingTimeout)
 	defer cancel()
 	id, err := cmd.id(signing, args...)
 	const unlock = "phax cannot ask for a passphrase, so unlock your key first, with ssh-add or gpg-agent"
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return id, err
-	case errors.Is(err, context.DeadlineExceeded):
+	case signing.Err() != nil:
 		return "", fault.New(fault.UnsafeGit, "signing the commit did not finish in %s: %s", signingTimeout, unlock)
 	}
 	return "", fault.New(fault.UnsafeGit, "signing the commit failed: %s", unlock).Showing(stderrOf(err))
