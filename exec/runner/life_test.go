@@ -189,7 +189,10 @@ func (l *life) checkResult(result state.Result, want forecast) {
 	if string(commit.Tree) != result.Tree || !slices.Equal(commit.Parents, []git.ID{l.base.ID}) {
 		l.t.Fatalf("the commit %+v is not the tree %s on top of the base", commit, result.Tree)
 	}
-	if files := l.Content(commit.ID); !maps.Equal(files, want.files) {
+	files := l.Content(commit.ID)
+	isSpared := func(name, _ string) bool { return files[name] == "" && slices.Contains(want.spare, name) }
+	maps.DeleteFunc(want.files, isSpared)
+	if !maps.Equal(files, want.files) {
 		l.t.Fatalf("the result holds %q, want %q", files, want.files)
 	}
 	passes, _ := os.ReadFile(l.passes())
@@ -256,13 +259,13 @@ type action struct {
 }
 
 // actions lists what can happen between two runs. While work is only in the worktree, it leaves out what would
-// take that worktree away, and a conflict, after which the runner repeats a work call whose reply it had not accepted.
+// take that worktree away.
 // The prompt does not change while a force or an answer is still to be used.
 func (l *life) actions(random *rand.Rand) []action {
 	saved := !l.onlyInWorktree
 	return []action{
 		{"move the base", true, l.moveBase},
-		{"move the base into conflict", saved, l.moveBaseIntoConflict},
+		{"move the base into conflict", true, l.moveBaseIntoConflict},
 		{"change the gate", true, l.changeGate},
 		{"redden the gate", true, l.reddenGate},
 		{"redden the gate for good", true, func() {

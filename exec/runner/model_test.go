@@ -3,6 +3,7 @@ package runner_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"phax.dev/phax/exec/repo/git/gittest"
 	"phax.dev/phax/exec/run/state"
@@ -41,6 +42,8 @@ type change struct {
 	sharedSeen int
 	// repairs are the files that fixes and people have added.
 	repairs gittest.Files
+	// ofReplays are those that the fix of a replay has added. They need to be there only while a gate demands them.
+	ofReplays []string
 }
 
 // passed is a change that has passed a gate on an input.
@@ -74,6 +77,8 @@ type forecast struct {
 	ending  string
 	outcome state.Outcome
 	files   gittest.Files
+	// spare are those of files that the result may lack.
+	spare []string
 }
 
 // begin returns a copy of the change that a run goes on with, or nil if the phase is cached.
@@ -116,6 +121,9 @@ func (m *model) advance(c *change) (call state.Step, ending state.Event) {
 		return "", state.NodeSucceeded{}
 	case m.canFix:
 		c.repairs[m.gate.demand] = "fixed\n"
+		if c.outcome == state.Replayed {
+			c.ofReplays = append(slices.Clip(c.ofReplays), m.gate.demand)
+		}
 		return state.Fix, nil
 	}
 	return state.Fix, state.NodeFailed{}
@@ -124,8 +132,9 @@ func (m *model) advance(c *change) (call state.Step, ending state.Event) {
 func (m *model) predict() forecast {
 	c := m.begin()
 	if c == nil {
-		files := m.files(m.definitions[m.prompt].recorded.change)
-		return forecast{ending: state.Name(state.NodeSucceeded{}), outcome: state.Cached, files: files}
+		recorded := m.definitions[m.prompt].recorded.change
+		recorded.outcome = state.Cached
+		return m.forecastOf(recorded, nil, state.NodeSucceeded{})
 	}
 	var calls []state.Step
 	for {
@@ -134,9 +143,14 @@ func (m *model) predict() forecast {
 			calls = append(calls, call)
 		}
 		if ending != nil {
-			return forecast{calls: calls, ending: state.Name(ending), outcome: c.outcome, files: m.files(*c)}
+			return m.forecastOf(*c, calls, ending)
 		}
 	}
+}
+
+func (m *model) forecastOf(c change, calls []state.Step, ending state.Event) forecast {
+	spare := slices.DeleteFunc(slices.Clone(c.ofReplays), func(file string) bool { return file == m.gate.demand })
+	return forecast{calls: calls, ending: state.Name(ending), outcome: c.outcome, files: m.files(c), spare: spare}
 }
 
 // files returns the input with the change on top, once.

@@ -65,6 +65,7 @@ func (p *project) job(id string, kind state.Kind) *work.Job {
 			GateJobs: 1,
 			Security: dag.Security{Profile: string(dag.Unsafe), Mode: dag.Unsafe},
 		},
+		Base:     p.base.ID,
 		BaseTree: p.base.Tree,
 		Parents:  []work.Parent{{ID: "base", Commit: p.base.ID, Tree: p.base.Tree}},
 		Route:    &providers.Route{Provider: "scripted", Model: "model", Priced: true, CLI: p.agent.CLI},

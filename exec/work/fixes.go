@@ -21,7 +21,7 @@ type trial struct {
 	undo []record.Edit
 }
 
-// RecallFix applies a fix that has answered the same refusal before, and reports whether there was one.
+// RecallFix applies a fix that has answered such a refusal before, and reports whether there was one.
 // If the refusal comes again, that fix is taken back, and the next is tried.
 func (w *Work) RecallFix(ctx context.Context, refusal *Refusal) (bool, error) {
 	if !w.keepsRepairs() {
@@ -51,17 +51,23 @@ func (w *Work) RecallFix(ctx context.Context, refusal *Refusal) (bool, error) {
 	return false, nil
 }
 
-// storedFixes returns those for a refusal that have not been tried, the likeliest first.
+// storedFixes returns those worth trying for a refusal, the likeliest first. A refusal gets them once.
 func (w *Work) storedFixes(ctx context.Context, refusal string) (record.Repairs, error) {
 	all, err := w.AllRepairs()
 	if err != nil || slices.Contains(w.refusalsTried, refusal) {
 		return nil, err
 	}
 	w.refusalsTried = append(w.refusalsTried, refusal)
-	fixes := slices.DeleteFunc(all.Of(record.Fix), func(fix record.Repair) bool { return fix.Refusal != refusal })
+	fixes := all.Of(record.Fix)
 	inHistory, err := w.madeOnThisHistory(ctx, fixes)
+	// A gate that has been edited refuses in other words, and may still be mended by the same fix.
+	fixes = slices.DeleteFunc(fixes, func(fix record.Repair) bool {
+		return fix.Refusal != refusal && fix.Input != w.Input && !inHistory[fix.Base]
+	})
 	distance := func(fix record.Repair) int {
 		switch {
+		case fix.Refusal != refusal:
+			return 3
 		case fix.Input == w.Input:
 			return 0
 		case inHistory[fix.Base]:
