@@ -146,12 +146,19 @@ func Visit(ctx context.Context, path string, owner Owner) error {
 	p := New(repo, filepath.Dir(path))
 	defer p.Close()
 	slots, err := p.Kept(ctx, func(o Owner) bool { return o == owner })
-	if err != nil || len(slots) == 0 || slots[0].meta.Tree == "" {
+	if err != nil || len(slots) == 0 {
 		return err
 	}
-	s := slots[0]
-	stillThere := func(p string) bool { return exists(filepath.Join(repo.Root, p)) }
-	copies := slices.DeleteFunc(slices.Clone(s.meta.Copied), func(p string) bool { return !stillThere(p) })
-	_, err = s.Reset(ctx, Content{Definition: s.meta.Definition, Head: s.meta.Head, Tree: s.meta.Tree, Copy: copies})
+	return slots[0].Refill(ctx)
+}
+
+// Refill checks out the saved work of a slot whose folder is gone. It does nothing to any other slot.
+func (s *Slot) Refill(ctx context.Context) error {
+	if exists(s.Path) || s.meta.Tree == "" {
+		return nil
+	}
+	isGone := func(p string) bool { return !exists(filepath.Join(s.pool.repo.Root, p)) }
+	copies := slices.DeleteFunc(slices.Clone(s.meta.Copied), isGone)
+	_, err := s.Reset(ctx, Content{Definition: s.meta.Definition, Head: s.meta.Head, Tree: s.meta.Tree, Copy: copies})
 	return err
 }
