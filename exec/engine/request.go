@@ -73,6 +73,16 @@ func (e *Engine) protectHooks(config *dag.Config) error {
 	return nil
 }
 
+// inheritRegate keeps --regate in force until every node has passed. A plain run
+// would otherwise take for cached what the gates have just refused.
+func (req Request) inheritRegate(earlier *state.Run) Request {
+	unchecked := func(n state.Node) bool { return n.Result == nil }
+	if earlier.Spec != nil && earlier.Spec.Regate && slices.ContainsFunc(earlier.Nodes, unchecked) {
+		req.Spec.Regate = true
+	}
+	return req
+}
+
 // graphFor lays out a request. earlier is the run of the same name that came before, or a new one.
 func graphFor(req Request, earlier *state.Run) []state.Vertex {
 	// What people have decided, or asked to be done again, still holds.

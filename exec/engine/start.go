@@ -27,7 +27,7 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error
 		e.warmUp(ctx, req.Spec.Config)
 		earlier = e.leftByArchive(req.Spec.Name)
 	}
-	spec, err := e.specFor(req)
+	spec, err := e.specFor(req.inheritRegate(earlier))
 	if err != nil {
 		return d, err
 	}
