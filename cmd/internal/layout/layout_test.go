@@ -37,7 +37,7 @@ var mayImport = slices.Concat(
 		{"exec/host", []string{"eval", "exec/fault", "exec/repo/git"}},
 		{"exec/repo/git", []string{"eval/dag", "exec/fault", "exec/host/proc"}},
 		{"exec/run/state", []string{"eval/dag", "providers", "exec/fault"}},
-		{"exec/run", []string{"eval", "providers", "exec/fault", "exec/repo/git"}},
+		{"exec/run", []string{"eval", "providers", "exec/fault", "exec/host/secret", "exec/repo/git"}},
 		{"exec/repo", []string{"eval", "providers", "exec/fault", "exec/host", "exec/run"}},
 	},
 	layered(nodeLayers, "eval", "providers", "exec/fault", "exec/host", "exec/run", "exec/repo"),
