@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/host/proc"
 	"phax.dev/phax/exec/run/heading"
 	"phax.dev/phax/exec/run/state"
+	"phax.dev/phax/exec/run/store"
 )
 
 // Invocation is a command to run in the worktree, confined.
@@ -31,6 +33,9 @@ const mostLogged = 64 << 20
 
 // Execute runs a command and returns an excerpt of its output. Its failure is a Refusal.
 func (w *Work) Execute(ctx context.Context, in Invocation) (string, error) {
+	if strings.Contains(in.Command.String(), store.Lost) {
+		return "", w.Machine.Store.SecretLost(w.Job.Command)
+	}
 	confined, err := w.EnterSandbox(ctx)
 	if err != nil {
 		return "", err

@@ -19,7 +19,7 @@ func (s Store) LastArchived(name string) *state.Run {
 			continue
 		}
 		// Archiving is the way on from a damaged journal, which must not stop the next run too.
-		run, _, _ := replay(filepath.Join(folder, entry.Name()), nil)
+		run, _, _ := s.replay(filepath.Join(folder, entry.Name()), nil)
 		return run
 	}
 	return nil

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/run/state"
 )
 
@@ -91,7 +92,8 @@ func (f *Follower) read() error {
 		} else if err != nil {
 			return err
 		}
-		e, err := readEntry(line)
+		whole, _ := f.store.unseal(line)
+		e, err := readEntry(whole)
 		if err != nil {
 			return fault.New(fault.Damaged, "the journal of %s cannot be read", f.name)
 		}
@@ -104,10 +106,11 @@ func (f *Follower) read() error {
 	}
 }
 
-// CopyJournal returns a run's journal, damaged or not. With edit, each event is
+// CopyJournal returns a run's journal, damaged or not, less its sealed secrets. With edit, each event is
 // replaced by what that returns, and a line that holds none by a note.
 func (s Store) CopyJournal(name string, edit func(state.Event) state.Event) (string, error) {
 	text, err := os.ReadFile(filepath.Join(s.RunDir(name), journalName))
+	text = replaceSeals(text, func([]byte) []byte { return []byte(secret.Mask) })
 	if err != nil || edit == nil {
 		return string(text), err
 	}

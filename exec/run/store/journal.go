@@ -60,7 +60,7 @@ func (j *Journal) Load() error {
 	if !j.store.Has(j.name) {
 		return nil
 	}
-	run, end, err := replay(j.Dir(), nil)
+	run, end, err := j.store.replay(j.Dir(), nil)
 	if err == nil {
 		j.Run = run
 		j.end = end
@@ -96,6 +96,9 @@ func (j *Journal) Dispatch(sig state.Signal) (state.Transition, error) {
 	if t.Disposition != state.Handled {
 		return t, nil
 	}
+	if _, resumes := sig.Event.(state.RunResumed); resumes && j.end.lostSecret {
+		return t, j.store.SecretLost(run.Spec.Command)
+	}
 	if err := store(sig, t); err != nil {
 		return t, fmt.Errorf("cannot write the journal: %w", err)
 	}
@@ -126,11 +129,16 @@ func (j *Journal) append(sig state.Signal, t state.Transition) (err error) {
 	if err := stored.JournalEntry.Check(line); err != nil {
 		return fmt.Errorf("the event %s breaks its schema: %w", state.Name(sig.Event), err)
 	}
+	line, err = j.store.seal(line)
+	if err != nil {
+		return err
+	}
 	n, err := j.file.WriteAt(append(line, '\n'), j.end.bytes)
 	if err != nil {
 		return err
 	}
-	j.end = position{j.end.lines + 1, j.end.bytes + int64(n)}
+	j.end.lines++
+	j.end.bytes += int64(n)
 	// A power cut may not take back money spent, a person's word, or how a run began and
 	// ended. The rest can be worked out again from git.
 	switch sig.Event.(type) {

@@ -66,7 +66,7 @@ func sameRun(t rapid.TB, want, got *state.Run) {
 
 // A crash can cut a journal at any byte.
 func TestARunGoesOnFromAnyCut(t *testing.T) {
-	s, whole := Store{t.TempDir()}, finished(t)
+	s, whole := Store{Dir: t.TempDir()}, finished(t)
 	all := signals(t, whole)
 	rapid.Check(t, func(t *rapid.T) {
 		cut := whole[:rapid.IntRange(bytes.IndexByte(whole, '\n')+1, len(whole)).Draw(t, "cut")]
@@ -94,7 +94,7 @@ func TestARunGoesOnFromAnyCut(t *testing.T) {
 }
 
 func TestALostOrMovedLineIsDamage(t *testing.T) {
-	s, whole := Store{t.TempDir()}, finished(t)
+	s, whole := Store{Dir: t.TempDir()}, finished(t)
 	rapid.Check(t, func(t *rapid.T) {
 		lines := slices.Collect(bytes.Lines(whole))
 		i := rapid.IntRange(0, len(lines)-2).Draw(t, "line")
@@ -120,7 +120,7 @@ func TestALostOrMovedLineIsDamage(t *testing.T) {
 
 // After a crash at any event, the summary on disk may be older than the journal.
 func TestTheListAlwaysAgreesWithTheJournal(t *testing.T) {
-	s, all := Store{t.TempDir()}, signals(t, finished(t))
+	s, all := Store{Dir: t.TempDir()}, signals(t, finished(t))
 	for _, sig := range all {
 		j, err := s.Lock(name)
 		check(t, err)
@@ -137,7 +137,7 @@ func TestTheListAlwaysAgreesWithTheJournal(t *testing.T) {
 }
 
 func TestAnEventThatBreaksTheSchemaIsNotStored(t *testing.T) {
-	s, whole := Store{t.TempDir()}, finished(t)
+	s, whole := Store{Dir: t.TempDir()}, finished(t)
 	all := signals(t, whole)
 	i := slices.IndexFunc(all, func(sig state.Signal) bool { return state.Name(sig.Event) == "CallFinished" })
 	s.put(t, slices.Concat(slices.Collect(bytes.Lines(whole))[:i]...))
@@ -155,7 +155,7 @@ func TestAnEventThatBreaksTheSchemaIsNotStored(t *testing.T) {
 }
 
 func TestAWordToABusyRunWaitsInItsInbox(t *testing.T) {
-	s := Store{t.TempDir()}
+	s := Store{Dir: t.TempDir()}
 	s.put(t, finished(t))
 	j, err := s.Open(name)
 	check(t, err)

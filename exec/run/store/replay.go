@@ -33,11 +33,13 @@ func readEntry(line []byte) (entry, error) {
 type position struct {
 	lines int
 	bytes int64
+	// lostSecret says that the plan or the config in those lines has a secret that cannot be decrypted.
+	lostSecret bool
 }
 
 // replay rebuilds a run from the journal in dir. A last line with no newline
 // was torn by a crash or a full disk: its event never took effect, and is left out.
-func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
+func (s Store) replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 	path := filepath.Join(dir, journalName)
 	damaged := func(format string, args ...any) error {
 		name := filepath.Base(dir)
@@ -53,7 +55,8 @@ func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 	for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 		end.lines++
 		end.bytes += int64(len(line))
-		e, err := readEntry(line)
+		whole, lost := s.unseal(line)
+		e, err := readEntry(whole)
 		switch {
 		case e.Version > Version:
 			const tooNew = "the journal %s has format %d, from a newer phax"
@@ -68,6 +71,10 @@ func replay(dir string, each func(state.Signal)) (*state.Run, position, error) {
 			return nil, end, damaged("line %d: %s cannot happen there", end.lines, state.Name(e.Signal.Event))
 		}
 		run.Apply(t)
+		switch e.Signal.Event.(type) {
+		case state.RunStarted, state.GraphExtended:
+			end.lostSecret = end.lostSecret || lost
+		}
 		if each != nil {
 			each(e.Signal)
 		}

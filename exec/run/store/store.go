@@ -18,12 +18,19 @@ import (
 const Version = 1
 
 // Store is the state folder of one repository.
-type Store struct{ Dir string }
+type Store struct {
+	Dir string
+	// keyFile holds the key to the secrets in its journals.
+	keyFile string
+}
 
 // New returns the store, under home, of the repository whose shared git directory is gitDir.
 func New(home, gitDir string) Store {
 	sum := sha256.Sum256([]byte(gitDir))
-	return Store{filepath.Join(home, "repos", hex.EncodeToString(sum[:6]))}
+	return Store{
+		Dir:     filepath.Join(home, "repos", hex.EncodeToString(sum[:6])),
+		keyFile: filepath.Join(gitDir, keyName),
+	}
 }
 
 // RunDir returns the folder of the run with the given name.
@@ -102,7 +109,7 @@ func (s Store) Read(name string) (*state.Run, error) {
 	}
 	// Asked first, so that a run that ends meanwhile is not taken for a crashed one.
 	_, wasHeld := s.Holder(name)
-	run, _, err := replay(s.RunDir(name), nil)
+	run, _, err := s.replay(s.RunDir(name), nil)
 	if err == nil && run.State.Live() && !wasHeld {
 		if _, held := s.Holder(name); !held {
 			run.Crashed()
@@ -117,6 +124,6 @@ func (s Store) History(name string) ([]state.Signal, error) {
 		return nil, err
 	}
 	var signals []state.Signal
-	_, _, err := replay(s.RunDir(name), func(sig state.Signal) { signals = append(signals, sig) })
+	_, _, err := s.replay(s.RunDir(name), func(sig state.Signal) { signals = append(signals, sig) })
 	return signals, err
 }
