@@ -162,7 +162,11 @@ func (d *Driver) finish() error {
 	d.mu.Unlock()
 	d.tasks.Wait()
 	if d.storeErr != nil {
-		return fault.From(d.storeErr).Then("make room on the disk, then phax resume %s", d.Spec().Name)
+		stop := fault.From(d.storeErr)
+		if stop.Next != "" {
+			return stop
+		}
+		return stop.Then("make room on the disk, then phax resume %s", d.Spec().Name)
 	}
 	return d.releaseWorktrees(d.uncancelled)
 }

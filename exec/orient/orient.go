@@ -96,8 +96,10 @@ func Ask(ctx context.Context, m *work.Machine, config dag.Config, request Reques
 	})
 	failed := func(how string) (Reply, error) {
 		copies, _ := m.Copies(config.Copy)
-		return Reply{}, fault.New(fault.Other, "the orient command `%s` %s", config.Orient, how).
-			Showing(m.Masker(copies).String(stderr.String())).
+		masker := m.Masker(copies, config.Orient.Env...)
+		command := masker.String(config.Orient.String())
+		return Reply{}, fault.New(fault.Other, "the orient command `%s` %s", command, how).
+			Showing(masker.String(stderr.String())).
 			Then("phax config, which says where orient.command is set")
 	}
 	switch {

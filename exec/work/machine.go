@@ -76,7 +76,7 @@ func (m *Machine) Masker(copies []string, words ...string) *secret.Masker {
 	for i, path := range copies {
 		files[i] = filepath.Join(m.Repo.Root, path)
 	}
-	return secret.New(append(proc.Environ(), words...), files...)
+	return secret.OfProject(proc.Environ(), words, files)
 }
 
 // Copies returns the files and links in the user's checkout that entries name, and the entries that name none.

@@ -37,8 +37,11 @@ var defaultMasker = sync.OnceValue(func() *Masker { return New(os.Environ()) })
 
 // New returns a masker that also knows the secrets in env and in the given files of
 // settings. Files that cannot be read are skipped.
-func New(env []string, files ...string) *Masker {
-	return newMasker(environmentRules(env), fileRules(files), shapes())
+func New(env []string, files ...string) *Masker { return OfProject(env, nil, files) }
+
+// OfProject is New that also knows the secrets among the VAR=x words of commands.
+func OfProject(env, words, files []string) *Masker {
+	return newMasker(environmentRules(env), assignmentRules(words), fileRules(files), shapes())
 }
 
 // OfAssignments returns a masker that also knows the secrets among the VAR=x words of commands. A value that is

@@ -1,12 +1,15 @@
 package setup
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 
 	"phax.dev/phax/cmd/internal/cli"
 	"phax.dev/phax/eval"
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/exec/host/secret"
+	"phax.dev/phax/exec/work"
 )
 
 type ConfigCmd struct {
@@ -31,15 +34,24 @@ func (c *ConfigCmd) Run(env *cli.Env) error {
 		return err
 	}
 	settings := p.Settings()
+	masker := maskerOf(p.Config, settings)
 	if c.JSON {
-		return cli.PrintJSON(env, configReport{p.Config, settings})
+		text, err := json.Marshal(configReport{p.Config, settings})
+		if err != nil {
+			return err
+		}
+		var masked configReport
+		if err := json.Unmarshal([]byte(masker.String(string(text))), &masked); err != nil {
+			return err
+		}
+		return cli.PrintJSON(env, masked)
 	}
 	for len(settings) > 0 {
 		// The items of a list that are from one line share a line here too.
 		first := settings[0]
 		var values []string
 		for len(settings) > 0 && settings[0].Key == first.Key && origin(settings[0]) == origin(first) {
-			values = append(values, string(settings[0].Value))
+			values = append(values, masker.String(string(settings[0].Value)))
 			settings = settings[1:]
 		}
 		value := strings.Join(values, ", ")
@@ -49,6 +61,20 @@ func (c *ConfigCmd) Run(env *cli.Env) error {
 		env.Printf("%-47s // %s\n", first.Key+": "+value, origin(first))
 	}
 	return nil
+}
+
+// maskerOf knows the VAR=x secrets of a config. Gates are not in it, and are read from the text of their settings.
+func maskerOf(config dag.Config, settings []eval.Setting) *secret.Masker {
+	words := work.Assignments(dag.Plan{}, config)
+	for _, s := range settings {
+		unquoted := strings.ReplaceAll(string(s.Value), "'", "")
+		for word := range strings.FieldsFuncSeq(unquoted, func(r rune) bool { return r == ' ' || r == '"' }) {
+			if strings.Contains(word, "=") && !strings.Contains(word, `\`) {
+				words = append(words, word)
+			}
+		}
+	}
+	return secret.OfAssignments(words)
 }
 
 func origin(s eval.Setting) string {
