@@ -42,6 +42,12 @@ func (e *Engine) specFor(req Request) (*state.Spec, error) {
 	spec.Base = string(base.ID)
 	spec.BaseTree = string(base.Tree)
 	spec.BaseBranch = e.Repo.Branch(req.Rev)
+	if spec.Config.Commit.Signoff {
+		spec.Config.Commit.Signer, err = e.Repo.Committer()
+		if err != nil {
+			return nil, err
+		}
+	}
 	return &spec, e.protectHooks(&spec.Config)
 }
 
