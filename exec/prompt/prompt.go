@@ -176,6 +176,11 @@ func Merge(marked, unmarked []git.Conflict) string {
 	lines = nil
 	for _, c := range unmarked[:min(len(unmarked), mostPaths)] {
 		line := fmt.Sprintf("%s (%s; %s)", c.Path, version(c.Ours), version(c.Theirs))
+		if c.Ours.File == c.Theirs.File {
+			line = fmt.Sprintf("%s (%s against %s): one side added it to a folder that the other renamed. "+
+				"Move it if it belongs elsewhere; keeping it from either side leaves it here",
+				c.Path, c.Ours.Side, c.Theirs.Side)
+		}
 		if path, ok := c.Displaced(); ok {
 			line += ": this is the file " + path +
 				", which is a folder on the other side; it cannot stay under this name"
