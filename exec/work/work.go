@@ -62,8 +62,11 @@ func (w *Work) Snapshot(ctx context.Context) error {
 		w.Tree = taken.Tree
 		w.Edited = true
 	}
-	if len(w.LeftOut) == 0 {
-		w.LeftOut = fault.FirstFew(taken.LeftOut)
+	// An ignored file is reported only by the snapshot after it was written, so a later call's are added.
+	for _, path := range fault.FirstFew(taken.LeftOut) {
+		if !slices.Contains(w.LeftOut, path) {
+			w.LeftOut = append(w.LeftOut, path)
+		}
 	}
 	return w.Slot.Advance(w.Start)
 }
