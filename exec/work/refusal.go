@@ -39,9 +39,11 @@ func (w *Work) GiveUp(cause *Refusal) error {
 	if err := w.Save(); err != nil {
 		return err
 	}
-	const advice = "the work is in %s: mend it there and resume, or correct the plan or config and run it again"
+	// The pool may remove the folder to save disk, and the command then makes it again.
+	const advice = "the work is in %s (phax path %s %s): " +
+		"mend it there and resume, or correct the plan or config and run it again"
 	return fault.New(fault.Gates, "%s", cause.Why).
-		AdviseLocally(advice, w.Slot.Path).
+		AdviseLocally(advice, w.Slot.Path, w.Job.Run, w.Job.Node.ID).
 		Showing(w.WithDenials(cause.Output))
 }
 
