@@ -98,6 +98,12 @@ func (e *Engine) remove(ctx context.Context, spec *state.Spec, s *pool.Slot) err
 	if err != nil {
 		return err
 	}
+	// A worktree that was removed to save disk may still have something for the cleanup commands to end.
+	if spec != nil && len(spec.Config.Commands.Cleanup) > 0 && s.Owner().Run == spec.Name {
+		if err := s.Refill(ctx); err != nil {
+			e.Notify("warning: " + err.Error())
+		}
+	}
 	if _, err := os.Stat(s.Path); err == nil && spec != nil {
 		job := &work.Job{Run: spec.Name, Node: state.Vertex{ID: "@cleanup", For: "cleanup"}, Config: spec.Config}
 		if err := e.Runner.Tidy(ctx, job, s); err != nil {
