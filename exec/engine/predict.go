@@ -46,7 +46,7 @@ func (e *Engine) Predict(ctx context.Context, req Request) (*Prediction, error) 
 	if err != nil {
 		return nil, err
 	}
-	spec, err := e.specFor(req)
+	spec, err := e.specFor(req.inheritRegate(earlier))
 	if err != nil {
 		return nil, err
 	}
