@@ -26,6 +26,11 @@ func (s *Subject) NotEmpty(ctx context.Context) error {
 	if err != nil || len(edits) > 0 {
 		return err
 	}
+	if s.Fixes > 0 {
+		if err := s.TakeBackRepairs(ctx); err != nil {
+			return err
+		}
+	}
 	const empty = "nothing was changed; if that is right, set allowEmpty: true and run the plan again"
 	return fault.New(fault.NoChange, empty).
 		Showing(s.WithDenials(s.Handoff)).

@@ -154,7 +154,7 @@ func (p agentPhase) concludeReplay(ctx context.Context, rec *record.Record) erro
 	}
 	hadChange := p.Merged != p.StartTree || len(p.Conflicts) > 0
 	if hadChange && p.IsEmpty() && !p.Job.Phase.AllowEmpty && !p.hasPersonDecided() {
-		return undone(p.Work, "all of its change", p.Job.Node.ID)
+		return undone(ctx, p.Work, "all of its change", p.Job.Node.ID)
 	}
 	dropped, err := droppedFlags(ctx, p.Work, p.StartTree)
 	rec.Flags = append(rec.Flags, dropped...)

@@ -116,8 +116,12 @@ func isUndone(w *work.Work, change []git.Edit, repairs map[string]git.Edit) (boo
 }
 
 // undone returns the stop for a repair that has left nothing of the work of phases.
-func undone(w *work.Work, what string, phases ...string) error {
+func undone(ctx context.Context, w *work.Work, what string, phases ...string) error {
+	if err := w.TakeBackRepairs(ctx); err != nil {
+		return err
+	}
+	const advice = "the work is in %s as it was before: mend it there and resume, or have it done anew on this base"
 	return fault.New(fault.NoChange, "a repair has undone %s", what).
-		AdviseLocally("put it back in %s and resume, or have it done anew on this base", w.Slot.Path).
+		AdviseLocally(advice, w.Slot.Path).
 		Then("%s --force %s", w.Job.Command, strings.Join(phases, " --force "))
 }

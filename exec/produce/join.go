@@ -61,7 +61,7 @@ func (p join) Conclude(ctx context.Context, rec *record.Record) error {
 		return err
 	}
 	if len(phases) > 0 {
-		return undone(p.Work, "all the work of "+strings.Join(fault.FirstFew(phases), ", "), phases...)
+		return undone(ctx, p.Work, "all the work of "+strings.Join(fault.FirstFew(phases), ", "), phases...)
 	}
 	dropped, err := droppedFlags(ctx, p.Work, p.Job.BaseTree)
 	rec.Flags = append(dropped, worktreeFlags(p.Work)...)

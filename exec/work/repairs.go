@@ -131,3 +131,25 @@ func (w *Work) salvage(ctx context.Context, left *record.Checkpoint) (record.Rep
 	}
 	return left.Repairs, nil
 }
+
+// TakeBackRepairs returns work that its repairs have undone to what it was before them. The stop for
+// that then holds only for as long as its cause does. A person's mends stay among the repairs.
+func (w *Work) TakeBackRepairs(ctx context.Context) error {
+	byFix := w.Refused.Tree != ""
+	undid := func(r record.Repair) bool { return r.Kind == record.Resolution && !byFix }
+	w.Repairs = slices.DeleteFunc(w.Repairs, undid)
+	w.Refused = record.Refused{}
+	w.Fixes = 0
+	w.Locked = ""
+	w.Tree = w.BeforeFixes
+	if w.keepsRepairs() {
+		w.Mends = nil
+		w.Exemptions = nil
+		w.Settled = nil
+		w.Resolved = false
+	}
+	if err := w.SaveCheckpoint(); err != nil {
+		return err
+	}
+	return errors.Join(w.Reset(ctx, w.Start, w.Tree), w.Save())
+}

@@ -112,9 +112,13 @@ func (r *Record) Matching(repo *git.Repo, now Situation) (*Record, error) {
 	if !r.Trusted {
 		return nil, nil
 	}
+	mends, err := r.allMendKeys(repo)
+	if err != nil {
+		return nil, err
+	}
 	for rec, err := range r.Replays(repo) {
 		// A mend that a person has made since may belong in its tree.
-		if err != nil || rec.passedIn(now) && len(rec.Repairs.Of(Mend)) == len(r.Repairs.Of(Mend)) {
+		if err != nil || rec.passedIn(now) && rec.knowsAll(mends) {
 			return rec, err
 		}
 	}

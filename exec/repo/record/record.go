@@ -174,5 +174,9 @@ func (r *Record) Write(repo *git.Repo, replaced *Record) error {
 	if err != nil {
 		return err
 	}
-	return repo.Update(git.Update{Ref: Local + Name(r.Plan, r.Node, r.Definition), To: r.ID})
+	updates, err := r.listMends(repo)
+	if err != nil {
+		return err
+	}
+	return repo.Update(append(updates, git.Update{Ref: Local + Name(r.Plan, r.Node, r.Definition), To: r.ID})...)
 }
