@@ -79,7 +79,8 @@ func (s *Slot) survey(ctx context.Context) (*survey, error) {
 		// Any file may now be converted differently.
 		found.freshAt = time.Time{}
 	}
-	if err := seenStamp.set(s.Path); err != nil {
+	// Made anew, the stamp shows what the umask and the file system make of a new folder.
+	if err := errors.Join(os.RemoveAll(seenStamp.path(s.Path)), seenStamp.set(s.Path)); err != nil {
 		return nil, err
 	}
 	newFolder, err := os.Stat(seenStamp.path(s.Path))

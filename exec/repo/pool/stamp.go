@@ -1,7 +1,6 @@
 package pool
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -26,9 +25,12 @@ func stampsOf(worktree string) string { return worktree + ".stamps" }
 
 func (s stamp) path(worktree string) string { return filepath.Join(stampsOf(worktree), string(s)) }
 
-// set makes the stamp anew, with the mode that git gives a new folder.
+// set gives the stamp the present time. A new one has the mode that git gives a new folder.
 func (s stamp) set(worktree string) error {
-	return errors.Join(os.RemoveAll(s.path(worktree)), os.MkdirAll(s.path(worktree), 0o777))
+	if unix.Utimes(s.path(worktree), nil) == nil {
+		return nil
+	}
+	return os.MkdirAll(s.path(worktree), 0o777)
 }
 
 // time returns the zero time for a stamp that is not set.
