@@ -47,10 +47,10 @@ func (h *History) holdsPart(ctx context.Context, c *commit, part git.Change) (bo
 	case !edited:
 		there, err := h.repo.Read(string(c.ID) + ":" + part.Path)
 		return there.ID == part.New, err
-	case edit.After.ID == part.New:
-		return true, nil
 	case edit.After.ID == "" || part.New == "":
-		return false, nil
+		return edit.After.ID == part.New, nil
+	case edit.Before.ID == part.Old && edit.After.ID == part.New:
+		return true, nil
 	}
 	return h.holdsLines(ctx, edit, part)
 }
