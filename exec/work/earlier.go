@@ -63,12 +63,20 @@ func FindEarlier(repo *git.Repo, job *Job, demand Demand) (Earlier, error) {
 	} else {
 		e.outdated = saved
 	}
-	// A forced run that is under way has been paid for, and is newer than any record.
-	if e.Usable && !job.Regate && (e.Unfinished == nil || e.Unfinished.WorkID == latest.WorkID) {
+	if e.Usable && !job.Regate && !e.mustGoOn() {
 		now := record.Situation{Input: job.Input(), Checks: demand.Checks, Surroundings: job.Surroundings}
 		e.Exact, err = latest.Matching(repo, now)
 	}
 	return e, err
+}
+
+// mustGoOn reports whether the unfinished work holds what no record may take the place of:
+// forced work, which has been paid for and is newer than any record, or a person's mend.
+func (e Earlier) mustGoOn() bool {
+	if e.Unfinished == nil {
+		return false
+	}
+	return e.Unfinished.WorkID != e.Latest.WorkID || len(e.Unfinished.Repairs.Of(record.Mend)) > 0
 }
 
 // Course decides what is done with the earlier work, for a run and for its prediction alike.
