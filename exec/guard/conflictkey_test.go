@@ -25,7 +25,9 @@ func marked(t *rapid.T, a, b string) string {
 		a, b = b, a
 	}
 	size := rapid.IntRange(7, 9).Draw(t, "marker size")
-	label := func() string { return " " + git.MarkerLabel + rapid.StringMatching(`[a-z]{1,4}`).Draw(t, "side") + "\n" }
+	label := func() string {
+		return " " + git.MarkerLabel + rapid.StringMatching(`[a-z]{1,4}`).Draw(t, "side") + "\n"
+	}
 	var base string
 	if rapid.Bool().Draw(t, "diff3") {
 		base = strings.Repeat("|", size) + " 1234567\nthe base\n"

@@ -4,14 +4,8 @@ import (
 	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/rand"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"phax.dev/phax/exec/fault"
@@ -22,7 +16,7 @@ import (
 // So a journal holds each secret encrypted, with a key that lies in the repository's git directory:
 // neither that nor the state folder gives a secret away without the other.
 const (
-	keyName = "phax-journal.key"
+	keyPurpose = "journal"
 	// sealStart reads as "[sealed:". No encoder escapes a bracket, so no text of an event is written like this.
 	sealStart = `\u005bsealed:`
 	sealEnd   = "]"
@@ -35,17 +29,14 @@ const Lost = "[lost secret]"
 func (s Store) SecretLost(again string) error {
 	const gone = "the run's commands or prompts hold a secret that its journal keeps encrypted, " +
 		"and the key %s is gone or replaced; %s reads it anew, and keeps the finished phases"
-	return fault.New(fault.Preflight, gone, s.keyFile, again).Then("%s", again)
+	return fault.New(fault.Preflight, gone, s.key, again).Then("%s", again)
 }
 
 // seal returns a line of a journal with its secrets encrypted. A repository that has none gets no key.
 func (s Store) seal(line []byte) ([]byte, error) {
 	var failure error
 	sealed := secret.OfAssignments(assignmentsIn(line)).Replace(line, func(value []byte) []byte {
-		box, err := s.cipher()
-		if errors.Is(err, fs.ErrNotExist) {
-			box, err = s.newCipher()
-		}
+		box, err := cipherOf(s.key.ReadOrMake(keyPurpose))
 		if err != nil {
 			failure = err
 			return nil
@@ -106,43 +97,20 @@ func (s Store) decrypt(sealed []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	box, err := s.cipher()
+	box, err := cipherOf(s.key.Read(keyPurpose))
 	if err != nil {
 		return nil, err
 	}
 	return box.Open(nil, nil, data, nil)
 }
 
-func (s Store) cipher() (cipher.AEAD, error) {
-	text, err := os.ReadFile(s.keyFile)
-	if err != nil {
-		return nil, err
+func cipherOf(key []byte, readErr error) (cipher.AEAD, error) {
+	if readErr != nil {
+		return nil, readErr
 	}
-	key := sha256.Sum256(text)
-	block, err := aes.NewCipher(key[:])
+	block, err := aes.NewCipher(key)
 	if err != nil {
 		return nil, err
 	}
 	return cipher.NewGCMWithRandomNonce(block)
-}
-
-// newCipher makes the key. Of two runs that do so at once, both use the one that was first.
-func (s Store) newCipher() (cipher.AEAD, error) {
-	file, err := os.CreateTemp(filepath.Dir(s.keyFile), keyName+".*")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = os.Remove(file.Name()) }()
-	_, err = file.WriteString(rand.Text())
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return nil, err
-	}
-	err = os.Link(file.Name(), s.keyFile)
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		// Not every file system has hard links.
-		if err := os.Rename(file.Name(), s.keyFile); err != nil {
-			return nil, err
-		}
-	}
-	return s.cipher()
 }

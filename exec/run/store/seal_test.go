@@ -26,7 +26,7 @@ func TestSealedLinesComeBackWhole(t *testing.T) {
 	if whole, lost := s.unseal(sealed); lost || !bytes.Equal(whole, line) {
 		t.Errorf("got %s, want %s", whole, line)
 	}
-	if err := os.WriteFile(s.keyFile, []byte("another"), 0o600); err != nil {
+	if err := os.WriteFile(string(s.key), []byte("another"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if whole, lost := s.unseal(sealed); !lost || bytes.Count(whole, []byte(Lost)) != 3 || !json.Valid(whole) {

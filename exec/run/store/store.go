@@ -11,6 +11,7 @@ import (
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
+	"phax.dev/phax/exec/host/secret"
 	"phax.dev/phax/exec/run/state"
 )
 
@@ -20,16 +21,16 @@ const Version = 1
 // Store is the state folder of one repository.
 type Store struct {
 	Dir string
-	// keyFile holds the key to the secrets in its journals.
-	keyFile string
+	// key opens the secrets in its journals.
+	key secret.CloneKey
 }
 
 // New returns the store, under home, of the repository whose shared git directory is gitDir.
 func New(home, gitDir string) Store {
 	sum := sha256.Sum256([]byte(gitDir))
 	return Store{
-		Dir:     filepath.Join(home, "repos", hex.EncodeToString(sum[:6])),
-		keyFile: filepath.Join(gitDir, keyName),
+		Dir: filepath.Join(home, "repos", hex.EncodeToString(sum[:6])),
+		key: secret.KeyOf(gitDir),
 	}
 }
 
