@@ -2,6 +2,7 @@ package produce
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"phax.dev/phax/exec/check"
@@ -64,6 +65,6 @@ func (p join) Conclude(ctx context.Context, rec *record.Record) error {
 		return undone(ctx, p.Work, "all the work of "+strings.Join(fault.FirstFew(phases), ", "), phases...)
 	}
 	dropped, err := droppedFlags(ctx, p.Work, p.Job.BaseTree)
-	rec.Flags = append(dropped, worktreeFlags(p.Work)...)
+	rec.Flags = slices.Concat(dropped, worktreeFlags(p.Work))
 	return err
 }
