@@ -86,11 +86,14 @@ func addsText(delta git.Delta) bool {
 	return false
 }
 
-// undoes reports whether c takes all of a change back. To rename a file is not to take it back.
+// undoes reports whether c itself takes every part of a change back.
 func (h *History) undoes(ctx context.Context, c *commit, landed change) (bool, error) {
+	// To rename a new file is not to take it back, unless the change was a rename too.
+	mayBeRename := slices.ContainsFunc(landed, isDeletion)
 	reverse := make(change, len(landed))
 	for i, part := range landed {
-		if c.edits[part.Path].Moved && part.Action != git.Deleted && !slices.ContainsFunc(landed, isDeletion) {
+		edit, edited := c.edits[part.Path]
+		if !edited || edit.Moved && !mayBeRename {
 			return false, nil
 		}
 		reverse[i] = git.Change{Path: part.Path, Old: part.New, New: part.Old}
