@@ -13,7 +13,7 @@ CONCURRENT := ./exec/... ./eval/stored ./cmd/internal/live ./cmd/internal/mcpser
 # The packages whose tests hold a pattern.
 packages = $(sort $(dir $(shell grep -rl --include='*_test.go' '$(1)' ./cmd ./eval ./exec ./providers ./schemas)))
 
-.PHONY: build install demo test check lint generate test-cli test-fence test-race test-crash test-temporal test-e2e clean
+.PHONY: build install demo test check lint generate test-cli test-fence test-race test-crash test-histories test-temporal test-e2e clean
 
 build: ## Build into bin/
 	CGO_ENABLED=0 go build $(GOBUILD) -o bin/ $(PROGRAMS)
@@ -62,6 +62,9 @@ test-race: ## The concurrent packages and the scripts, under the race detector; 
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200
+
+test-histories: ## Edit, land, revert and rerun plans in 150 seeded histories, against an oracle
+	go test ./cmd/internal/histories -count=1 -timeout 30m -v -run Histories -histories 150
 
 test-temporal: ## A real Temporal server with two workers
 	command -v temporal >/dev/null || $(MAKE) $(TOOLS)/temporal
