@@ -183,6 +183,12 @@ func (b *box) enterCLI(needs Needs, cli *cliLayout, commands visit) (visit, erro
 			return visit{}, err
 		}
 		b.cliRooms[key] = room
+		// Commands share the room's /tmp, and to remove a mount point there takes the mount away.
+		for _, p := range cli.own {
+			if tmp := resolve("/tmp"); within(p.path, tmp) && !isFolder(p.path) {
+				b.anchor(moved(p.path, tmp, b.private.tmp()))
+			}
+		}
 	}
 	commands.start = room.Start
 	commands.env = cli.env(needs, commands.env, b.policy.Root)

@@ -59,6 +59,11 @@ func (s *Sandbox) layOutCLI(needs Needs) (*cliLayout, error) {
 			c.add(path, readOnly, l.locator.short(path))
 		}
 	}
+	for _, p := range c.own {
+		if !slices.Contains(s.cliPaths, p.path) {
+			s.cliPaths = append(s.cliPaths, p.path)
+		}
+	}
 	if s.policy.Security.Mode == dag.Isolated {
 		c.network, err = s.serviceNetwork(needs)
 	}

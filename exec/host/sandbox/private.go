@@ -54,8 +54,9 @@ func (p private) prepare(identity string) error {
 }
 
 // emptyTmp empties a box's /tmp, but for the folders in which something is mounted.
-func (p private) emptyTmp(l *layout) error {
+func (p private) emptyTmp(l *layout, ofCLIs []string) error {
 	mounted := l.paths(readOnly, hidden, scratch, checkout, cache, environment, writable)
+	mounted = append(mounted, ofCLIs...)
 	for _, link := range l.links {
 		mounted = append(mounted, link.path)
 	}

@@ -17,6 +17,9 @@ import (
 
 // Sandbox is the environment of one worktree. One program runs in it at a time, with whatever that starts.
 type Sandbox struct {
+	// cliPaths are those that only agents' CLIs are shown. Their rooms stay open from one node to the next.
+	cliPaths []string
+
 	policy Policy
 	// layout and git are nil in unsafe mode, and git also outside a repository.
 	layout *layout
@@ -215,7 +218,7 @@ func (s *Sandbox) Tidy() error {
 	if s.git == nil {
 		return nil
 	}
-	return errors.Join(s.git.Forget(), private(s.policy.Private).emptyTmp(s.layout))
+	return errors.Join(s.git.Forget(), private(s.policy.Private).emptyTmp(s.layout, s.cliPaths))
 }
 
 // Run runs setup, a gate or a command phase. The spec's Dir is relative to the
