@@ -117,6 +117,7 @@ func (m *jobMaker) forecast(ctx context.Context, job *work.Job) (Forecast, state
 		f.Outcome = state.Replayed
 		f.Reasons = []string{"history cannot tell whether its work has landed, so it will ask"}
 	case job.Landing.Landed && f.Outcome != state.Cached:
+		f.Outcome = state.Replayed
 		f.Reasons = []string{"its work has landed in the base, so it adds nothing"}
 	case f.Outcome == state.Cached:
 		return f, earlier.Exact.Result(state.Cached), nil

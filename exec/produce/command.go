@@ -26,6 +26,7 @@ func (p commandPhase) Begin(ctx context.Context, input work.Input) error {
 	}
 	// To run the command on what it has made before might make that twice.
 	if p.Job.Landing.Landed {
+		p.Outcome = state.Replayed
 		p.BeforeFixes = input.Tree
 	}
 	return nil

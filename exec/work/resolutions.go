@@ -106,14 +106,19 @@ func (w *Work) recallResolutions(ctx context.Context) error {
 	for _, change := range edited {
 		delete(identities, change.Path)
 	}
-	stored, err := w.storedResolutions(ctx)
-	if err != nil {
-		return err
-	}
 	before := w.Tree
-	for _, resolution := range stored {
-		if err := w.recall(ctx, resolution, identities); err != nil {
+	for _, source := range []func(context.Context) (record.Repairs, error){w.ownResolutions, w.othersResolutions} {
+		if len(identities) == 0 {
+			break
+		}
+		stored, err := source(ctx)
+		if err != nil {
 			return err
+		}
+		for _, resolution := range stored {
+			if err := w.recall(ctx, resolution, identities); err != nil {
+				return err
+			}
 		}
 	}
 	w.recalled = w.Tree
@@ -134,25 +139,26 @@ func (w *Work) exemptResolution(ctx context.Context, before git.ID) error {
 	return err
 }
 
-// storedResolutions returns the node's own, and then those of the plan's other nodes, each the newest first.
-func (w *Work) storedResolutions(ctx context.Context) (record.Repairs, error) {
+// ownResolutions returns the node's, the newest first.
+func (w *Work) ownResolutions(context.Context) (record.Repairs, error) {
 	own, err := w.AllRepairs()
-	if err != nil {
-		return nil, err
-	}
 	stored := slices.Concat(own.Of(record.Undivided), own.Of(record.Resolution))
 	slices.Reverse(stored)
+	return stored, err
+}
+
+// othersResolutions returns those of all the plan's nodes, the newest first.
+func (w *Work) othersResolutions(ctx context.Context) (stored record.Repairs, err error) {
 	// To force a node is to ask for its conflicts to be thought about again.
 	if w.Job.Node.Force != "" {
-		return stored, nil
+		return nil, nil
 	}
 	records, err := record.All(ctx, w.Repo, w.Job.Plan.Name+"/")
-	var others record.Repairs
 	for _, rec := range records {
-		others = append(others, rec.Repairs.Of(record.Resolution)...)
+		stored = append(stored, rec.Repairs.Of(record.Resolution)...)
 	}
-	slices.SortStableFunc(others, func(a, b record.Repair) int { return b.Time.Compare(a.Time) })
-	return append(stored, others...), err
+	slices.SortStableFunc(stored, func(a, b record.Repair) int { return b.Time.Compare(a.Time) })
+	return stored, err
 }
 
 // recall applies a resolution to those of its conflicts that are open, and takes them out of open.
