@@ -52,6 +52,9 @@ func newFormat(files fs.FS, name, definition string) *Format {
 	}
 }
 
+// Prepare does ahead what the first Check would have to.
+func (f *Format) Prepare() { f.screen() }
+
 // Check returns an error that says where text breaks the format. It lets unknown
 // fields pass, since a later release may add some and share its records with this one.
 func (f *Format) Check(text []byte) error {

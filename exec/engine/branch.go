@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"strings"
+
+	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/eval/dag"
 	"phax.dev/phax/exec/fault"
@@ -78,12 +81,15 @@ func (d *Driver) checkBranch(ctx context.Context, spec *state.Spec, again string
 
 func (d *Driver) movable(ctx context.Context, spec *state.Spec, b *branch, again string) error {
 	repo, name := d.engine.Repo, spec.Branch()
+	// Each of the two starts a process.
+	var nameErr error
+	var naming conc.WaitGroup
 	if b.tip == "" {
-		if err := checkNameIsFree(ctx, repo, name); err != nil {
-			return err
-		}
+		naming.Go(func() { nameErr = checkNameIsFree(ctx, repo, name) })
 	}
-	if err := d.checkNotCheckedOut(ctx, spec, b, again); err != nil {
+	checkoutErr := d.checkNotCheckedOut(ctx, spec, b, again)
+	naming.Wait()
+	if err := cmp.Or(nameErr, checkoutErr); err != nil {
 		return err
 	}
 	if repo.Rewriting(b.ref) {

@@ -8,6 +8,7 @@ import (
 	"github.com/sourcegraph/conc"
 
 	"phax.dev/phax/eval/dag"
+	"phax.dev/phax/eval/stored"
 	"phax.dev/phax/exec/host/sandbox"
 	"phax.dev/phax/exec/run/state"
 )
@@ -59,9 +60,14 @@ func (e *Engine) Prepare(ctx context.Context, req Request) (d *Driver, err error
 	return d, err
 }
 
-// warmUp starts what a first run is sure to need, beside its other checks: the routing and the sandbox's trial.
+// warmUp starts what a first run is sure to need, beside its other checks:
+// the routing, the formats that it will write, and the sandbox's trial.
 func (e *Engine) warmUp(ctx context.Context, config dag.Config) {
-	go func() { _, _ = e.routing() }()
+	go func() {
+		_, _ = e.routing()
+		stored.JournalEntry.Prepare()
+		stored.Record.Prepare()
+	}()
 	e.background.Go(func() {
 		policy := e.Runner.Policy(config)
 		_, _ = sandbox.Check(ctx, policy)

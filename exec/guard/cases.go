@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,25 +8,25 @@ import (
 // Test cases are found by the look of their lines, which is much the same in all formatted code.
 var (
 	// declarations match the first line of a test case, and capture its name.
-	declarations = []*regexp.Regexp{
-		regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Fuzz|Example|Benchmark)\w*)\(`),
-		regexp.MustCompile(`^\s*(?:async )?def (test\w*)`),
-		regexp.MustCompile(`^class (Test\w*|\w+Test(?:s|Case)?)\b`),
-		regexp.MustCompile(`^\s*(?:t\.Run|it|test|describe|context|specify)(?:\.\w+)*[( ]\s*(["'` + "`" + `].*["'` +
+	declarations = []pattern{
+		lazily(`^func (?:\([^)]*\) )?((?:Test|Fuzz|Example|Benchmark)\w*)\(`),
+		lazily(`^\s*(?:async )?def (test\w*)`),
+		lazily(`^class (Test\w*|\w+Test(?:s|Case)?)\b`),
+		lazily(`^\s*(?:t\.Run|it|test|describe|context|specify)(?:\.\w+)*[( ]\s*(["'` + "`" + `].*["'` +
 			"`" + `])`),
 	}
 	// annotation makes the function after it a test case, whatever its name.
-	annotation = regexp.MustCompile(`^\s*(?:#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized|Repeated)?Test\b)`)
-	function   = regexp.MustCompile(`\b(?:fn|void|fun) (\w+)`)
-	decorator  = regexp.MustCompile(`^\s*(?:@|#\[)`)
-	comment    = regexp.MustCompile(`^\s*(?:// |# )`)
-	closer     = regexp.MustCompile(`^\s*(?:[)\]}]|end\b)`)
-	importing  = regexp.MustCompile(`^\s*(?:import |from \S+ import |use |require(?:_relative)? |"[\w./-]+"\s*$)`)
+	annotation = lazily(`^\s*(?:#\[(?:\w+::)?(?:rs)?test\b|@(?:Parameterized|Repeated)?Test\b)`)
+	function   = lazily(`\b(?:fn|void|fun) (\w+)`)
+	decorator  = lazily(`^\s*(?:@|#\[)`)
+	comment    = lazily(`^\s*(?:// |# )`)
+	closer     = lazily(`^\s*(?:[)\]}]|end\b)`)
+	importing  = lazily(`^\s*(?:import |from \S+ import |use |require(?:_relative)? |"[\w./-]+"\s*$)`)
 	// steering is what lets a new test decide whether others run.
-	steering = regexp.MustCompile(`(?m)^func (?:TestMain|init)\(|\b(?:it|test|describe)\.only\b|` +
+	steering = lazily(`(?m)^func (?:TestMain|init)\(|\b(?:it|test|describe)\.only\b|` +
 		`^\s*(?:fit|fdescribe)[( ]|\b(?:os\._?[eE]xit|process\.exit|System\.exit|pytest\.exit)\(`)
 	// skipping is what keeps a test from running.
-	skipping = regexp.MustCompile(`(?m)\.Skip(?:f|Now)?\(|^//go:build ignore|` +
+	skipping = lazily(`(?m)\.Skip(?:f|Now)?\(|^//go:build ignore|` +
 		`\b(?:it|test|describe|t|this|pytest)\.(?:skip|todo|only|xfail|fixme)|^\s*x(?:it|test|describe|context)\b|` +
 		`\bmark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|\b[sS]kipTest\b|\bskip: |` +
 		`#\[ignore\b|@(?:Disabled|Ignore)\b|^\s*(?:skip|pending)(?:$|\(| ["'])|^func TestMain\(|` +
@@ -53,13 +52,13 @@ func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 func casesIn(lines []string) (cases []testCase) {
 	annotated := false
 	for i, line := range lines {
-		annotated = annotated || annotation.MatchString(line)
+		annotated = annotated || annotation().MatchString(line)
 		patterns := declarations
 		if annotated {
-			patterns = []*regexp.Regexp{function}
+			patterns = []pattern{function}
 		}
-		for _, pattern := range patterns {
-			if match := pattern.FindStringSubmatch(line); match != nil {
+		for _, declaration := range patterns {
+			if match := declaration().FindStringSubmatch(line); match != nil {
 				cases = append(cases, testCase{name: match[1], span: blockAt(lines, i)})
 				annotated = false
 			}
@@ -71,7 +70,7 @@ func casesIn(lines []string) (cases []testCase) {
 // blockAt returns a line with the decorators above it, the lines indented below it, and the one that closes those.
 func blockAt(lines []string, at int) span {
 	block := span{start: at, end: at + 1}
-	for block.start > 0 && decorator.MatchString(lines[block.start-1]) {
+	for block.start > 0 && decorator().MatchString(lines[block.start-1]) {
 		block.start--
 	}
 	depth := indentOf(lines[at])
@@ -79,7 +78,7 @@ func blockAt(lines []string, at int) span {
 		if isBlank(lines[i]) {
 			continue
 		}
-		closes := indentOf(lines[i]) == depth && closer.MatchString(lines[i])
+		closes := indentOf(lines[i]) == depth && closer().MatchString(lines[i])
 		if indentOf(lines[i]) <= depth && !closes {
 			break
 		}
@@ -115,10 +114,10 @@ func withoutNewCases(content, original string) string {
 	for _, c := range cases {
 		// A new group around an old test may skip it.
 		block := lines[c.start:c.end]
-		if isOld(c) || slices.ContainsFunc(casesIn(block), isOld) || steering.MatchString(textOf(lines, c.span)) {
+		if isOld(c) || slices.ContainsFunc(casesIn(block), isOld) || steering().MatchString(textOf(lines, c.span)) {
 			continue
 		}
-		for c.start > 0 && (isBlank(lines[c.start-1]) || comment.MatchString(lines[c.start-1])) {
+		for c.start > 0 && (isBlank(lines[c.start-1]) || comment().MatchString(lines[c.start-1])) {
 			c.start--
 		}
 		clear(kept[c.start:c.end])
@@ -126,7 +125,7 @@ func withoutNewCases(content, original string) string {
 	if len(cases) > 0 {
 		oldLines := setOf(linesOf(original))
 		for i, line := range lines[:cases[0].start] {
-			if importing.MatchString(line) && !oldLines[line] {
+			if importing().MatchString(line) && !oldLines[line] {
 				kept[i] = ""
 			}
 		}

@@ -3,21 +3,20 @@ package guard
 import (
 	"encoding/json"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
 
 var (
-	rustTestMark = regexp.MustCompile(`^\s*#\[cfg\((?:all\()?test\b|^#\[(?:\w+::)?test\b`)
+	rustTestMark = lazily(`^\s*#\[cfg\((?:all\()?test\b|^#\[(?:\w+::)?test\b`)
 
-	pythonSection = regexp.MustCompile(`^\[(?:tool[.:])?(?:pytest|coverage|tox)\b`)
-	cargoSection  = regexp.MustCompile(`^\[\[test\]\]`)
-	cargoLine     = regexp.MustCompile(`(?m)^\s*(?:test|doctest|autotests|harness|runner|default-members)\s*=.*`)
-	mavenPart     = regexp.MustCompile(`(?s)<artifactId>maven-(?:surefire|failsafe)-plugin<.*?</plugin>|` +
+	pythonSection = lazily(`^\[(?:tool[.:])?(?:pytest|coverage|tox)\b`)
+	cargoSection  = lazily(`^\[\[test\]\]`)
+	cargoLine     = lazily(`(?m)^\s*(?:test|doctest|autotests|harness|runner|default-members)\s*=.*`)
+	mavenPart     = lazily(`(?s)<artifactId>maven-(?:surefire|failsafe)-plugin<.*?</plugin>|` +
 		`<(?:skipTests|skipITs|maven\.test\.[\w.]+)>[^<]*`)
 	// testBlock opens the settings of tests in a build script.
-	testBlock = regexp.MustCompile(`^\s*(?:test\s*[:{.]|tasks\b.*\b[tT]est\b|.*\bTestTask\b|.*\bRSpec::)`)
+	testBlock = lazily(`^\s*(?:test\s*[:{.]|tasks\b.*\b[tT]est\b|.*\bTestTask\b|.*\bRSpec::)`)
 )
 
 // settingsReader returns what picks the test settings out of a manifest, or nil for a file that has none.
@@ -30,10 +29,10 @@ func settingsReader(file string) func(content string) string {
 		return func(content string) string { return sectionsOf(content, pythonSection) }
 	case name == "Cargo.toml" || strings.HasSuffix("/"+file, "/.cargo/config.toml"):
 		return func(content string) string {
-			return sectionsOf(content, cargoSection) + strings.Join(cargoLine.FindAllString(content, -1), "\n")
+			return sectionsOf(content, cargoSection) + strings.Join(cargoLine().FindAllString(content, -1), "\n")
 		}
 	case name == "pom.xml":
-		return func(content string) string { return strings.Join(mavenPart.FindAllString(content, -1), "\n") }
+		return func(content string) string { return strings.Join(mavenPart().FindAllString(content, -1), "\n") }
 	case name == "Rakefile" || strings.HasPrefix(name, "build.gradle") || strings.HasPrefix(name, "vite.config."):
 		return testBlocks
 	}
@@ -55,12 +54,12 @@ func packageSettings(content string) string {
 }
 
 // sectionsOf returns the sections of a TOML or INI file whose headings match.
-func sectionsOf(content string, heading *regexp.Regexp) string {
+func sectionsOf(content string, heading pattern) string {
 	var sections strings.Builder
 	inside := false
 	for line := range strings.Lines(content) {
 		if strings.HasPrefix(line, "[") {
-			inside = heading.MatchString(line)
+			inside = heading().MatchString(line)
 		}
 		if inside && !isBlank(line) {
 			sections.WriteString(line)
@@ -73,7 +72,7 @@ func testBlocks(content string) string {
 	var blocks []string
 	lines := linesOf(content)
 	for i, line := range lines {
-		if testBlock.MatchString(line) {
+		if testBlock().MatchString(line) {
 			blocks = append(blocks, strings.TrimSpace(textOf(lines, blockAt(lines, i))))
 		}
 	}
@@ -85,7 +84,7 @@ func textOf(lines []string, s span) string { return strings.Join(lines[s.start:s
 // rustTestItems returns the items of a Rust file that only tests compile, with their attributes.
 func rustTestItems(lines []string) (items []span) {
 	for i := 0; i < len(lines); i++ {
-		if !rustTestMark.MatchString(lines[i]) {
+		if !rustTestMark().MatchString(lines[i]) {
 			continue
 		}
 		item := span{start: blockAt(lines, i).start, end: rustItemEnd(lines, i)}

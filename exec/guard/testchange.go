@@ -53,7 +53,7 @@ func (c TestChange) MayWeaken(before git.Object) bool {
 	case c.Kind == InlineTests && c.testsIn(c.Input) == "":
 		return false
 	case c.Input.ID == "":
-		return len(steering.FindAll(c.Now.Data, -1)) > len(steering.FindAll(before.Data, -1))
+		return len(steering().FindAll(c.Now.Data, -1)) > len(steering().FindAll(before.Data, -1))
 	case c.Kind == TestFile && (c.Now.ID == "" || c.Now.ID == before.ID):
 		// It is deleted, or its mode has changed, which may keep a script from being run.
 		return true
@@ -116,6 +116,6 @@ func (c TestChange) skipsMore() bool {
 	if !isSettings && c.testsIn(c.Input) == "" {
 		return false
 	}
-	skips := func(version git.Object) int { return len(skipping.FindAllString(c.oldTestsIn(version), -1)) }
+	skips := func(version git.Object) int { return len(skipping().FindAllString(c.oldTestsIn(version), -1)) }
 	return skips(c.Now) > skips(c.Input)
 }

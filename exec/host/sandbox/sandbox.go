@@ -141,6 +141,12 @@ func (s *Sandbox) build(ctx context.Context) (err error) {
 		s.walls = none{s.policy}
 		return nil
 	}
+	var refs git.RefListing
+	if s.policy.Repo != nil {
+		// git lists them while the walls go up.
+		refs = s.policy.Repo.ListRefs(ctx)
+		defer func() { _, _ = refs() }()
+	}
 	s.layout, err = s.policy.layout(ctx)
 	if err != nil {
 		return err
@@ -149,7 +155,7 @@ func (s *Sandbox) build(ctx context.Context) (err error) {
 	if err != nil || s.policy.Repo == nil {
 		return err
 	}
-	s.git, err = s.policy.Repo.NewPrivate(ctx, private(s.policy.Private).gitDir(), s.walls.commonAt())
+	s.git, err = s.policy.Repo.NewPrivate(private(s.policy.Private).gitDir(), s.walls.commonAt(), refs)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -49,7 +50,7 @@ func (r *Repo) Alternates() []string {
 }
 
 // NewPrivate describes a private repository in dir. Its programs see the Shared folders below commonAt.
-func (r *Repo) NewPrivate(ctx context.Context, dir, commonAt string) (*Private, error) {
+func (r *Repo) NewPrivate(dir, commonAt string, refs RefListing) (*Private, error) {
 	config, err := r.config()
 	if err != nil {
 		return nil, err
@@ -68,7 +69,7 @@ func (r *Repo) NewPrivate(ctx context.Context, dir, commonAt string) (*Private, 
 			p.files[name] = content
 		}
 	}
-	return p, p.copyRefs(ctx)
+	return p, p.copyRefs(refs)
 }
 
 // personalRules joins the user's ignore rules or attributes for all repositories to those for this one.
@@ -87,9 +88,21 @@ func (r *Repo) personalRules(config Config, name, setting, usualName string) []b
 	return slices.Concat(forAll, []byte("\n"), forThis)
 }
 
-func (p *Private) copyRefs(ctx context.Context) error {
+// RefListing waits for the refs that a private repository is to have.
+type RefListing func() (string, error)
+
+// ListRefs starts to list the user's branches and tags. The caller must call what it returns.
+func (r *Repo) ListRefs(ctx context.Context) RefListing {
 	const format = "--format=%(objectname) %(refname) %(symref)"
-	list, err := p.repo.Run(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags")
+	listing := sync.OnceValues(func() (string, error) {
+		return r.Run(ctx, "for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags")
+	})
+	go func() { _, _ = listing() }()
+	return listing
+}
+
+func (p *Private) copyRefs(refs RefListing) error {
+	list, err := refs()
 	packed := bytes.NewBufferString("# pack-refs with: sorted \n")
 	for line := range strings.Lines(list) {
 		words := strings.Split(strings.TrimSuffix(line, "\n"), " ")

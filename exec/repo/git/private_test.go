@@ -25,7 +25,7 @@ func newPrivate(t *testing.T, repo gittest.Repo) *privateRepo {
 	p.worktree = checkOut(t, repo, head)
 	gittest.Check(t, os.Mkdir(filepath.Dir(p.dir), 0o755))
 	var err error
-	p.Private, err = repo.NewPrivate(t.Context(), p.dir, repo.Common)
+	p.Private, err = repo.NewPrivate(p.dir, repo.Common, repo.ListRefs(t.Context()))
 	gittest.Check(t, err)
 	p.present()
 	return p
