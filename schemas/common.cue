@@ -30,6 +30,8 @@ package schemas
 	firing: *"every-phase" | "terminal"
 	// With "diagnostics", JSON findings on stdout replace the log in a fix prompt.
 	output: *"log" | "diagnostics"
+	// It is skipped for a node whose change touches none of these. The result always gets it.
+	inputs?: [...#Path]
 }
 
 #FixAttempts: int & >=0 & <=100 @want("a whole number from 0 to 100")

@@ -53,8 +53,8 @@ package schemas
 	}
 	// Phases at once.
 	jobs: *4 | #Jobs
-	// Gate suites at once, across the repository's runs.
-	gateJobs: *1 | #Jobs
+	// Gate suites at once, across the repository's runs. By default jobs where each has its own loopback, and else 1.
+	gateJobs?: #Jobs
 	security: {
 		// secure, isolated, unsafe, or one of profiles.
 		profile: *"secure" | string

@@ -78,6 +78,7 @@ package schemas
 	surface!: string
 	firing!:  string
 	output!:  string
+	inputs?: [...string]
 	// The workspace that it runs in.
 	dir?: string
 }
@@ -115,7 +116,7 @@ package schemas
 	}
 	// resume --jobs has no upper bound, and a job holds what it set.
 	jobs!:               int & >=1
-	gateJobs!:           #Jobs
+	gateJobs!:           0 | #Jobs
 	security!:           #CompiledSecurity
 	fileReconciliation!: string
 	orient?:             #Argv

@@ -11,6 +11,7 @@ func init() {
 	register(row{"tiny", "speed", 10, tinyChain})
 	register(row{"large", "speed", 20, largeChain})
 	register(row{"parallel", "speed", 30, parallel})
+	register(row{"suites", "speed", 5, suites})
 	register(row{"again", "speed", 40, again})
 	register(row{"memory", "speed", 90, memory})
 }
@@ -70,6 +71,23 @@ func parallel(b *bench) {
 	b.repo("many", plan(16, independent))
 	c := race(b.Rounds, b.firstRun("one", "--jobs", "16"), b.firstRun("many", "--jobs", "16"))
 	reportRatio("16 independent 2 s phases, `--jobs 16`", c[1].wall, c[0].wall, "one such phase", 1.3)
+}
+
+// portGate holds one port for 3 s, as a test server does.
+const portGate = `gateProfiles: default: [{command: ["perl", "-MIO::Socket::INET", "-e",
+	"$s = IO::Socket::INET->new(LocalAddr => '127.0.0.1:8080', Listen => 1) or die; sleep 3"]}]
+`
+
+func suites(b *bench) {
+	b.agent("sleep 2")
+	for dir, phases := range map[string]int{"one": 1, "many": 16} {
+		b.repo(dir, plan(phases, independent))
+		b.write(dir+"/phax.cue", portGate)
+		b.sh(dir, "git commit -qam gate")
+	}
+	c := race(b.Rounds, b.firstRun("one", "--jobs", "16"), b.firstRun("many", "--jobs", "16"))
+	const work = "16 independent phases: 2 s agent, 3 s gate on one port, `--jobs 16`"
+	reportRatio(work, c[1].wall, c[0].wall, "one such phase and its result", 1.3)
 }
 
 func again(b *bench) {

@@ -4,7 +4,10 @@
 // The tags "from" and "as" tell package eval how to read a field; see its function decode.
 package dag
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // Plan is a validated plan: its needs exist and form no cycle.
 type Plan struct {
@@ -82,8 +85,24 @@ type Gate struct {
 	Surface string   `json:"surface"`
 	Firing  Firing   `json:"firing"`
 	Output  Output   `json:"output"`
+	// Inputs, if there are any, are the paths within Dir that a node must change for the gate to run on it.
+	Inputs []string `json:"inputs,omitempty" as:"paths"`
 	// Dir is a workspace's folder. Such a gate runs there, for changes inside it.
 	Dir string `json:"dir,omitempty" from:"-"`
+}
+
+// Is reports whether two gates run the same command in the same place.
+func (g Gate) Is(other Gate) bool {
+	return g.Dir == other.Dir && g.Command.String() == other.Command.String()
+}
+
+// InputsFromRoot returns the gate's inputs as paths from the repository's root.
+func (g Gate) InputsFromRoot() []string {
+	inputs := make([]string, len(g.Inputs))
+	for i, input := range g.Inputs {
+		inputs[i] = path.Join(g.Dir, input)
+	}
+	return inputs
 }
 
 // Firing says when a gate runs.

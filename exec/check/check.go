@@ -44,6 +44,11 @@ type Terms struct {
 	Relock bool
 	// OnlyChangedWorkspaces leaves out the gates of the workspaces that the work does not touch.
 	OnlyChangedWorkspaces bool
+	// InputsSince is a tree since which the work must have changed a gate's inputs for that gate to run.
+	// With OnlyChangedWorkspaces that is the work's own start, and with neither, every gate runs.
+	InputsSince git.ID
+	// SecondTry runs the gates once more from a clean worktree, before their first failure counts.
+	SecondTry bool
 	// Fresh runs the gates as on a fresh clone, without what earlier nodes left in the worktree.
 	Fresh bool
 	// MayEdit lists paths that may be changed even if they are protected, besides the phase's files.
@@ -61,6 +66,9 @@ type Subject struct {
 	// testEdits and testFlags are what existingTests has found.
 	testEdits []record.TestEdit
 	testFlags []string
+	// triedClean says that the gates have had their second try, and gateFlags what came of it.
+	triedClean bool
+	gateFlags  []string
 }
 
 // storedOrder is the order of the lines that stored records have. A key's sum depends on it.
@@ -93,7 +101,11 @@ func (s *Subject) All(ctx context.Context) error {
 		return err
 	}
 	// A formatter's edit is kept, and the tree that holds it must pass in its turn.
+	before := s.Tree
 	if err := s.keep(ctx, first.changes); err != nil {
+		return err
+	}
+	if err := s.refuseProtectedEdits(ctx, before); err != nil {
 		return err
 	}
 	err = s.judge(ctx)
@@ -120,6 +132,25 @@ func (s *Subject) keep(ctx context.Context, edits []git.Change) error {
 	s.Tree = tree
 	s.Edited = true
 	return errors.Join(s.Slot.Advance(s.Start), s.Save())
+}
+
+// refuseProtectedEdits takes the gates' edits back if they are of a protected path. An agent
+// could only undo them too, and the gates would make them again.
+func (s *Subject) refuseProtectedEdits(ctx context.Context, before git.ID) error {
+	err := protectedPaths{}.Judge(ctx, s)
+	refusal, refused := errors.AsType[*work.Refusal](err)
+	if !refused {
+		return err
+	}
+	s.Tree = before
+	if err := errors.Join(s.SaveCheckpoint(), s.Reset(ctx, s.Start, before), s.Save()); err != nil {
+		return err
+	}
+	return &work.Refusal{
+		Why:    "the gates edit a path that the work may not: " + refusal.Why,
+		Output: "Commit that edit on the base, keep the gate from making it, or name the path in the phase's files.",
+		NoFix:  true,
+	}
 }
 
 func listed(paths []string) string { return strings.Join(fault.FirstFew(paths), ", ") }

@@ -11,5 +11,5 @@ func (s *Subject) Describe(rec *record.Record) {
 	rec.Gates = s.Gates
 	rec.TestEdits = s.testEdits
 	// They come first, since a recap shows only so many.
-	rec.Flags = slices.Concat(s.testFlags, rec.Flags)
+	rec.Flags = slices.Concat(s.testFlags, s.gateFlags, rec.Flags)
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -22,6 +23,9 @@ func (gates) Key(job *work.Job, key *record.Key) {
 	var lines []string
 	for _, g := range job.Gates() {
 		lines = append(lines, g.Dir, g.Command.String())
+		if len(g.Inputs) > 0 {
+			lines = append(lines, work.DigestSet(g.Inputs))
+		}
 	}
 	key.Add("gates", record.Digest(lines...))
 	key.Add("setup", job.Setup())
@@ -39,11 +43,62 @@ func (gates) Judge(ctx context.Context, s *Subject) error {
 			return err
 		}
 	}
+	verdict := setUpAndRun(ctx, s, due)
+	if failed, ok := errors.AsType[*gateFailed](verdict); ok && s.deservesSecondTry(failed, verdict) {
+		return tryAgainClean(ctx, s, due, failed)
+	}
+	return verdict
+}
+
+// gateFailed is the refusal of one gate.
+type gateFailed struct {
+	*work.Refusal
+	gate dag.Gate
+}
+
+func (f *gateFailed) Unwrap() error { return f.Refusal }
+
+// ProjectGate returns the gate of the project whose failure a verdict is, or nil.
+func (s *Subject) ProjectGate(verdict error) *dag.Gate {
+	failed, ok := errors.AsType[*gateFailed](verdict)
+	if !ok || !slices.ContainsFunc(s.Job.Plan.Gates, failed.gate.Is) {
+		return nil
+	}
+	return &failed.gate
+}
+
+// deservesSecondTry reports whether a failure is the first that would cost a fix, and may be none of the work's doing.
+func (s *Subject) deservesSecondTry(failed *gateFailed, verdict error) bool {
+	_, edits := errors.AsType[*edited](verdict)
+	return s.Terms.SecondTry && !s.triedClean && s.Fixes == 0 && !edits && !failed.NoFix && !failed.TimedOut
+}
+
+// tryAgainClean runs the gates once more, without what other nodes and earlier setups have left in the worktree.
+func tryAgainClean(ctx context.Context, s *Subject, due []dag.Gate, failed *gateFailed) error {
+	s.triedClean = true
+	s.Gates = nil
+	s.Notef("running the gates once more, from a clean worktree")
+	if err := s.Slot.Scrub(ctx); err != nil {
+		return err
+	}
+	if err := setUpAndRun(ctx, s, due); err != nil {
+		return err
+	}
+	const flaky = "the gate `%s` failed, and then passed from a clean worktree with no change"
+	s.gateFlags = append(s.gateFlags, s.Masker.String(fmt.Sprintf(flaky, failed.gate.Command)))
+	return nil
+}
+
+func setUpAndRun(ctx context.Context, s *Subject, due []dag.Gate) error {
 	if err := s.SetUp(ctx); err != nil {
 		return err
 	}
 	s.StartStep(state.Gates)
-	endTurn, err := s.Turns.await(ctx, s.Job.Config.GateJobs)
+	limit, err := suitesAtOnce(ctx, s)
+	if err != nil {
+		return err
+	}
+	endTurn, err := s.Turns.await(ctx, limit)
 	if err != nil {
 		return err
 	}
@@ -73,16 +128,39 @@ func (s *Subject) GatesAlone(ctx context.Context) error {
 	return errors.Join(err, refusal, s.UndoCommands(ctx))
 }
 
+// suitesAtOnce returns the config's limit. With none, suites that cannot meet on a port need not take turns.
+func suitesAtOnce(ctx context.Context, s *Subject) (int, error) {
+	if limit := s.Job.Config.GateJobs; limit > 0 {
+		return limit, nil
+	}
+	apart, err := s.HasOwnPorts(ctx)
+	if !apart {
+		return 1, err
+	}
+	return max(1, s.Job.Config.Jobs), nil
+}
+
+// dueGates leaves out those that have nothing to do with the change.
 func dueGates(ctx context.Context, s *Subject) ([]dag.Gate, error) {
-	if !s.Terms.OnlyChangedWorkspaces {
-		return s.Job.Gates(), nil
+	all := s.Job.Gates()
+	hasInputs := func(g dag.Gate) bool { return len(g.Inputs) > 0 }
+	var changes []git.Change
+	var err error
+	switch {
+	case s.Terms.OnlyChangedWorkspaces:
+		changes, err = s.Changes(ctx)
+	case s.Terms.InputsSince != "" && slices.ContainsFunc(all, hasInputs):
+		changes, err = s.Repo.Diff(ctx, s.Terms.InputsSince, s.Tree)
+	default:
+		return all, nil
 	}
-	changes, err := s.Changes(ctx)
-	untouched := func(g dag.Gate) bool {
-		inWorkspace := func(c git.Change) bool { return dag.Match(g.Dir, c.Path) }
-		return g.Dir != "" && g.Dir != "." && !slices.ContainsFunc(changes, inWorkspace)
+	touches := func(globs ...string) bool {
+		return slices.ContainsFunc(changes, func(c git.Change) bool { return dag.MatchAny(globs, c.Path) })
 	}
-	return slices.DeleteFunc(s.Job.Gates(), untouched), err
+	return slices.DeleteFunc(all, func(g dag.Gate) bool {
+		inWorkspace := g.Dir != "" && g.Dir != "." && s.Terms.OnlyChangedWorkspaces
+		return inWorkspace && !touches(g.Dir) || hasInputs(g) && !touches(g.InputsFromRoot()...)
+	}), err
 }
 
 // runSuite stops at the first gate that fails.
@@ -114,6 +192,12 @@ func runGate(ctx context.Context, s *Subject, g dag.Gate) error {
 	}
 	if findings := prompt.Findings(stdout.Data); failed && findings != "" {
 		refusal.Output = s.Masker.String(findings)
+	} else if failed {
+		more, err := s.DescribeLongOutput()
+		if err != nil {
+			return err
+		}
+		refusal.Output += more
 	}
 	result := record.Gate{
 		Command: s.Masker.String(g.Command.String()),
@@ -124,7 +208,10 @@ func runGate(ctx context.Context, s *Subject, g dag.Gate) error {
 	}
 	s.Gates = append(s.Gates, result)
 	s.Emit(state.GateFinished{Command: result.Command, Surface: g.Surface, Passed: result.Passed, Took: result.Took})
-	return err
+	if failed {
+		return &gateFailed{Refusal: refusal, gate: g}
+	}
+	return nil
 }
 
 // sweep removes the new files that the gates have left, and returns their edits of tracked files.

@@ -109,6 +109,7 @@ func (s *Subject) gatesPassOn(ctx context.Context, tree git.ID) (bool, error) {
 	other.Checkpoint = new(*s.Checkpoint)
 	other.Tree = tree
 	trial := &Subject{Work: &other, Terms: s.Terms, Turns: s.Turns}
+	trial.Terms.SecondTry = false
 	err := gates{}.Judge(ctx, trial)
 	// As for the work itself, a formatter gets to make its edits first.
 	if formatted, ok := errors.AsType[*edited](err); ok {

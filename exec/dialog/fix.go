@@ -14,7 +14,8 @@ import (
 // note goes into the prompt after the refusal.
 func (d *Dialog) Fix(ctx context.Context, refusal *work.Refusal, note string) error {
 	attempts := d.Job.Phase.MaxFixAttempts
-	if d.Fixes >= attempts {
+	// A person may know better, and say so.
+	if d.Fixes >= attempts || refusal.NoFix && d.advice() == "" {
 		return d.GiveUp(refusal)
 	}
 	before := d.Tree

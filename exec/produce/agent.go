@@ -122,7 +122,7 @@ func (p agentPhase) Produce(ctx context.Context, stage work.Stage) error {
 }
 
 func (p agentPhase) Terms() check.Terms {
-	return check.Terms{MustChange: !p.Job.Phase.AllowEmpty, Relock: true, OnlyChangedWorkspaces: true}
+	return check.Terms{MustChange: !p.Job.Phase.AllowEmpty, Relock: true, OnlyChangedWorkspaces: true, SecondTry: true}
 }
 
 func (p agentPhase) Mend(ctx context.Context, refusal *work.Refusal) error {

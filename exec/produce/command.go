@@ -66,7 +66,8 @@ func (p commandPhase) Produce(ctx context.Context, stage work.Stage) error {
 func (p commandPhase) Terms() check.Terms {
 	// A command that once made a change finds nothing to do when the base holds it.
 	passedBefore := p.Earlier.Latest != nil
-	return check.Terms{MustChange: !p.Job.Phase.AllowEmpty && !passedBefore, OnlyChangedWorkspaces: true}
+	mustChange := !p.Job.Phase.AllowEmpty && !passedBefore
+	return check.Terms{MustChange: mustChange, OnlyChangedWorkspaces: true, SecondTry: true}
 }
 
 func (p commandPhase) Mend(_ context.Context, refusal *work.Refusal) error { return p.GiveUp(refusal) }

@@ -47,7 +47,7 @@ func (p join) Produce(ctx context.Context, stage work.Stage) error {
 
 func (p join) Terms() check.Terms {
 	// Both sides were allowed their change of a conflicted path.
-	return check.Terms{Relock: true, MayEdit: guard.Paths(p.Conflicts)}
+	return check.Terms{Relock: true, MayEdit: guard.Paths(p.Conflicts), InputsSince: p.Job.BaseTree, SecondTry: true}
 }
 
 func (p join) Mend(ctx context.Context, refusal *work.Refusal) error {

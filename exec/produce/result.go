@@ -16,6 +16,7 @@ func newResult(w *work.Work) Producer { return result{joinOf(w)} }
 func (p result) Terms() check.Terms {
 	terms := p.join.Terms()
 	terms.Fresh = true
+	terms.InputsSince = ""
 	return terms
 }
 

@@ -19,6 +19,10 @@ import (
 // Runner runs jobs on this machine. It is safe for concurrent use.
 type Runner struct {
 	*work.Machine
+	// Bases, if set, keeps phases from each paying for a gate that is red on the base.
+	// It takes a runner that does all of a run's jobs, and is told when the run goes on again.
+	Bases *Bases
+
 	turns check.Turns
 }
 
@@ -57,6 +61,9 @@ func (r *Runner) run(ctx context.Context, job *work.Job, emit func(state.Event))
 		if err := producer.Ready(ctx); err != nil {
 			return state.Result{}, err
 		}
+		if err := r.Bases.of(job).admit(ctx, job); err != nil {
+			return state.Result{}, err
+		}
 	}
 	if err := w.Acquire(ctx); err != nil {
 		return state.Result{}, err
@@ -81,7 +88,7 @@ func (r *Runner) build(ctx context.Context, w *work.Work, producer produce.Produ
 	}
 	subject := &check.Subject{Work: w, Terms: producer.Terms(), Turns: &r.turns}
 	for stage := w.Stage(); stage != work.Passed; stage = w.Stage() {
-		if err := do(ctx, stage, producer, subject); err != nil {
+		if err := r.do(ctx, stage, producer, subject); err != nil {
 			return state.Result{}, err
 		}
 		w.Finish(stage)
@@ -89,7 +96,7 @@ func (r *Runner) build(ctx context.Context, w *work.Work, producer produce.Produ
 	return writeRecord(ctx, subject, producer)
 }
 
-func do(ctx context.Context, stage work.Stage, producer produce.Producer, subject *check.Subject) error {
+func (r *Runner) do(ctx context.Context, stage work.Stage, producer produce.Producer, subject *check.Subject) error {
 	switch stage {
 	case work.Restoring:
 		return subject.RestoreMends(ctx)
@@ -99,21 +106,26 @@ func do(ctx context.Context, stage work.Stage, producer produce.Producer, subjec
 			return err
 		}
 	case work.Checking:
-		return checkAndMend(ctx, producer, subject)
+		base := &mending{runner: r, base: r.Bases.of(subject.Job), work: subject.Work}
+		return base.end(ctx, checkAndMend(ctx, producer, subject, base))
 	}
 	return producer.Produce(ctx, stage)
 }
 
 // checkAndMend ends when the work passes, or its producer gives up.
-func checkAndMend(ctx context.Context, producer produce.Producer, subject *check.Subject) error {
+func checkAndMend(ctx context.Context, producer produce.Producer, subject *check.Subject, base *mending) error {
 	for {
-		err := subject.All(ctx)
-		refusal, refused := errors.AsType[*work.Refusal](err)
+		verdict := subject.All(ctx)
+		refusal, refused := errors.AsType[*work.Refusal](verdict)
 		if !refused || ctx.Err() != nil {
-			return err
+			return verdict
 		}
-		recalled, err := subject.RecallFix(ctx, refusal)
-		if err == nil && !recalled {
+		// What costs nothing comes first.
+		mended, err := subject.RecallFix(ctx, refusal)
+		if err == nil && !mended {
+			mended, err = base.precede(ctx, refusal, subject.ProjectGate(verdict))
+		}
+		if err == nil && !mended {
 			err = producer.Mend(ctx, refusal)
 		}
 		if err != nil {

@@ -146,3 +146,9 @@ func (s *Site) StartAfresh(ctx context.Context) error {
 	s.Machine.Later(freeSpace)
 	return errors.Join(scrubErr, err)
 }
+
+// HasOwnPorts reports whether commands here can bind and reach ports with no regard for other worktrees'.
+func (s *Site) HasOwnPorts(ctx context.Context) (bool, error) {
+	opened, err := s.openSandbox(ctx)
+	return err == nil && opened.HasOwnPorts(), err
+}

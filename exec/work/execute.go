@@ -48,24 +48,31 @@ func (w *Work) Execute(ctx context.Context, in Invocation) (string, error) {
 	}
 	name := w.Masker.String(fmt.Sprintf("%s `%s`", in.What, in.Command))
 	w.Log(heading.Command(in.What, in.Command))
+	start := w.log.size()
 	var excerpt proc.Excerpt
 	output := w.Masker.Writer(io.MultiWriter(&excerpt, &limitedWriter{w: &w.log, left: mostLogged}))
 	exit, err := confined.Run(ctx, w.processOf(in, output))
 	closeErr := output.Close()
+	w.lastOutput = section{start: start, length: w.log.size() - start}
 	text := excerpt.String()
 	_, cannotStart := errors.AsType[*proc.StartError](err)
 	switch {
 	case cannotStart:
-		return text, w.refuse(confined.Explain(err.Error()), "%s could not start: %v", name, err)
+		return text, w.refuse(confined.Explain(err.Error()).Hint, "%s could not start: %v", name, err)
 	case err != nil || closeErr != nil:
 		return text, errors.Join(err, closeErr)
 	case exit.Reason == proc.TimedOut:
-		return text, w.refuse(text, "%s did not finish in %s", name, in.Timeout)
+		refusal := w.refuse(text, "%s did not finish in %s", name, in.Timeout)
+		refusal.TimedOut = true
+		return text, refusal
 	case exit.Code != 0:
-		if hint := confined.Explain(text); hint != "" {
-			text += "\n" + hint
+		cause := confined.Explain(text)
+		if cause.Hint != "" {
+			text += "\n" + cause.Hint
 		}
-		return text, w.refuse(text, "%s failed with exit code %d", name, exit.Code)
+		refusal := w.refuse(text, "%s failed with exit code %d", name, exit.Code)
+		refusal.NoFix = cause.Denied
+		return text, refusal
 	}
 	return text, nil
 }
@@ -94,7 +101,7 @@ func (w *Work) processOf(in Invocation, output io.Writer) proc.Spec {
 }
 
 // refuse logs a command's failure and returns it as a Refusal.
-func (w *Work) refuse(output, format string, args ...any) error {
+func (w *Work) refuse(output, format string, args ...any) *Refusal {
 	why := fmt.Sprintf(format, args...)
 	w.Log(heading.Remark("%s", why))
 	return &Refusal{Why: why, Output: output}

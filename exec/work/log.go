@@ -1,6 +1,7 @@
 package work
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,7 +15,12 @@ type nodeLog struct {
 
 	mu   sync.Mutex
 	file *os.File
+	// end is the size of the file, once it is open.
+	end int64
 }
+
+// section is a part of a log.
+type section struct{ start, length int64 }
 
 // Write appends text that is already masked.
 func (l *nodeLog) Write(p []byte) (int, error) {
@@ -25,7 +31,15 @@ func (l *nodeLog) Write(p []byte) (int, error) {
 			return 0, err
 		}
 	}
-	return l.file.Write(p)
+	n, err := l.file.Write(p)
+	l.end += int64(n)
+	return n, err
+}
+
+func (l *nodeLog) size() int64 {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.end
 }
 
 func (l *nodeLog) open() (err error) {
@@ -33,6 +47,9 @@ func (l *nodeLog) open() (err error) {
 		return err
 	}
 	l.file, err = os.OpenFile(filepath.Join(l.dir, store.LogName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err == nil {
+		l.end, err = l.file.Seek(0, io.SeekEnd)
+	}
 	return err
 }
 

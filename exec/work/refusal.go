@@ -15,6 +15,10 @@ type Refusal struct {
 	Output string
 	// OutsideTree says that mending it leaves the work's tree as it is.
 	OutsideTree bool
+	// NoFix says that its cause is in the settings, which no agent can mend.
+	NoFix bool
+	// TimedOut says that a command ran out of time.
+	TimedOut bool
 }
 
 func (r *Refusal) Error() string { return r.Why }

@@ -26,8 +26,10 @@ type Site struct {
 	// Slot is the worktree, once there is one.
 	Slot *pool.Slot
 
-	log    nodeLog
-	copies []string
+	log nodeLog
+	// lastOutput is where the log has the output of the last command.
+	lastOutput section
+	copies     []string
 	// sandbox is the worktree's, once something has run.
 	sandbox *sandbox.Sandbox
 	// shown is the commit that the sandbox has as HEAD in place of the worktree's, if any.

@@ -14,6 +14,9 @@ const (
 	tailBytes = 5 << 10
 )
 
+// ExcerptBytes is the most output that an excerpt holds whole.
+const ExcerptBytes = headBytes + tailBytes
+
 // Excerpt is a writer that keeps the start and the end of any amount of output.
 // Mask secrets before they reach it: one that is cut in two is no longer recognised.
 type Excerpt struct {
@@ -38,7 +41,7 @@ func last(p []byte) []byte { return p[max(0, len(p)-tailBytes):] }
 func (e *Excerpt) String() string {
 	head, tail := string(e.head), string(last(e.tail))
 	if e.total == int64(len(head)+len(tail)) {
-		return plain(head + tail)
+		return Plain(head + tail)
 	}
 	// Cut at line ends where that costs little.
 	if i := strings.LastIndexByte(head, '\n'); i > headBytes/2 {
@@ -47,11 +50,13 @@ func (e *Excerpt) String() string {
 	if i := strings.IndexByte(tail, '\n'); i < tailBytes/2 {
 		tail = tail[i+1:]
 	}
-	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", plain(head), e.total-int64(len(head)+len(tail)), plain(tail))
+	leftOut := e.total - int64(len(head)+len(tail))
+	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", Plain(head), leftOut, Plain(tail))
 }
 
-// plain works line by line, so that an escape code with no end swallows no more than its line.
-func plain(text string) string {
+// Plain returns text without escape codes. It works line by line, so that
+// an escape code with no end swallows no more than its line.
+func Plain(text string) string {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "?")), "\n")
 	for i, line := range lines {
 		lines[i] = strings.Map(func(r rune) rune {

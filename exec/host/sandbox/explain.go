@@ -19,20 +19,29 @@ type explainer struct {
 	lines  []string
 }
 
-// Explain returns, if the sandbox seems to be why a command has just failed, a sentence that
-// names the folder, host, port or variable, and the line of phax.cue that allows it.
-func (s *Sandbox) Explain(output string) string {
+// Explain says whether the sandbox seems to be why a command has just failed.
+func (s *Sandbox) Explain(output string) Cause {
 	if !s.policy.confines() {
-		return ""
+		return Cause{}
 	}
 	e := explainer{s, output, strings.Split(output, "\n")}
-	var sentences []string
-	for _, explain := range []func() string{e.hosts, e.port, e.path, e.login, e.variable, e.workspace, e.dotFolder} {
-		if sentence := explain(); sentence != "" {
-			sentences = append(sentences, sentence)
-		}
+	hosts, port, path := e.hosts(), e.port(), e.path()
+	hostDenied := hosts != "" && mentions(output, failedLookups...)
+	pathDenied := path != "" && mentions(output, refusals...)
+	sentences := []string{hosts, port, path, e.login(), e.variable(), e.workspace(), e.dotFolder()}
+	return Cause{
+		Hint: strings.Join(slices.DeleteFunc(sentences, func(sentence string) bool { return sentence == "" }), "\n"),
+		// The other hints rest on words that a failure of another kind may hold too.
+		Denied: port != "" || hostDenied || pathDenied,
 	}
-	return strings.Join(sentences, "\n")
+}
+
+// Cause is what the sandbox may have had to do with a failure.
+type Cause struct {
+	// Hint names the folder, host, port or variable, and the line of phax.cue that allows it.
+	Hint string
+	// Denied says that the output shows a denial.
+	Denied bool
 }
 
 // The settings that allow something.
