@@ -55,10 +55,10 @@ test-fence: $(TOOLS)/clis/installed ## The tests of the sandbox again, where the
 	go test -exec $(CURDIR)/.make/fenced -count=1 -timeout 30m -run TestScript ./cmd/phax
 	$(WITH_CLIS) go test -exec $(CURDIR)/.make/fenced -tags cli -count=1 -timeout 30m -run CLI ./cmd/internal/realcli
 
-test-race: ## The concurrent packages and the scripts, under the race detector; needs a C compiler
+test-race: ## The concurrent packages and scripts, under the race detector; needs a C compiler
 	.make/raced go test -race -count=1 -timeout 30m $(CONCURRENT)
-	@# load-bounded limits phax's memory to less than the race detector maps.
-	.make/raced go test -race -count=1 -timeout 30m -run TestScript -skip TestScript/load-bounded ./cmd/phax
+	@# The detector makes each start of phax slow, so only the scripts in which things happen at once are run.
+	.make/raced go test -race -count=1 -timeout 30m -run 'TestScript/^(run-(diamond|many|budget)|gates-(at-once|red-base))$$' ./cmd/phax
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200
