@@ -58,7 +58,7 @@ test-fence: $(TOOLS)/clis/installed ## The tests of the sandbox again, where the
 test-race: ## The concurrent packages and scripts, under the race detector; needs a C compiler
 	.make/raced go test -race -count=1 -timeout 30m $(CONCURRENT)
 	@# The detector makes each start of phax slow, so only the scripts in which things happen at once are run.
-	.make/raced go test -race -count=1 -timeout 30m -run 'TestScript/^(run-(diamond|many|budget)|gates-(at-once|red-base))$$' ./cmd/phax
+	.make/raced go test -race -count=1 -timeout 30m -run 'TestScript/^(run-(diamond|many|budget)|gates-at-once)$$' ./cmd/phax
 
 test-crash: ## Kill phax at 200 seeded moments, and resume
 	go test ./cmd/phax -count=1 -timeout 30m -run TestCrash -crashes 200

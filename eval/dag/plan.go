@@ -91,11 +91,6 @@ type Gate struct {
 	Dir string `json:"dir,omitempty" from:"-"`
 }
 
-// Is reports whether two gates run the same command in the same place.
-func (g Gate) Is(other Gate) bool {
-	return g.Dir == other.Dir && g.Command.String() == other.Command.String()
-}
-
 // InputsFromRoot returns the gate's inputs as paths from the repository's root.
 func (g Gate) InputsFromRoot() []string {
 	inputs := make([]string, len(g.Inputs))

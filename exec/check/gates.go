@@ -58,15 +58,6 @@ type gateFailed struct {
 
 func (f *gateFailed) Unwrap() error { return f.Refusal }
 
-// ProjectGate returns the gate of the project whose failure a verdict is, or nil.
-func (s *Subject) ProjectGate(verdict error) *dag.Gate {
-	failed, ok := errors.AsType[*gateFailed](verdict)
-	if !ok || !slices.ContainsFunc(s.Job.Plan.Gates, failed.gate.Is) {
-		return nil
-	}
-	return &failed.gate
-}
-
 // deservesSecondTry reports whether a failure is the first that would cost a fix, and may be none of the work's doing.
 func (s *Subject) deservesSecondTry(failed *gateFailed, verdict error) bool {
 	_, edits := errors.AsType[*edited](verdict)

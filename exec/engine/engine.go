@@ -51,7 +51,6 @@ func New(repo *git.Repo, home string, routing func() (dag.Routing, error)) *Engi
 		Notify:  func(string) {},
 		routing: sync.OnceValues(routing),
 	}
-	e.Runner.Bases = new(runner.Bases)
 	e.Runner.Later = e.background.Go
 	e.Runner.Pool().Notify = func(message string) { e.Notify(message) }
 	return e

@@ -120,7 +120,6 @@ func (d *Driver) awaitPerson(ctx context.Context, inbox *time.Ticker) (told bool
 }
 
 func (d *Driver) driveFrom(ctx context.Context, first state.Event, inbox *time.Ticker) error {
-	d.engine.Runner.Bases.Forget(d.Spec().Name)
 	handled := d.dispatch(state.Signal{Event: first})
 	if !handled && d.storeErr == nil {
 		return nil

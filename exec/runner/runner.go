@@ -19,10 +19,6 @@ import (
 // Runner runs jobs on this machine. It is safe for concurrent use.
 type Runner struct {
 	*work.Machine
-	// Bases, if set, keeps phases from each paying for a gate that is red on the base.
-	// It takes a runner that does all of a run's jobs, and is told when the run goes on again.
-	Bases *Bases
-
 	turns check.Turns
 }
 
@@ -61,9 +57,6 @@ func (r *Runner) run(ctx context.Context, job *work.Job, emit func(state.Event))
 		if err := producer.Ready(ctx); err != nil {
 			return state.Result{}, err
 		}
-		if err := r.Bases.of(job).admit(ctx, job); err != nil {
-			return state.Result{}, err
-		}
 	}
 	if err := w.Acquire(ctx); err != nil {
 		return state.Result{}, err
@@ -88,7 +81,7 @@ func (r *Runner) build(ctx context.Context, w *work.Work, producer produce.Produ
 	}
 	subject := &check.Subject{Work: w, Terms: producer.Terms(), Turns: &r.turns}
 	for stage := w.Stage(); stage != work.Passed; stage = w.Stage() {
-		if err := r.do(ctx, stage, producer, subject); err != nil {
+		if err := do(ctx, stage, producer, subject); err != nil {
 			return state.Result{}, err
 		}
 		w.Finish(stage)
@@ -96,7 +89,7 @@ func (r *Runner) build(ctx context.Context, w *work.Work, producer produce.Produ
 	return writeRecord(ctx, subject, producer)
 }
 
-func (r *Runner) do(ctx context.Context, stage work.Stage, producer produce.Producer, subject *check.Subject) error {
+func do(ctx context.Context, stage work.Stage, producer produce.Producer, subject *check.Subject) error {
 	switch stage {
 	case work.Restoring:
 		return subject.RestoreMends(ctx)
@@ -106,26 +99,21 @@ func (r *Runner) do(ctx context.Context, stage work.Stage, producer produce.Prod
 			return err
 		}
 	case work.Checking:
-		base := &mending{runner: r, base: r.Bases.of(subject.Job), work: subject.Work}
-		return base.end(ctx, checkAndMend(ctx, producer, subject, base))
+		return checkAndMend(ctx, producer, subject)
 	}
 	return producer.Produce(ctx, stage)
 }
 
 // checkAndMend ends when the work passes, or its producer gives up.
-func checkAndMend(ctx context.Context, producer produce.Producer, subject *check.Subject, base *mending) error {
+func checkAndMend(ctx context.Context, producer produce.Producer, subject *check.Subject) error {
 	for {
-		verdict := subject.All(ctx)
-		refusal, refused := errors.AsType[*work.Refusal](verdict)
+		err := subject.All(ctx)
+		refusal, refused := errors.AsType[*work.Refusal](err)
 		if !refused || ctx.Err() != nil {
-			return verdict
+			return err
 		}
-		// What costs nothing comes first.
-		mended, err := subject.RecallFix(ctx, refusal)
-		if err == nil && !mended {
-			mended, err = base.precede(ctx, refusal, subject.ProjectGate(verdict))
-		}
-		if err == nil && !mended {
+		recalled, err := subject.RecallFix(ctx, refusal)
+		if err == nil && !recalled {
 			err = producer.Mend(ctx, refusal)
 		}
 		if err != nil {

@@ -149,22 +149,3 @@ func (w *Work) NoteFix(ctx context.Context) error {
 	w.Repairs = append(w.Repairs, fix)
 	return nil
 }
-
-// EditsSince returns what has been done to the work since it was the tree from.
-func (w *Work) EditsSince(ctx context.Context, from git.ID) ([]record.Edit, error) {
-	repair, err := w.newRepair(ctx, record.Fix, from)
-	return repair.Edits, err
-}
-
-// Borrow applies the edits with which another node has mended their common input, and reports whether they fit.
-func (w *Work) Borrow(ctx context.Context, edits []record.Edit) (bool, error) {
-	fitted, fits, err := w.fit(ctx, edits, nil)
-	if err != nil || !fits || len(fitted) == 0 {
-		return false, err
-	}
-	w.Notef("trying the fix with which another phase has mended the base")
-	if err := w.put(ctx, fitted); err != nil {
-		return false, err
-	}
-	return true, w.Save()
-}
