@@ -75,6 +75,8 @@ func (w *Work) storedFixes(ctx context.Context, refusal string) (record.Repairs,
 		}
 		return 2
 	}
+	// The first format does not say what a join's repair answered, so that is worth trying for any refusal.
+	fixes = slices.Concat(all.Of(record.Undivided), fixes)
 	slices.Reverse(fixes)
 	slices.SortStableFunc(fixes, func(a, b record.Repair) int { return distance(a) - distance(b) })
 	return fixes, err
